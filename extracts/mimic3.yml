@@ -1,0 +1,130 @@
+format_version: 1
+source: mimic3
+adapter: mimic3
+description: MIMIC-III 1.4, the demo or the full release.
+
+feeds:
+  cultures: {tables: [microbiologyevents]}
+  medications: {tables: [prescriptions]}
+  infusions: {tables: [inputevents_cv, inputevents_mv]}
+  fluids: {tables: [inputevents_cv, inputevents_mv]}
+  ventilation: {tables: [chartevents]}
+  renal_replacement: {tables: [chartevents]}
+  diagnoses: {tables: [diagnoses_icd]}
+
+tables:
+  patients:
+    columns: {subject_id: text, gender: text, dob: timestamp, dod: timestamp}
+  admissions:
+    columns:
+      subject_id: text
+      hadm_id: text
+      admittime: timestamp
+      dischtime: timestamp
+      deathtime: timestamp
+      admission_type: text
+      admission_location: text
+      edregtime: timestamp
+      hospital_expire_flag: integer
+  icustays:
+    columns:
+      subject_id: text
+      hadm_id: text
+      icustay_id: text
+      dbsource: text
+      first_careunit: text
+      intime: timestamp
+      outtime: timestamp
+  chartevents:
+    columns:
+      row_id: integer
+      hadm_id: text
+      itemid: text
+      charttime: timestamp
+      storetime: timestamp
+      value: text
+      valuenum: number
+      valueuom: text
+      error: integer
+      stopped: text
+  labevents:
+    columns:
+      row_id: integer
+      subject_id: text
+      hadm_id: text
+      itemid: text
+      charttime: timestamp
+      value: text
+      valuenum: number
+      valueuom: text
+  outputevents:
+    columns:
+      row_id: integer
+      hadm_id: text
+      itemid: text
+      charttime: timestamp
+      storetime: timestamp
+      value: number
+      valueuom: text
+      iserror: integer
+  inputevents_cv:
+    columns:
+      row_id: integer
+      hadm_id: text
+      icustay_id: text
+      itemid: text
+      charttime: timestamp
+      storetime: timestamp
+      amount: number
+      amountuom: text
+      rate: number
+      rateuom: text
+      stopped: text
+  inputevents_mv:
+    columns:
+      row_id: integer
+      hadm_id: text
+      icustay_id: text
+      itemid: text
+      starttime: timestamp
+      endtime: timestamp
+      storetime: timestamp
+      amount: number
+      amountuom: text
+      rate: number
+      rateuom: text
+      patientweight: number
+      ordercategoryname: text
+      statusdescription: text
+  procedureevents_mv:
+    columns:
+      row_id: integer
+      hadm_id: text
+      itemid: text
+      starttime: timestamp
+      endtime: timestamp
+      storetime: timestamp
+      statusdescription: text
+  prescriptions:
+    columns:
+      row_id: integer
+      hadm_id: text
+      startdate: timestamp
+      enddate: timestamp
+      drug_type: text
+      drug: text
+      route: text
+  microbiologyevents:
+    columns:
+      row_id: integer
+      hadm_id: text
+      chartdate: timestamp
+      charttime: timestamp
+      spec_type_desc: text
+      org_name: text
+  diagnoses_icd:
+    columns: {row_id: integer, hadm_id: text, seq_num: integer, icd9_code: text}
+  procedures_icd:
+    columns: {row_id: integer, hadm_id: text, icd9_code: text}
+  services:
+    columns: {row_id: integer, hadm_id: text, transfertime: timestamp, curr_service: text}

@@ -1,0 +1,3 @@
+from sepsismart.cli import main
+
+main()

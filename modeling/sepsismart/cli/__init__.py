@@ -1,0 +1,27 @@
+"""The `sepsismart` command. Commands import their work when they run, to keep `--help` quick."""
+
+from typing import Any
+
+import click
+
+from sepsismart.cli import quality, store, studies, synthetic
+from sepsismart.errors import SepsismartError
+
+
+class _PlainErrors(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except SepsismartError as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=_PlainErrors)
+@click.version_option(package_name="sepsismart")
+def main() -> None:
+    """Turn ICU tables into Sepsis-3 labels, hourly features and models, on your own machine."""
+
+
+for module in (store, synthetic, quality, studies):
+    for command in module.COMMANDS:
+        main.add_command(command)
