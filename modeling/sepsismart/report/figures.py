@@ -1,0 +1,67 @@
+"""One look for every figure."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+import matplotlib as mpl
+import matplotlib.figure
+from cycler import cycler
+
+# Okabe and Ito's colours, which readers with colour blindness can tell apart.
+BLUE, RED, GREEN, ORANGE, PINK, SKY = (
+    "#0072b2",
+    "#d55e00",
+    "#009e73",
+    "#e69f00",
+    "#cc79a7",
+    "#56b4e9",
+)
+GREY, INK = "#8a929c", "#1c2530"
+PALETTE = [BLUE, RED, GREEN, ORANGE, PINK, SKY, INK, GREY]
+
+_STYLE: dict[Any, Any] = {
+    "font.size": 9,
+    "axes.titlesize": 10,
+    "axes.titlelocation": "left",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": GREY,
+    "axes.axisbelow": True,
+    "axes.prop_cycle": cycler(color=PALETTE * 2, linestyle=["-"] * 8 + ["--"] * 8),
+    "grid.color": "#e4e7eb",
+    "legend.frameon": False,
+    "legend.fontsize": 8,
+    "svg.hashsalt": "sepsismart",
+    # Users' names stay text: a dollar sign starts no formula.
+    "text.parse_math": False,
+}
+
+
+@dataclass
+class Figure:
+    """`name` is the stem of its files; `axes` is what `Figure.subplots` returned."""
+
+    name: str
+    caption: str
+    axes: Any = field(default=None, repr=False)
+    svg: bytes = field(default=b"", repr=False)
+    png: bytes = field(default=b"", repr=False)
+
+
+@contextmanager
+def figure(
+    name: str, caption: str, *, width: float = 7, height: float = 3.6, **subplots: Any
+) -> Iterator[Figure]:
+    """Draw on `.axes` inside the block; leaving it renders the figure. Sizes are in inches."""
+    with mpl.rc_context(_STYLE):
+        canvas = matplotlib.figure.Figure(figsize=(width, height), layout="constrained")
+        result = Figure(name, caption, canvas.subplots(**subplots))
+        yield result
+        svg, png = io.BytesIO(), io.BytesIO()
+        canvas.savefig(svg, format="svg", dpi=150, metadata={"Date": None, "Creator": None})
+        canvas.set_layout_engine("none")  # Laying out once is half the cost.
+        canvas.savefig(png, format="png", dpi=300, pil_kwargs={"compress_level": 2})
+        result.axes, result.svg, result.png = None, svg.getvalue(), png.getvalue()
