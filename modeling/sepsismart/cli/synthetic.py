@@ -1,3 +1,22 @@
+"""Commands that need no data of the user's."""
+
+from pathlib import Path
+
 import click
 
-COMMANDS: list[click.Command] = []
+_FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+@click.command()
+@click.argument("folder", type=_FOLDER)
+@click.option("--stays", type=click.IntRange(1, 250_000), default=500, show_default=True)
+@click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True)
+def synthesize(folder: Path, stays: int, seed: int) -> None:
+    """Write made-up patients as raw MIMIC-III, eICU and KSA-style files."""
+    from sepsismart.synthetic import write_sources
+
+    for kind, path in write_sources(folder, stays, registry_patients=stays, seed=seed).items():
+        click.echo(f"--source {kind}={path}")
+
+
+COMMANDS: list[click.Command] = [synthesize]
