@@ -40,7 +40,8 @@ class SullivanPoints(BinaryClassifier):
     def fit(self, X: Any, y: Any) -> Self:
         X, y = self._validate_training_data(X, y)
         X = X.astype(float)
-        names = self.feature_names or getattr(self, "feature_names_in_", range(X.shape[1]))
+        names: Any = getattr(self, "feature_names_in_", range(X.shape[1]))
+        names = self.feature_names or names
         given: dict[Any, list[float]] = self.cuts or {}
         self.cuts_ = [
             np.sort(np.array(given[name], float)) if name in given else _round_cuts(column)
