@@ -1,3 +1,112 @@
+"""Commands that fill the store and query it."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
 import click
 
-COMMANDS: list[click.Command] = []
+from sepsismart.cli import options
+
+
+def _pairs(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> Any:
+    pairs = [text.partition("=")[::2] for text in given]
+    for text, (name, value) in zip(given, pairs, strict=True):
+        if not name or not value:
+            raise click.BadParameter(f"'{text}' is not of the form {option.metavar}.")
+    return pairs
+
+
+_sources = click.option(
+    "--source",
+    "sources",
+    metavar="KIND=PATH",
+    multiple=True,
+    required=True,
+    callback=_pairs,
+    help="A source and where its files are. KIND is mimic3, mimic4, eicu, challenge2019, ksa, "
+    "hou2020, support2, events, or the path of your own manifest. Repeat it for more sources.",
+)
+_memory_limit = click.option(
+    "--memory-limit", metavar="SIZE", help="Such as 4GB.  [default: half of the machine's memory]"
+)
+
+
+@click.command()
+@_sources
+@options.warehouse
+@_memory_limit
+def extract(sources: list[tuple[str, str]], warehouse: Path, memory_limit: str | None) -> None:
+    """Convert raw files to Parquet, so that plain `dbt build` can follow."""
+    from sepsismart.warehouse import extract_for_dbt
+
+    root = extract_for_dbt(sources, warehouse, memory_limit=memory_limit)
+    click.echo(f"Extracted into {root}")
+
+
+@click.command()
+@_sources
+@options.warehouse
+@_memory_limit
+@click.option(
+    "--var",
+    "variables",
+    metavar="NAME=VALUE",
+    multiple=True,
+    callback=_pairs,
+    help="A dbt var, such as a choice of definition.",
+)
+@click.option(
+    "--project",
+    type=click.Path(file_okay=False, exists=True, path_type=Path),
+    help="Your own dbt project, as `sepsismart init` makes it.",
+)
+def build(
+    sources: list[tuple[str, str]],
+    warehouse: Path,
+    memory_limit: str | None,
+    variables: list[tuple[str, str]],
+    project: Path | None,
+) -> None:
+    """Build the marts from raw files. The warehouse changes only if every step succeeds."""
+    import yaml
+
+    from sepsismart import Store
+    from sepsismart import warehouse as building
+
+    try:
+        values = {name: yaml.safe_load(value) for name, value in variables}
+    except yaml.YAMLError as error:
+        raise click.BadParameter("a value is not valid YAML.", param_hint="--var") from error
+    built = building.build(
+        sources, warehouse, memory_limit=memory_limit, variables=values, project=project
+    )
+    with Store(built.warehouse) as store:
+        stays = store.sql(
+            "select source, count(*) from marts.stays group by source order by source"
+        )
+    counts = ", ".join(f"{count:,} from {source}" for source, count in stays.rows())
+    click.echo(f"Built {warehouse}. Stays: {counts or 'none'}.")
+    for finding in built.findings:
+        click.secho(finding, fg="yellow")
+
+
+@click.command()
+@click.argument("query")
+@options.warehouse
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write the whole result to a .csv or .parquet file.",
+)
+def sql(query: str, warehouse: Path, out: Path | None) -> None:
+    """Query the warehouse, read-only. Marts need no schema; a QUERY of - is read from stdin.
+
+    A terminal gets a table, and a pipe gets every row as CSV.
+    """
+    from sepsismart.export import show
+
+    show(warehouse, sys.stdin.read() if query == "-" else query, out)
+
+
+COMMANDS: list[click.Command] = [extract, build, sql]

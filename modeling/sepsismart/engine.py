@@ -1,0 +1,57 @@
+"""DuckDB, set up the same way everywhere: offline, quiet and within a memory limit."""
+
+import glob
+import re
+from pathlib import Path
+
+import duckdb
+import psutil
+
+from sepsismart.errors import SepsismartError
+
+_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+
+
+def default_memory_limit() -> str:
+    """Half of what the machine or its container has, which leaves room for Python and dbt."""
+    sizes = [psutil.virtual_memory().total]
+    for file in map(Path, _CONTAINER_LIMITS):
+        if file.exists() and (text := file.read_text().strip()).isdigit():
+            sizes.append(int(text))
+    return f"{min(sizes) // 2 // 10**6}MB"
+
+
+def checked_memory_limit(limit: str | None) -> str:
+    if limit is None:
+        return default_memory_limit()
+    if not re.fullmatch(r"\d+(\.\d+)? ?[MGT]i?B", limit, re.IGNORECASE):
+        raise SepsismartError(f"The memory limit '{limit}' is not a size such as 4GB or 800MB.")
+    return limit
+
+
+def connect(
+    memory_limit: str | None = None, spill: Path | None = None
+) -> duckdb.DuckDBPyConnection:
+    """An in-memory database that may spill into the folder `spill`, and nowhere else."""
+    connection = duckdb.connect(
+        config={
+            "autoinstall_known_extensions": False,
+            "memory_limit": checked_memory_limit(memory_limit),
+            "temp_directory": str(spill or ""),
+        }
+    )
+    connection.execute("set enable_progress_bar = false")
+    return connection
+
+
+def literal(text: object) -> str:
+    return "'" + str(text).replace("'", "''") + "'"
+
+
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def file_literal(path: Path) -> str:
+    """One file, for DuckDB's readers, which would take `[`, `*` and `?` in a path for a pattern."""
+    return literal(glob.escape(str(path.absolute())))

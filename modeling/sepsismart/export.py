@@ -1,0 +1,65 @@
+"""A query's result, for a terminal, a pipe or a file."""
+
+import csv
+import re
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any, TextIO
+
+import duckdb
+
+from sepsismart.errors import SepsismartError
+from sepsismart.store import Store
+
+_FORMULA = re.compile(r"[=@\t\r]|[+-](?![\d.]+$)")
+
+
+def show(warehouse: Path, query: str, out: Path | None) -> None:
+    if out is not None and out.suffix.lower() not in (".csv", ".parquet"):
+        raise SepsismartError(f"{out} must end in .csv or .parquet.")
+    with Store(warehouse) as store:
+        try:
+            result = store.connection.sql(query)
+            if result is None:
+                return
+            if out is not None:
+                _write_file(result, out)
+            elif sys.stdout.isatty():
+                result.show(max_rows=100, max_width=shutil.get_terminal_size().columns)
+            else:
+                _write_csv(result, sys.stdout)
+        except duckdb.Error as error:
+            raise SepsismartError(str(error)) from error
+
+
+def _write_file(result: duckdb.DuckDBPyRelation, out: Path) -> None:
+    """Written aside, so that a query that fails leaves an earlier export as it was."""
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=out.absolute().parent) as folder:
+            draft = Path(folder, out.name)
+            if out.suffix.lower() == ".parquet":
+                result.write_parquet(str(draft))
+            else:
+                with draft.open("w", encoding="utf-8", newline="") as text:
+                    _write_csv(result, text)
+            draft.replace(out)
+    except OSError as error:
+        raise SepsismartError(f"Cannot write {out}: {error.strerror}.") from error
+
+
+def _write_csv(result: duckdb.DuckDBPyRelation, text: TextIO) -> None:
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(map(_inert, result.columns))
+    # As text, DuckDB spells a 32-bit 0.1 as 0.1, where Python would add eight digits of noise.
+    texts: Any = result.query("result", "select columns(*)::varchar from result")
+    is_text = [str(kind) == "VARCHAR" for kind in result.types]
+    for row in texts.iter_rows():
+        writer.writerow(_inert(c) if c and t else c for c, t in zip(row, is_text, strict=True))
+
+
+def _inert(cell: str) -> str:
+    """A spreadsheet would run text such as =1+1, unless an apostrophe precedes it."""
+    return f"'{cell}" if _FORMULA.match(cell) else cell

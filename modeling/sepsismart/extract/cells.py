@@ -1,0 +1,73 @@
+"""SQL that turns a cell's text into its column's type, or stops: no cell silently becomes NULL."""
+
+from sepsismart.engine import literal
+from sepsismart.extract.manifest import ColumnType
+
+SQL_TYPES: dict[ColumnType, str] = {
+    "text": "varchar",
+    "integer": "bigint",
+    "number": "double",
+    "timestamp": "timestamp",
+    "boolean": "boolean",
+}
+EXPECTED: dict[ColumnType, str] = {
+    "integer": "a whole number",
+    "number": "a number",
+    "timestamp": (
+        "a time such as 2020-01-31 14:05:00 (for another spelling, give its `timestamp_format`, "
+        "such as '%d/%m/%Y %H:%M', in a manifest)"
+    ),
+    "boolean": "true or false",
+}
+BAD_CELL = "sepsismart found a bad cell"
+
+# How SQL clients, R, pandas and Excel write a missing value. In free text, NA may be sodium.
+_MISSING_TEXT = r"('', 'NULL', '\N')"
+_MISSING = r"('', 'null', '\n', 'na', 'nan', 'n/a', '#n/a', 'nat', '<na>', 'none')"
+
+# Spellings in which day and month cannot be confused, beside ISO 8601.
+_CLEAR_TIMES = [
+    day + time
+    for day in ("%d-%b-%Y", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%d.%m.%Y")
+    for time in ("", " %H:%M", " %H:%M:%S")
+]
+
+
+def text(cell: str, column: str) -> str:
+    trimmed = f"trim({cell})"
+    if not column.endswith("id"):
+        return f"case when {trimmed} not in {_MISSING_TEXT} then {trimmed} end"
+    # pandas writes an id column that has gaps as 100001.0, which would then join to nothing.
+    return f"""case
+        when ends_with({trimmed}, '.0') then regexp_replace({trimmed}, '^(\\d+)\\.0$', '\\1')
+        when {cell} between '0' and '9~' or lower({trimmed}) not in {_MISSING} then {trimmed}
+    end"""
+
+
+def parsed(cell: str, kind: ColumnType, decimal_comma: bool, time_format: str | None) -> str:
+    """NULL both for a missing value and for a bad one."""
+    if decimal_comma and kind in ("integer", "number"):
+        cell = f"replace({cell}, ',', '.')"
+    number = f"try_cast({cell} as double)"
+    if kind == "number":
+        return f"case when isfinite({number}) then {number} end"
+    if kind == "integer":
+        # The cast alone would round 1.5 to 2.
+        return f"case when {number} = trunc({number}) then try_cast({cell} as bigint) end"
+    if kind == "boolean":
+        return f"try_cast(regexp_replace(trim({cell}), '^([01])\\.0$', '\\1') as boolean)"
+    formats = ", ".join(map(literal, [time_format] if time_format else _CLEAR_TIMES))
+    # The cast alone would read 01/02/20 as a day of the year 1.
+    iso = f"try_cast({cell} as timestamp)"
+    return f"""coalesce(
+        case when {iso} between timestamp '1000-01-01' and timestamp '9999-12-31' then {iso} end,
+        try_strptime(trim({cell}), [{formats}])::timestamp
+    )"""
+
+
+def is_filled(cell: str) -> str:
+    return f"lower(trim({cell})) not in {_MISSING}"
+
+
+def parsed_or_stop(cell: str, value: str) -> str:
+    return f"coalesce({value}, case when {is_filled(cell)} then error('{BAD_CELL}') end)"

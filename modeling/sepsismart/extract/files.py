@@ -1,0 +1,136 @@
+"""Finding a table's files, and making sure that they are whole."""
+
+import hashlib
+import re
+import zlib
+from functools import cached_property
+from pathlib import Path
+
+import pyarrow as pa
+
+from sepsismart.errors import SepsismartError
+from sepsismart.extract.manifest import Table
+
+CHECKSUMS = "SHA256SUMS.txt"
+SYNTHETIC_MARK = "SYNTHETIC.txt"
+
+_DATA_FILE = re.compile(r"(.+)\.((csv|tsv|psv|txt)(\.gz)?|parquet)", re.IGNORECASE)
+
+
+def stem(file: Path) -> str | None:
+    """The name of a data file without its extensions; None for any other file."""
+    match = _DATA_FILE.fullmatch(file.name)
+    return match[1] if match and not file.name.startswith((".", "_")) else None
+
+
+def sha256(file: Path) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def parse_checksums(text: str) -> dict[str, str]:
+    """Each file that the output of `sha256sum` names, with its digest."""
+    lines = re.findall(r"^([0-9a-fA-F]{64}) [ *]?(?:\./)?(.+?)\r?$", text, re.MULTILINE)
+    return {name: digest.lower() for digest, name in lines}
+
+
+def verify_gzip(file: Path) -> None:
+    """DuckDB does not check a gzip's CRC, so a flipped bit could pass for data."""
+    try:
+        with pa.input_stream(str(file), compression="gzip") as stream:
+            while stream.read_buffer(1 << 22).size:
+                pass
+    except (OSError, zlib.error) as error:
+        raise damaged_gzip(file, error) from error
+
+
+def damaged_gzip(file: Path, error: Exception) -> SepsismartError:
+    is_cut = isinstance(error, EOFError) or "truncated" in str(error).lower()
+    fault = "ends in the middle of its compressed data" if is_cut else "has damaged compressed data"
+    return SepsismartError(f"{file} {fault}. Download it again.")
+
+
+class SourceFolder:
+    def __init__(self, path: Path) -> None:
+        if not path.is_dir():
+            fault = "is a file; give the folder that holds the tables" if path.exists() else None
+            raise SepsismartError(f"{path} {fault or 'does not exist'}.")
+        self.path = path
+
+    def find(self, name: str, table: Table) -> list[Path]:
+        """The table's file, or its many files. An optional table that is missing has none."""
+        if table.pattern:
+            wanted = table.pattern
+            found = sorted(f for f in self.path.glob(_any_case(wanted)) if f.name[0] != ".")
+        else:
+            names = table.file or [name]
+            wanted = f"{names[0]}.csv, {names[0]}.csv.gz or {names[0]}.parquet"
+            found = self._named({name.lower() for name in names}, table.folder)
+        if not found and not table.optional:
+            where = f" or its folder {table.folder}" if table.folder else ""
+            raise SepsismartError(
+                f"There is no {wanted}, in any letter case, in {self.path}{where}. "
+                f"The table {name} is required."
+            )
+        return found
+
+    def _named(self, names: set[str], subfolder: str | None) -> list[Path]:
+        entries = list(self.path.iterdir())
+        for entry in list(entries):
+            if subfolder and entry.name.lower() == subfolder.lower() and entry.is_dir():
+                entries += entry.iterdir()
+        matches = sorted(
+            entry
+            for entry in entries
+            if entry.name.lower() in names or (stem(entry) or "").lower() in names
+        )
+        # Unpacking a download leaves X.csv beside X.csv.gz.
+        is_pair = len(matches) == 2 and f"{matches[0]}.gz" == str(matches[1])
+        if is_pair and _is_unpacked_copy(*matches):
+            return matches[:1]
+        if len(matches) > 1:
+            raise SepsismartError(
+                f"{matches[0]} and {matches[1]} are the same table, and may differ. Keep one."
+            )
+        if matches and matches[0].is_dir():
+            return sorted(part for part in matches[0].iterdir() if stem(part))
+        return matches
+
+    def digest(self, file: Path) -> str:
+        """The file's SHA-256, which must be the publisher's where a checksum list names it."""
+        digest = sha256(file)
+        if self.published_digest(file) not in (None, digest):
+            raise SepsismartError(
+                f"{file} does not match its checksum in {CHECKSUMS}. Download it again, or, "
+                f"if you changed it on purpose, delete its line from {CHECKSUMS}."
+            )
+        return digest
+
+    def published_digest(self, file: Path) -> str | None:
+        return self._checksums.get(file.relative_to(self.path).as_posix().lower())
+
+    @cached_property
+    def _checksums(self) -> dict[str, str]:
+        listing = self.path / CHECKSUMS
+        text = listing.read_text("utf-8-sig", errors="replace") if listing.is_file() else ""
+        return {name.lower(): digest for name, digest in parse_checksums(text).items()}
+
+
+def _is_unpacked_copy(plain: Path, packed: Path) -> bool:
+    """A gzip ends with the CRC and the size of what it holds, so it need not be unpacked."""
+    crc = 0
+    with plain.open("rb") as stream:
+        while block := stream.read(1 << 22):
+            crc = zlib.crc32(block, crc)
+    size = plain.stat().st_size % 2**32
+    with packed.open("rb") as stream:
+        stream.seek(max(0, packed.stat().st_size - 8))
+        return stream.read() == crc.to_bytes(4, "little") + size.to_bytes(4, "little")
+
+
+def _any_case(pattern: str) -> str:
+    return re.sub(
+        r"\[.*?\]|([a-zA-Z])",
+        lambda match: f"[{match[1].lower()}{match[1].upper()}]" if match[1] else match[0],
+        pattern,
+    )

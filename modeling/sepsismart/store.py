@@ -1,0 +1,214 @@
+"""Reading a warehouse from Python."""
+
+import difflib
+import hashlib
+import tempfile
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import duckdb
+import polars as pl
+
+from sepsismart import engine
+from sepsismart.engine import identifier
+from sepsismart.errors import SepsismartError
+
+FORMAT_VERSION = 1
+
+_POINT_IN_TIME_MARTS = ("features_static", "features_hourly", "features_window")
+_KEYS = ("source", "stay_id", "hour")
+
+
+class Store:
+    """A warehouse, read-only. It keeps the version that it opened, even while a build replaces it.
+
+    Tables in the schema `marts` need no prefix.
+    """
+
+    def __init__(self, path: str | Path = "warehouse.duckdb", memory_limit: str | None = None):
+        self.path = Path(path).expanduser()
+        if not self.path.is_file():
+            raise SepsismartError(
+                f"There is no warehouse at {self.path}. Make one with `sepsismart build`."
+            )
+        self._spill = tempfile.TemporaryDirectory(prefix="sepsismart-")
+        # Attached under a fixed name, since a file called marts.duckdb would hide the schema.
+        self.connection = engine.connect(memory_limit, Path(self._spill.name))
+        try:
+            self._attach()
+        except SepsismartError:
+            self.close()
+            raise
+
+    def _attach(self) -> None:
+        try:
+            file = engine.literal(self.path.absolute())
+            self.connection.execute(f"attach {file} as warehouse (type duckdb, read_only)")
+            query = "select max(format_version) from warehouse.meta.warehouse"
+            [(version,)] = self.connection.execute(query).fetchall()
+        except duckdb.Error as error:
+            if "could not set lock" in str(error).lower():
+                raise SepsismartError(
+                    f"Another program has {self.path} open for writing. Close it, or have it "
+                    "open the file read-only."
+                ) from error
+            raise SepsismartError(f"{self.path} is not a sepsismart warehouse.") from error
+        if version != FORMAT_VERSION:
+            raise SepsismartError(
+                f"{self.path} has format version {version}, and this sepsismart reads version "
+                f"{FORMAT_VERSION}. Rebuild it with `sepsismart build`."
+            )
+        has_marts = any(name.startswith("marts.") for name in self.tables)
+        self.connection.execute("use warehouse.marts" if has_marts else "use warehouse")
+
+    def close(self) -> None:
+        self.connection.close()
+        self._spill.cleanup()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    @cached_property
+    def tables(self) -> list[str]:
+        """Every table, as `schema.name`."""
+        return self.sql("""
+            select table_schema || '.' || table_name as name from information_schema.tables
+            where table_catalog = 'warehouse' order by name
+        """)["name"].to_list()
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """The same for the same inputs, vars and SQL. After plain `dbt build`, the file's hash."""
+        if "meta.build" not in self.tables:
+            with self.path.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()
+        return self.sql("select fingerprint from meta.build").item()
+
+    @property
+    def sources(self) -> list[str]:
+        return self.sql("select distinct source from marts.stays order by 1")["source"].to_list()
+
+    @property
+    def is_synthetic(self) -> bool:
+        """Whether any source is synthetic."""
+        return bool(self.sql("select bool_or(is_synthetic) from meta.sources").item())
+
+    def sql(self, query: str, parameters: Any = None) -> pl.DataFrame:
+        """The result of a query, whose `?` or `$name` placeholders take `parameters`."""
+        try:
+            result = self.connection.sql(query, params=parameters)
+            return pl.DataFrame() if result is None else result.pl()
+        except duckdb.Error as error:
+            raise SepsismartError(str(error)) from error
+
+    def table(self, name: str) -> pl.DataFrame:
+        """A whole table: a mart by its name, or any other as `schema.name`."""
+        return self.sql(f"select * from {self._resolve(name)}")
+
+    def columns(self, name: str) -> list[str]:
+        return self.sql(f"select * from {self._resolve(name)} limit 0").columns
+
+    def training_set(
+        self, name: str, source: str | None = None, columns: Sequence[str] | None = None
+    ) -> pl.DataFrame:
+        """A `train_*` mart, in the order of source, stay and hour."""
+        return self.sql(*self._training_query(name, source, columns))
+
+    def training_batches(
+        self,
+        name: str,
+        source: str | None = None,
+        columns: Sequence[str] | None = None,
+        batch_rows: int = 100_000,
+    ) -> Iterator[pl.DataFrame]:
+        """The rows of `training_set`, in its order, without holding them all in memory."""
+        query, parameters = self._training_query(name, source, columns)
+        # Its own cursor, so that other queries between two batches do not end the stream.
+        with self.connection.cursor() as cursor:
+            for batch in cursor.sql(query, params=parameters).to_arrow_reader(batch_rows):
+                yield pl.DataFrame(batch)
+
+    def features_at(self, points: Any, columns: Sequence[str] | None = None) -> pl.DataFrame:
+        """`points`, with the features known at each one's `source`, `stay_id` and `hour`.
+
+        Hour 5.9 takes the row of hour 5, the last that was complete by then. Before a stay's first
+        hour and after its last, every feature is null. The order and other columns are kept.
+        """
+        frame = pl.DataFrame(points)
+        if "source" not in frame.columns and len(self.sources) == 1:
+            frame = frame.with_columns(source=pl.lit(self.sources[0]))
+        if missing := [key for key in _KEYS if key not in frame.columns]:
+            raise SepsismartError(f"The points need the column {' and '.join(missing)}.")
+        if frame.height and not frame.schema["hour"].is_numeric():
+            raise SepsismartError("The points' hour must be a number: hours from ICU admission.")
+        stay_id = pl.col("stay_id")
+        keys = frame.select(
+            pl.col("source").cast(pl.String),
+            (stay_id.cast(pl.Int64) if frame["stay_id"].dtype.is_float() else stay_id).cast(str),
+            pl.col("hour").cast(pl.Float64).floor().cast(pl.Int64, strict=False),
+        ).with_row_index("position")
+        marts = {
+            column: mart
+            for mart in _POINT_IN_TIME_MARTS
+            for column in self.columns(mart)
+            if column not in _KEYS
+        }
+        chosen = _known(columns or list(marts), list(marts), "feature")
+        if clash := [column for column in chosen if column in frame.columns]:
+            raise SepsismartError(f"The points already have a column {clash[0]}. Rename it.")
+        self.connection.register("points", keys)
+        try:
+            return frame.hstack(self._features_of_points({c: marts[c] for c in chosen}))
+        finally:
+            self.connection.unregister("points")
+
+    def _features_of_points(self, marts: dict[str, str]) -> pl.DataFrame:
+        strangers = self.sql("from points anti join marts.stays using (source, stay_id)")
+        if strangers.height:
+            raise SepsismartError(
+                f"{strangers.height} of the points name a source and stay that the warehouse does "
+                f"not have, the first in row {strangers['position'].sort()[0] + 1}."
+            )
+        selected = ", ".join(f"{mart}.{identifier(column)}" for column, mart in marts.items())
+        # Static features join through the hourly row, so that hour -3 learns nothing either.
+        return self.sql(f"""
+            select {selected}
+            from points
+            left join marts.features_hourly using (source, stay_id, hour)
+            left join marts.features_window using (source, stay_id, hour)
+            left join marts.features_static
+                on features_static.source = features_hourly.source
+                and features_static.stay_id = features_hourly.stay_id
+            order by points.position
+        """)
+
+    def _training_query(
+        self, name: str, source: str | None, columns: Sequence[str] | None
+    ) -> tuple[str, list[str]]:
+        sets = [t.removeprefix("marts.") for t in self.tables if t.startswith("marts.train_")]
+        [name] = _known([f"train_{name.removeprefix('train_')}"], sets, "training set")
+        chosen = _known(columns or self.columns(name), self.columns(name), "column")
+        sources = _known([source], self.sources, "source") if source else []
+        query = f"""
+            select {", ".join(map(identifier, chosen))} from {self._resolve(name)}
+            {"where source = ?" if source else ""} order by source, stay_id, hour
+        """
+        return query, sources
+
+    def _resolve(self, name: str) -> str:
+        [table] = _known([name if "." in name else f"marts.{name}"], self.tables, "table")
+        return ".".join(map(identifier, ["warehouse", *table.split(".", 1)]))
+
+
+def _known(names: Sequence[str], known: list[str], kind: str) -> list[str]:
+    for name in names:
+        if name not in known:
+            close = known if len(known) <= 8 else difflib.get_close_matches(name, known)
+            hint = f" Try {', '.join(close)}." if close else ""
+            raise SepsismartError(f"The warehouse has no {kind} '{name}'.{hint}")
+    return list(dict.fromkeys(names))

@@ -1,0 +1,70 @@
+"""YAML that people write: manifests and specs. A repeated or unknown key is an error."""
+
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, ValidationError
+
+from sepsismart.errors import SepsismartError
+
+MAX_BYTES = 256_000
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class _Loader(yaml.SafeLoader):
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        # Aliases of aliases would let a small file stand for a huge one.
+        if self.check_event(yaml.AliasEvent):
+            raise yaml.MarkedYAMLError(
+                problem="aliases (*name) are not supported; write the value out",
+                problem_mark=self.peek_event().start_mark,
+            )
+        return super().compose_node(parent, index)
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode):
+                if key.value in seen:
+                    raise yaml.MarkedYAMLError(
+                        problem=f"the key '{key.value}' is repeated", problem_mark=key.start_mark
+                    )
+                seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
+
+def load(path: Path) -> dict[str, Any]:
+    """The mapping that a YAML file holds."""
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise SepsismartError(f"{path} is over the limit of {MAX_BYTES // 1000} kB for YAML.")
+        data = yaml.load(path.read_bytes(), _Loader)
+    except OSError as error:
+        raise SepsismartError(f"Cannot read {path}: {error.strerror}.") from error
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise SepsismartError(f"{path}{line}: {error.problem}.") from error
+    except yaml.YAMLError as error:
+        raise SepsismartError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+    except RecursionError as error:
+        raise SepsismartError(f"{path} is nested too deeply.") from error
+    except ValueError as error:
+        raise SepsismartError(f"{path} has a value that cannot be read: {error}.") from error
+    if not isinstance(data, dict):
+        raise SepsismartError(f"{path} must hold lines of the form `key: value`.")
+    return data
+
+
+def validate(model: type[Model], data: Any, path: Path) -> Model:
+    """`data` as a `model`, or an error that names each key at fault."""
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        faults = []
+        for fault in error.errors()[:5]:
+            where = ".".join(map(str, fault["loc"]))
+            what = "unknown key" if fault["type"] == "extra_forbidden" else fault["msg"]
+            faults.append(f"{where}: {what.removeprefix('Value error, ')}".removeprefix(": "))
+        raise SepsismartError(f"{path}: {'; '.join(faults)}.") from error

@@ -1,0 +1,97 @@
+"""The folder beside a warehouse, in which the next one is built, and the step that publishes it."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import duckdb
+from filelock import FileLock, Timeout
+
+from sepsismart import engine
+from sepsismart.errors import SepsismartError
+
+
+@dataclass(frozen=True)
+class Workspace:
+    warehouse: Path
+    home: Path
+    work: Path
+
+    @property
+    def cache(self) -> Path:
+        return self.home / "cache"
+
+    @property
+    def extracts(self) -> Path:
+        return self.work / "extracts"
+
+    @property
+    def draft(self) -> Path:
+        return self.work / "warehouse.duckdb"
+
+    def keep_extracts(self) -> Path:
+        """Leaves this run's extracts where plain `dbt build` looks for them."""
+        current = self.home / "current"
+        if current.exists():
+            current.rename(self.work / "previous")
+        return self.extracts.rename(current)
+
+    def refuse_foreign_file(self) -> None:
+        """`--warehouse mimic.duckdb` must not cost anyone their own database."""
+        if not self.warehouse.exists():
+            return
+        try:
+            with closing(engine.connect()) as connection:
+                path = engine.literal(self.warehouse)
+                connection.execute(f"attach {path} as old (type duckdb, read_only)")
+                connection.execute("select format_version from old.meta.warehouse")
+        except duckdb.Error as error:
+            # An analyst's writable connection locks the file, which is then known by its history.
+            if "lock" in str(error).lower() and (self.home / "published").exists():
+                return
+            raise SepsismartError(
+                f"{self.warehouse} exists and cannot be read as a sepsismart warehouse, so it is "
+                "not replaced. Move it, close the program that is writing to it, or choose "
+                "another --warehouse."
+            ) from error
+
+    def publish(self) -> None:
+        """One rename: a reader sees the old warehouse or the new one, and keeps what it opened."""
+        with self.draft.open("r+b") as draft:
+            os.fsync(draft.fileno())
+        if self.warehouse.exists():
+            shutil.copymode(self.warehouse, self.draft)
+        (self.home / "published").touch()
+        # DuckDB would apply the old file's log of unsaved changes to the new file.
+        Path(f"{self.warehouse}.wal").unlink(missing_ok=True)
+        os.replace(self.draft, self.warehouse)  # noqa: PTH105
+
+
+@contextmanager
+def workspace(warehouse: Path) -> Iterator[Workspace]:
+    """A fresh work folder, held by one process at a time, and removed afterwards."""
+    warehouse = warehouse.expanduser().resolve()
+    if warehouse.is_dir() or warehouse.suffix == ".extracts":
+        raise SepsismartError(f"{warehouse} is a folder. Name a file, such as warehouse.duckdb.")
+    home = warehouse.with_suffix(".extracts")
+    # The extracts hold patient data: they are the owner's alone, and never enter a repository.
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    (home / ".gitignore").write_text("*\n")
+    lock = FileLock(home / "lock", blocking=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise SepsismartError(
+            f"Another build of {warehouse} is running. Wait for it, or choose another --warehouse."
+        ) from None
+    try:
+        for abandoned in home.glob("work-*"):
+            shutil.rmtree(abandoned, ignore_errors=True)
+        with tempfile.TemporaryDirectory("", "work-", home, ignore_cleanup_errors=True) as work:
+            yield Workspace(warehouse, home, Path(work))
+    finally:
+        lock.release()
