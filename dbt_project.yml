@@ -31,3 +31,5 @@ models:
       +schema: marts
     quality:
       +schema: quality
+    meta:
+      +schema: meta

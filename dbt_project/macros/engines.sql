@@ -1,0 +1,46 @@
+{# Everything that SQL engines spell differently. Another engine needs its own version of each. #}
+
+{% macro minutes(timestamp) -%}
+    {{ adapter.dispatch('minutes', 'sepsismart')(timestamp) }}
+{%- endmacro %}
+
+{% macro duckdb__minutes(timestamp) -%}
+    cast(floor(epoch({{ timestamp }}) / 60) as integer)
+{%- endmacro %}
+
+
+{# In a select list: one row for each integer from `first` to `last`. Filter out first > last. #}
+{% macro each_integer(first, last) -%}
+    {{ adapter.dispatch('each_integer', 'sepsismart')(first, last) }}
+{%- endmacro %}
+
+{% macro duckdb__each_integer(first, last) -%}
+    cast(unnest(generate_series({{ first }}, {{ last }})) as integer)
+{%- endmacro %}
+
+
+{% macro hex_to_integer(digits) -%}
+    {{ adapter.dispatch('hex_to_integer', 'sepsismart')(digits) }}
+{%- endmacro %}
+
+{% macro duckdb__hex_to_integer(digits) -%}
+    cast(concat('0x', {{ digits }}) as bigint)
+{%- endmacro %}
+
+
+{% macro parquet_folder(folder) -%}
+    {{ adapter.dispatch('parquet_folder', 'sepsismart')(folder) }}
+{%- endmacro %}
+
+{% macro duckdb__parquet_folder(folder) -%}
+    read_parquet('{{ folder | replace("'", "''") }}/*.parquet', hive_partitioning = false)
+{%- endmacro %}
+
+
+{% macro has_parquet(folder) -%}
+    {{ return(adapter.dispatch('has_parquet', 'sepsismart')(folder)) }}
+{%- endmacro %}
+
+{% macro duckdb__has_parquet(folder) -%}
+    {{ return(run_query("select 1 from glob('" ~ folder ~ "/*.parquet')") | length > 0) }}
+{%- endmacro %}

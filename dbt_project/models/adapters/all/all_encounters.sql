@@ -1,0 +1,10 @@
+{{ union_adapters('encounters', {
+    'source': ['string', none],
+    'encounter_id': ['string', none],
+    'patient_id': ['string', none],
+    'site': ['string', 'source'],
+    'admit_minute': ['integer', 'null'],
+    'discharge_minute': ['integer', 'null'],
+    'encounter_order': ['bigint', 'null'],
+    'period': ['string', 'null'],
+}) }}

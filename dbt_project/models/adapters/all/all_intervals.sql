@@ -1,0 +1,18 @@
+{{ union_adapters('intervals', {
+    'source': ['string', none],
+    'encounter_id': ['string', none],
+    'code': ['string', 'null'],
+    'name': ['string', 'null'],
+    'start_minute': ['integer', none],
+    'end_minute': ['integer', 'null'],
+    'known_minute': ['integer', 'null'],
+    'rate': ['double', 'null'],
+    'rate_text': ['string', 'null'],
+    'rate_unit': ['string', 'null'],
+    'amount': ['double', 'null'],
+    'amount_unit': ['string', 'null'],
+    'weight_kg': ['double', 'null'],
+    'route': ['string', 'null'],
+    'is_order': ['boolean', 'false'],
+    'precision_minutes': ['integer', '1'],
+}) }}

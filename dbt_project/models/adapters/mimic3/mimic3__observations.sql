@@ -1,0 +1,144 @@
+{{ config(enabled=adapter_enabled('mimic3')) }}
+
+with codes as (
+    select code, concept from {{ ref('codes_mimic') }}
+),
+
+terms as (
+    select * from {{ ref('mimic_terms') }}
+),
+
+labevents as (
+    select * from {{ ref('stg_mimic3__labevents') }}
+),
+
+-- Emergency-room results often carry no admission id. The windows never overlap, so no row doubles.
+admission_windows as (
+    select
+        patient_id,
+        encounter_id,
+        discharge_minute,
+        greatest(admit_minute - 1440, max(discharge_minute) over (
+            partition by patient_id order by admit_minute, encounter_id
+            rows between unbounded preceding and 1 preceding
+        ) + 1) as from_minute
+    from {{ ref('stg_mimic3__admissions') }}
+),
+
+venous_gases as (
+    select distinct labevents.patient_id, labevents.event_minute
+    from labevents
+    inner join codes on labevents.code = codes.code and codes.concept = 'specimen'
+    inner join terms on terms.meaning = 'venous' and upper(labevents.value_text) = terms.term
+),
+
+labs as (
+    select
+        coalesce(labevents.encounter_id, admission_windows.encounter_id) as encounter_id,
+        case
+            when venous_gases.patient_id is not null and codes.concept in ('pao2', 'paco2', 'sao2')
+                then concat(labevents.code, ':venous')
+            else labevents.code
+        end as code,
+        labevents.event_minute,
+        labevents.value,
+        labevents.value_text,
+        labevents.unit,
+        labevents.row_id
+    from labevents
+    left join codes on labevents.code = codes.code
+    left join venous_gases
+        on labevents.patient_id = venous_gases.patient_id and labevents.event_minute = venous_gases.event_minute
+    left join admission_windows
+        on
+            case when labevents.encounter_id is null then labevents.patient_id end = admission_windows.patient_id
+            and labevents.event_minute >= admission_windows.from_minute
+            and labevents.event_minute <= coalesce(admission_windows.discharge_minute, labevents.event_minute)
+),
+
+cultures as (
+    select
+        cultures.encounter_id,
+        coalesce(specimens.meaning, 'culture') as code,
+        coalesce(cultures.event_minute, cultures.day_minute) as event_minute,
+        case when cultures.event_minute is null then 1440 else 1 end as precision_minutes,
+        cultures.organism is not null and organisms.meaning is null as grew,
+        cultures.row_id
+    from {{ ref('stg_mimic3__microbiologyevents') }} as cultures
+    left join terms as specimens on specimens.field = 'culture' and upper(cultures.specimen) = specimens.term
+    left join terms as organisms on organisms.field = 'organism' and upper(cultures.organism) = organisms.term
+),
+
+observations as (
+    select
+        encounter_id,
+        code,
+        event_minute,
+        store_minute as known_minute,
+        value,
+        value_text,
+        unit,
+        1 as precision_minutes,
+        'chartevents' as origin,
+        row_id,
+        1 as part,
+        case
+            -- CareVue leaves the flag NULL on good rows.
+            when error_flag = 1 then 'flagged as an error'
+            when value is null and value_text is null then 'no value'
+        end as rejection
+    from {{ ref('stg_mimic3__chartevents') }}
+
+    union all
+
+    select encounter_id, code, event_minute, null, value, value_text, unit, 1, 'labevents', row_id, 1, null
+    from labs
+
+    union all
+
+    select
+        outputs.encounter_id,
+        -- Every output counts toward the balance, whatever its item.
+        coalesce(codes.code, 'other_output'),
+        outputs.event_minute,
+        outputs.store_minute,
+        outputs.value,
+        null,
+        outputs.unit,
+        1,
+        'outputevents',
+        outputs.row_id,
+        1,
+        case when outputs.error_flag = 1 then 'flagged as an error' end
+    from {{ ref('stg_mimic3__outputevents') }} as outputs
+    left join codes on outputs.code = codes.code
+
+    union all
+
+    select
+        encounter_id, code, event_minute, null, 1, null, null, precision_minutes, 'microbiologyevents', row_id, 1, null
+    from cultures
+
+    union all
+
+    select
+        encounter_id,
+        'culture_positive',
+        event_minute,
+        null,
+        1,
+        null,
+        null,
+        precision_minutes,
+        'microbiologyevents',
+        row_id,
+        2,
+        null
+    from cultures
+    where grew
+)
+
+select
+    'mimic3' as source,
+    observations.*
+from observations

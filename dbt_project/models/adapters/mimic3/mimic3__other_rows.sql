@@ -1,0 +1,9 @@
+{{ config(enabled=adapter_enabled('mimic3')) }}
+
+select
+    'mimic3' as source,
+    'patients' as origin,
+    'kept' as status,
+    'gives age, sex and date of death' as reason,
+    count(*) as raw_rows
+from {{ ref('stg_mimic3__patients') }}

@@ -1,0 +1,24 @@
+{{ config(materialized='ephemeral') }}
+
+-- An encounter's usable intervals, once for each of its stays, in minutes from that stay's start.
+select
+    spans.stay_key,
+    greatest(spans.last_hour, 24) as last_hour,
+    intervals.concept,
+    concepts.kind,
+    intervals.start_minute - spans.start_minute as start_minute,
+    intervals.end_minute - spans.start_minute as end_minute,
+    intervals.known_minute - spans.start_minute as known_minute,
+    intervals.rate_known_minute - spans.start_minute as rate_known_minute,
+    intervals.precision_minutes,
+    intervals.rate,
+    intervals.volume,
+    intervals.is_order,
+    intervals.is_intravenous,
+    intervals.code,
+    intervals.origin,
+    intervals.row_id
+from {{ ref('core_intervals') }} as intervals
+inner join {{ ref('stay_spans') }} as spans on intervals.encounter_key = spans.encounter_key
+inner join {{ ref('concepts') }} as concepts on intervals.concept = concepts.concept
+where intervals.status != 'rejected'

@@ -1,0 +1,30 @@
+-- One row per mart and feature that is a statistic of a concept. The feature marts loop over it.
+select
+    statistics.mart,
+    concat(concepts.concept, '_', statistics.statistic) as feature,
+    concepts.concept,
+    concepts.family,
+    concepts.kind,
+    concepts.feed,
+    statistics.statistic,
+    statistics.window_hours,
+    coalesce(statistics.unit, concepts.unit) as unit,
+    concepts.is_treatment,
+    concat(concepts.description, ': ', statistics.description) as description,
+    statistics.unit is null and concepts.kind != 'amount' and statistics.statistic not like 'change%' as is_bounded,
+    concepts.low,
+    concepts.high,
+    concat_ws(
+        '|',
+        statistics.revision,
+        concepts.kind,
+        concepts.unit,
+        concepts.low,
+        concepts.high,
+        concepts.lag_minutes,
+        concepts.feed,
+        case when statistics.mart = 'features_first_day' then concepts.lookback_hours else concepts.carry_hours end
+    ) as definition
+from {{ ref('concepts') }} as concepts
+inner join {{ ref('feature_statistics') }} as statistics on concepts.kind = statistics.kind
+where statistics.mart != 'features_window' or concepts.has_windows

@@ -1,0 +1,27 @@
+{% set feeds = rows_of('select distinct feed from ' ~ ref('concepts') ~ ' where feed is not null order by feed') %}
+
+-- One row per stay: the hour from which each feed is known to be recorded, so that silence means
+-- "not given". Where only some hospitals record a feed, that is the stay's own first fact from it.
+with first_facts as (
+    select hourly.stay_key, concepts.feed, min(hourly.hour) as hour
+    from {{ ref('hourly_observations') }} as hourly
+    inner join {{ ref('concepts') }} as concepts on hourly.concept = concepts.concept
+    where hourly.clock = 'known' and concepts.feed is not null
+    group by hourly.stay_key, concepts.feed
+),
+
+starts as (
+    select stay_key, feed, hour from first_facts
+    union all
+    select stays.stay_key, declared.feed, 0 as hour
+    from {{ ref('stay_spans') }} as stays
+    inner join {{ ref('meta_feeds') }} as declared on stays.source = declared.source and declared.scope = 'all'
+)
+
+select
+    stay_key
+    {%- for row in feeds %},
+        min(case when feed = '{{ row.feed }}' then hour end) as {{ row.feed }}
+    {%- endfor %}
+from starts
+group by stay_key

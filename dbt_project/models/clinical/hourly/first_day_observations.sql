@@ -1,0 +1,19 @@
+-- One row per clock, stay and concept, over the first 24 hours and the concept's lookback.
+{% for clock in ['known', 'event'] %}
+    select
+        '{{ clock }}' as clock,
+        facts.stay_key,
+        facts.concept,
+        min(facts.value) as value_min,
+        max(facts.value) as value_max,
+        cast(sum(facts.value) as decimal(18, 4)) as value_sum,
+        cast(count(*) as integer) as value_count
+    from {{ ref('facts') }} as facts
+    inner join {{ ref('concepts') }} as concepts on facts.concept = concepts.concept
+    where
+        coalesce(facts.only_clock, '{{ clock }}') = '{{ clock }}'
+        and facts.event_minute >= -60 * concepts.lookback_hours
+        and facts.{{ clock }}_minute <= 1440
+    group by facts.stay_key, facts.concept
+    {{ 'union all' if not loop.last }}
+{% endfor %}

@@ -1,0 +1,31 @@
+{% set features = concept_features('features_first_day') %}
+
+-- One row per clock and stay, with the columns of features_first_day. NULL means not measured.
+with clocks as (
+    select 'event' as clock union all select 'known' as clock
+),
+
+pivoted as (
+    select
+        clock,
+        stay_key
+        {%- for feature in features %},
+            max(case when concept = '{{ feature.concept }}' then
+                {{ 'cast(value_sum as double) / value_count' if feature.statistic == 'mean' else 'value_' ~ feature.statistic }}
+            end) as {{ feature.feature }}
+        {%- endfor %}
+    from {{ ref('first_day_observations') }}
+    group by clock, stay_key
+)
+
+select
+    clocks.clock,
+    stays.stay_key,
+    -- Daily urine thresholds say nothing about a shorter stay.
+    case when stays.last_hour >= 24 then pivoted.urine_output_sum end as daily_urine
+    {%- for feature in features %},
+        pivoted.{{ feature.feature }}
+    {%- endfor %}
+from {{ ref('stay_spans') }} as stays
+cross join clocks
+left join pivoted on stays.stay_key = pivoted.stay_key and clocks.clock = pivoted.clock

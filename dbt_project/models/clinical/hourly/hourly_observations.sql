@@ -1,0 +1,29 @@
+{{ config(materialized='sharded') }}
+
+-- One row per clock, stay, concept and hour with a fact. On the `event` clock an hour holds what
+-- happened in it; on the `known` clock, what became known in it.
+{% for clock in ['known', 'event'] %}
+    select
+        '{{ clock }}' as clock,
+        stay_key,
+        concept,
+        {{ hour_of(clock ~ '_minute') }} as hour,
+        min(value) as value_min,
+        max(value) as value_max,
+        cast(sum(value) as decimal(18, 4)) as value_sum,
+        cast(count(*) as integer) as value_count,
+        {{ exact('median(value)' if clock == 'known' else 'null') }} as value_median,
+        max(event_minute) as last_minute,
+        -- Of two values at one minute the higher is last, so a new rate outranks the old one's stop.
+        max_by(value, cast(event_minute as bigint) * 10000000 + value) as value_last
+    from {{ ref('facts') }}
+    where
+        {{ in_shard() }}
+        and coalesce(only_clock, '{{ clock }}') = '{{ clock }}'
+        and {{ clock }}_minute is not null
+        {% if clock == 'event' %}
+            and concept in (select concept from {{ ref('concepts') }} where in_scores)
+        {% endif %}
+    group by stay_key, concept, {{ hour_of(clock ~ '_minute') }}
+    {{ 'union all' if not loop.last }}
+{% endfor %}

@@ -1,0 +1,45 @@
+{{ config(materialized='sharded') }}
+
+-- The hours through which each value is a concept's latest known one. An old draw that arrives after
+-- a newer one never becomes the latest; any other is shown for at least the hour in which it arrives.
+with arrivals as (
+    select
+        stay_key,
+        concept,
+        hour,
+        last_minute,
+        value_last,
+        max(last_minute) over (
+            partition by stay_key, concept order by hour rows unbounded preceding
+        ) as newest_minute
+    from {{ ref('hourly_observations') }}
+    where
+        {{ in_shard() }}
+        and clock = 'known'
+        and concept in (select concept from {{ ref('concepts') }} where kind != 'amount')
+),
+
+successions as (
+    select arrivals.*, lead(hour) over (partition by stay_key, concept order by hour) as next_hour
+    from arrivals
+    where last_minute = newest_minute
+),
+
+spans as (
+    select
+        successions.stay_key,
+        successions.concept,
+        successions.last_minute,
+        successions.value_last,
+        greatest(successions.hour, stays.first_hour) as from_hour,
+        least(
+            successions.next_hour - 1,
+            stays.last_hour,
+            greatest(successions.hour, cast(floor(successions.last_minute / 60.0) as integer) + concepts.carry_hours)
+        ) as to_hour
+    from successions
+    inner join {{ ref('concepts') }} as concepts on successions.concept = concepts.concept
+    inner join {{ ref('stay_spans') }} as stays on successions.stay_key = stays.stay_key
+)
+
+select * from spans where from_hour <= to_hour

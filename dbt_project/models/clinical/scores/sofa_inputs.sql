@@ -1,0 +1,62 @@
+{{ config(materialized='sharded') }}
+
+{% set worst = {
+    'pf_ratio': 'min', 'pf_ratio_ventilated': 'min', 'platelets': 'min', 'bilirubin': 'max', 'map': 'min',
+    'norepinephrine': 'max', 'epinephrine': 'max', 'dopamine': 'max', 'dobutamine': 'max',
+    'gcs': 'min', 'creatinine': 'max',
+} %}
+
+-- The worst values that SOFA scores: of the 24 hours up to each hour, and of the first day (hour NULL).
+-- Hourly scores start a day before the stay, so that organ failure present on admission shows as a rise.
+with grid as (
+    select clocks.clock, stays.stay_key, {{ each_integer('-47', 'stays.last_hour') }} as hour
+    from {{ ref('stay_spans') }} as stays
+    cross join (select 'event' as clock union all select 'known' as clock) as clocks
+    where {{ in_shard('stays.stay_key') }}
+),
+
+hourly as (
+    select
+        clock,
+        stay_key,
+        hour,
+        {% for concept, extreme in worst.items() %}
+            max(case when concept = '{{ concept }}' then value_{{ extreme }} end) as {{ concept }},
+        {% endfor %}
+        max(case when concept = 'urine_output' then value_sum end) as urine_output
+    from {{ ref('hourly_observations') }}
+    where {{ in_shard() }} and concept in ('{{ worst | join("', '") }}', 'urine_output')
+    group by clock, stay_key, hour
+),
+
+windowed as (
+    select
+        grid.clock,
+        grid.stay_key,
+        grid.hour,
+        {% for concept, extreme in worst.items() %}
+            {{ extreme }}(hourly.{{ concept }}) over last_day as {{ concept }},
+        {% endfor %}
+        -- Daily urine thresholds need a day of observation.
+        case when grid.hour >= 24 then sum(hourly.urine_output) over last_day end as daily_urine
+    from grid
+    left join hourly on grid.clock = hourly.clock and grid.stay_key = hourly.stay_key and grid.hour = hourly.hour
+    window last_day as (partition by grid.clock, grid.stay_key order by grid.hour rows 23 preceding)
+)
+
+select clock, stay_key, hour, {{ worst | join(', ') }}, cast(daily_urine as decimal(18, 4)) as daily_urine
+from windowed
+where hour >= -24
+
+union all
+
+select
+    clock,
+    stay_key,
+    null as hour,
+    {% for concept, extreme in worst.items() %}
+        {{ concept }}_{{ extreme }},
+    {% endfor %}
+    daily_urine
+from {{ ref('first_day_values') }}
+where {{ in_shard() }}

@@ -1,0 +1,62 @@
+-- The antibiotics that can begin a suspicion under each definition. Where it asks for a course, that is
+-- the first dose of one that lasts long enough, or until death, with no gap over 24 hours.
+with definitions as (
+    select * from {{ ref('sepsis_definitions') }} where method = 'clinical'
+),
+
+given as (
+    select
+        definitions.definition,
+        definitions.antibiotic_hours,
+        antibiotics.*,
+        case
+            when antibiotics.start_minute > 1440 + max(antibiotics.end_minute) over (
+                partition by definitions.definition, antibiotics.stay_key
+                order by antibiotics.start_minute
+                range between unbounded preceding and 1 preceding
+            ) then 1
+            else 0
+        end as follows_gap
+    from {{ ref('antibiotics') }} as antibiotics
+    inner join definitions on definitions.antibiotic_route = 'any' or antibiotics.is_intravenous
+),
+
+numbered as (
+    select given.*, sum(follows_gap) over (partition by definition, stay_key order by start_minute) as course
+    from given
+),
+
+courses as (
+    select
+        numbered.*,
+        min(start_minute) over whole_course as course_start,
+        max(end_minute) over whole_course as course_end,
+        min(case when marks_start then start_minute end) over whole_course as first_dose
+    from numbered
+    window whole_course as (partition by definition, stay_key, course)
+)
+
+select distinct
+    courses.definition,
+    courses.stay_key,
+    courses.start_minute,
+    courses.latest_minute,
+    courses.precision_minutes,
+    -- When the course had shown itself to be long enough.
+    greatest(
+        courses.latest_minute, least(courses.course_start + 60 * courses.antibiotic_hours, courses.course_end)
+    ) as confirmed_minute
+from courses
+left join {{ ref('core_outcomes') }} as outcomes on courses.stay_key = outcomes.stay_key
+where
+    courses.marks_start
+    and (
+        courses.antibiotic_hours = 0
+        or (
+            courses.start_minute = courses.first_dose
+            and (
+                courses.course_end - courses.course_start >= 60 * courses.antibiotic_hours
+                or outcomes.death_minute <= courses.course_end + 1440
+            )
+        )
+    )

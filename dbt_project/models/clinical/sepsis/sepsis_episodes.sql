@@ -1,0 +1,115 @@
+{{ config(materialized='sharded') }}
+
+-- Each suspected infection with the first organ failure in its own window, if there is one.
+with suspicions as (
+    select
+        suspicions.*,
+        definitions.organ_failure,
+        definitions.sofa_points,
+        definitions.onset,
+        {{ hour_of('suspicions.suspicion_minute - 60 * definitions.hours_before') }} as from_hour,
+        cast(floor(suspicions.suspicion_minute / 60.0) as integer) + definitions.hours_after as to_hour
+    from {{ ref('suspected_infections') }} as suspicions
+    inner join {{ ref('sepsis_definitions') }} as definitions on suspicions.definition = definitions.definition
+    where {{ in_shard('suspicions.stay_key') }}
+),
+
+scores as (
+    select stay_key, hour, sofa from {{ ref('sofa') }} where {{ in_shard() }} and clock = 'event'
+),
+
+hourly_scores as (
+    select
+        scores.*,
+        min(sofa) over (partition by stay_key order by hour range 24 preceding) as lowest_of_last_day
+    from scores
+    where hour is not null
+),
+
+window_hours as (
+    select
+        definition,
+        stay_key,
+        suspicion_minute,
+        organ_failure,
+        sofa_points,
+        {{ each_integer('from_hour', 'to_hour') }} as hour
+    from suspicions
+    where from_hour <= to_hour
+),
+
+candidates as (
+    select
+        window_hours.definition,
+        window_hours.stay_key,
+        window_hours.suspicion_minute,
+        window_hours.sofa_points,
+        window_hours.hour,
+        hourly_scores.sofa,
+        case window_hours.organ_failure
+            when 'threshold' then 0
+            when 'rise_within_24h' then hourly_scores.lowest_of_last_day
+            when 'rise' then min(hourly_scores.sofa) over (
+                partition by window_hours.definition, window_hours.stay_key, window_hours.suspicion_minute
+                order by window_hours.hour
+                rows unbounded preceding
+            )
+        end as baseline
+    from window_hours
+    inner join hourly_scores
+        on window_hours.stay_key = hourly_scores.stay_key and window_hours.hour = hourly_scores.hour
+
+    union all
+
+    select
+        suspicions.definition,
+        suspicions.stay_key,
+        suspicions.suspicion_minute,
+        suspicions.sofa_points,
+        24,
+        scores.sofa,
+        0
+    from suspicions
+    inner join scores on suspicions.stay_key = scores.stay_key and scores.hour is null
+    where suspicions.organ_failure = 'first_day'
+),
+
+failures as (
+    select
+        definition,
+        stay_key,
+        suspicion_minute,
+        60 * min(hour) as organ_failure_minute,
+        min_by(sofa, hour) as sofa,
+        min_by(baseline, hour) as baseline_sofa
+    from candidates
+    where sofa - baseline >= sofa_points
+    group by definition, stay_key, suspicion_minute
+)
+
+select
+    suspicions.definition,
+    suspicions.stay_key,
+    suspicions.suspicion_minute,
+    suspicions.antibiotic_minute,
+    suspicions.culture_minute,
+    suspicions.precision_minutes,
+    failures.organ_failure_minute,
+    failures.sofa,
+    failures.baseline_sofa,
+    case
+        when failures.organ_failure_minute is null then null
+        when suspicions.onset = 'later' then greatest(suspicions.suspicion_minute, failures.organ_failure_minute)
+        when suspicions.onset = 'earlier' then least(suspicions.suspicion_minute, failures.organ_failure_minute)
+        when suspicions.onset = 'organ_failure' then failures.organ_failure_minute
+    end as onset_minute,
+    case
+        when failures.organ_failure_minute is not null
+            then greatest(suspicions.confirmed_minute, failures.organ_failure_minute)
+    end as confirmed_minute
+from suspicions
+left join failures
+    on
+        suspicions.definition = failures.definition
+        and suspicions.stay_key = failures.stay_key
+        and suspicions.suspicion_minute = failures.suspicion_minute

@@ -1,0 +1,75 @@
+-- One row per definition, stay and time of suspicion: a culture and then an antibiotic, or an antibiotic
+-- and then a culture, each within its window. Date-only rows pair by day.
+with antibiotics as (
+    select
+        starts.*,
+        definitions.culture,
+        definitions.hours_culture_to_antibiotic,
+        definitions.hours_antibiotic_to_culture,
+        definitions.suspicion_hours_from_admission
+    from {{ ref('antibiotic_starts') }} as starts
+    inner join {{ ref('sepsis_definitions') }} as definitions on starts.definition = definitions.definition
+    inner join {{ ref('core_stays') }} as stays on starts.stay_key = stays.stay_key
+    where
+        coalesce(starts.latest_minute >= -60 * definitions.antibiotic_hours_before_stay, true)
+        and coalesce(
+            starts.start_minute <= stays.end_minute - stays.start_minute
+            or definitions.suspicion_hours_from_admission is not null,
+            true
+        )
+),
+
+pairs as (
+    select
+        antibiotics.definition,
+        antibiotics.stay_key,
+        antibiotics.suspicion_hours_from_admission,
+        antibiotics.start_minute as antibiotic_minute,
+        cultures.event_minute as culture_minute,
+        -- The earlier event. When one is timed within the other's day, its time is the better guess.
+        case
+            when cultures.event_minute between antibiotics.start_minute and antibiotics.latest_minute
+                then cultures.event_minute
+            when antibiotics.start_minute between cultures.event_minute and cultures.latest_minute
+                then antibiotics.start_minute
+            else least(antibiotics.start_minute, cultures.event_minute)
+        end as suspicion_minute,
+        greatest(antibiotics.confirmed_minute, cultures.latest_minute) as confirmed_minute,
+        greatest(antibiotics.precision_minutes, cultures.precision_minutes) as precision_minutes
+    from antibiotics
+    inner join {{ ref('cultures') }} as cultures
+        on
+            antibiotics.stay_key = cultures.stay_key
+            and (antibiotics.culture = 'any' or (antibiotics.culture = 'blood' and cultures.is_blood))
+            and cultures.latest_minute >= antibiotics.start_minute - 60 * antibiotics.hours_culture_to_antibiotic
+            and cultures.event_minute <= antibiotics.latest_minute + 60 * antibiotics.hours_antibiotic_to_culture
+
+    union all
+
+    select
+        definition,
+        stay_key,
+        suspicion_hours_from_admission,
+        start_minute,
+        null,
+        start_minute,
+        confirmed_minute,
+        precision_minutes
+    from antibiotics
+    where culture = 'none'
+),
+
+ranked as (
+    select
+        pairs.*,
+        row_number() over (
+            partition by definition, stay_key, suspicion_minute
+            order by confirmed_minute, antibiotic_minute, culture_minute, precision_minutes
+        ) as choice
+    from pairs
+    where coalesce(abs(suspicion_minute) <= 60 * suspicion_hours_from_admission, true)
+)
+
+select definition, stay_key, suspicion_minute, antibiotic_minute, culture_minute, confirmed_minute, precision_minutes
+from ranked
+where choice = 1

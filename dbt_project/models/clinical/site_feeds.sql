@@ -1,0 +1,62 @@
+-- Whether each hospital records each feed. It looks at whole data sets, so only labels and
+-- retrospective scores may read it; features read feed_starts.
+with encounters as (
+    select * from {{ ref('core_encounters') }}
+),
+
+sites as (
+    select source, site, count(*) as encounters from encounters group by source, site
+),
+
+feeds as (
+    select distinct feed from {{ ref('concepts') }} where feed is not null
+    union all
+    select 'diagnoses' as feed
+),
+
+concept_evidence as (
+    select distinct encounter_key, concept from {{ ref('core_observations') }}
+    union all
+    select distinct encounter_key, concept from {{ ref('core_intervals') }} where not is_order
+),
+
+evidence as (
+    select concept_evidence.encounter_key, concepts.feed
+    from concept_evidence
+    inner join {{ ref('concepts') }} as concepts on concept_evidence.concept = concepts.concept
+    union all
+    -- Any drug shows that the feed is there, whether or not it is a concept of ours.
+    select encounters.encounter_key, case when drugs.is_order then 'medications' else 'infusions' end as feed
+    from {{ ref('all_intervals') }} as drugs
+    inner join encounters on drugs.source = encounters.source and drugs.encounter_id = encounters.encounter_id
+    where drugs.is_order or drugs.rate is not null or drugs.rate_text is not null
+    union all
+    select encounter_key, 'diagnoses' as feed from {{ ref('core_attributes') }} where name in ('icd9', 'icd10')
+),
+
+counts as (
+    select encounters.source, encounters.site, evidence.feed, count(distinct evidence.encounter_key) as encounters
+    from evidence
+    inner join encounters on evidence.encounter_key = encounters.encounter_key
+    group by encounters.source, encounters.site, evidence.feed
+)
+
+select
+    sites.source,
+    sites.site,
+    feeds.feed,
+    sites.encounters,
+    coalesce(counts.encounters, 0) as encounters_with_feed,
+    coalesce(
+        case
+            -- A stray row among thousands of patients is no feed.
+            when declared.scope = 'by_site' then counts.encounters >= {{ var('least_feed_share', 0.01) }} * sites.encounters
+            when declared.scope = 'all' and feeds.feed = 'cultures' then counts.encounters > 0
+            else declared.scope = 'all'
+        end,
+        false
+    ) as is_recorded
+from sites
+cross join feeds
+left join {{ ref('meta_feeds') }} as declared on sites.source = declared.source and feeds.feed = declared.feed
+left join counts on sites.source = counts.source and sites.site = counts.site and feeds.feed = counts.feed

@@ -1,0 +1,41 @@
+-- One row per stay that has hours: which they are, and the shard that builds them.
+with stays as (
+    select * from {{ ref('core_stays') }} where is_timed and problem is null
+),
+
+-- A stay with no end runs to its latest observation.
+open_ends as (
+    select stays.stay_key, max(observations.known_minute) as end_minute
+    from stays
+    inner join {{ ref('core_observations') }} as observations on stays.encounter_key = observations.encounter_key
+    inner join {{ ref('core_encounters') }} as encounters on stays.encounter_key = encounters.encounter_key
+    where
+        stays.end_minute is null
+        and observations.known_minute <= least(
+            encounters.discharge_minute, stays.start_minute + {{ var('longest_stay_days', 1000) }} * 1440
+        )
+    group by stays.stay_key
+),
+
+spans as (
+    select
+        stays.stay_key,
+        stays.encounter_key,
+        stays.source,
+        stays.stay_id,
+        stays.start_minute,
+        stays.first_hour,
+        greatest(
+            stays.first_hour,
+            {{ hour_of('coalesce(stays.end_minute, open_ends.end_minute) - stays.start_minute') }}
+        ) as last_hour
+    from stays
+    left join open_ends on stays.stay_key = open_ends.stay_key
+)
+
+select
+    spans.*,
+    cast(floor(
+        sum(last_hour) over (order by stay_key rows unbounded preceding) / {{ var('shard_hours', 150000) }}
+    ) as integer) as shard
+from spans

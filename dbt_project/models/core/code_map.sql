@@ -1,0 +1,46 @@
+-- One row per source and code. A concept's own name is a code in every source.
+with sources as (
+    select distinct source from {{ ref('core_encounters') }}
+),
+
+seeded as (
+    {% for seed in code_seeds() %}
+        select
+            cast(source as string) as sources,
+            cast(code as string) as code,
+            cast(concept as string) as concept,
+            cast(unit as string) as unit,
+            cast(value as double) as value
+        from {{ ref(seed) }}
+        {{ 'union all' if not loop.last }}
+    {% endfor %}
+),
+
+codes as (
+    select sources.source, seeded.code, seeded.concept, seeded.unit, seeded.value
+    from seeded
+    inner join sources on instr(concat(' ', seeded.sources, ' '), concat(' ', sources.source, ' ')) > 0
+),
+
+concept_names as (
+    select sources.source, concepts.concept
+    from sources
+    cross join {{ ref('concepts') }} as concepts
+    where not exists (
+        select 1 from codes where codes.source = sources.source and codes.code = concepts.concept
+    )
+)
+
+select
+    codes.source,
+    codes.code,
+    concepts.concept,
+    {{ unit_key('codes.unit') }} as unit,
+    codes.value
+from codes
+left join {{ ref('concepts') }} as concepts on codes.concept = concepts.concept
+
+union all
+
+select source, concept as code, concept, null as unit, null as value
+from concept_names

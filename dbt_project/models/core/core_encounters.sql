@@ -1,0 +1,14 @@
+{{ config(alias='encounters') }}
+
+select
+    cast(row_number() over (order by source, encounter_id) as integer) as encounter_key,
+    source,
+    encounter_id,
+    patient_id,
+    site,
+    admit_minute,
+    discharge_minute,
+    encounter_order,
+    period
+from {{ ref('all_encounters') }}
+where rejection is null and encounter_id is not null and patient_id is not null

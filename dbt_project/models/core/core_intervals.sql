@@ -1,0 +1,117 @@
+{{ config(alias='intervals') }}
+
+-- Every drug, fluid or session of a concept. `rate` is in the concept's unit (mL/h for fluids).
+with first_weights as (
+    select
+        encounter_key,
+        min(known_minute) as known_minute,
+        min_by(value, cast(known_minute as bigint) * 1000 + value) as weight_kg
+    from {{ ref('core_observations') }}
+    where concept = 'weight' and value is not null
+    group by encounter_key
+),
+
+mapped as (
+    select
+        facts.*,
+        encounters.encounter_key,
+        concepts.concept,
+        concepts.kind,
+        concepts.high,
+        concepts.kind = 'state' and concepts.unit not in ('flag', 'level') as is_dose,
+        codes.value as fixed_value,
+        routes.kind as route_kind,
+        coalesce(facts.rate, {{ number_in('facts.rate_text') }}) as raw_rate,
+        coalesce(codes.unit, {{ unit_key('facts.rate_unit') }}) as rate_key,
+        {{ unit_key('facts.amount_unit') }} as amount_key,
+        -- A date-only row is known, and ends, at the end of its day.
+        case when facts.precision_minutes > 1 then facts.precision_minutes else 0 end as rest_of_day,
+        case when facts.weight_kg > 0 then facts.weight_kg else first_weights.weight_kg end as dosing_weight,
+        case when facts.weight_kg > 0 then null else first_weights.known_minute end as weight_known_minute
+    from {{ ref('all_intervals') }} as facts
+    left join {{ ref('code_map') }} as codes on facts.source = codes.source and facts.code = codes.code
+    left join {{ ref('drug_map') }} as drugs on facts.name = drugs.name
+    inner join {{ ref('concepts') }} as concepts
+        on case when codes.code is null then drugs.concept else codes.concept end = concepts.concept
+    left join {{ ref('routes') }} as routes on lower(trim(facts.route)) = routes.route
+    left join {{ ref('core_encounters') }} as encounters
+        on facts.source = encounters.source and facts.encounter_id = encounters.encounter_id
+    left join first_weights on encounters.encounter_key = first_weights.encounter_key
+),
+
+converted as (
+    select
+        mapped.*,
+        rate_units.by_weight,
+        greatest(mapped.known_minute, mapped.start_minute + mapped.rest_of_day) as start_known_minute,
+        case
+            when mapped.raw_rate = 0 then 0
+            when rate_units.by_weight = 'divide' then mapped.raw_rate * rate_units.factor / mapped.dosing_weight
+            when rate_units.by_weight = 'multiply' then mapped.raw_rate * rate_units.factor * mapped.dosing_weight
+            else mapped.raw_rate * rate_units.factor
+        end as converted_rate,
+        mapped.amount * case when mapped.amount_key is null then 1 else amount_units.factor end as volume,
+        -- A volume charted at one moment is the volume, whatever rate stands beside it.
+        mapped.raw_rate is not null and coalesce(mapped.end_minute > mapped.start_minute, true) as accrues
+    from mapped
+    left join {{ ref('unit_map') }} as rate_units
+        on mapped.concept = rate_units.concept and mapped.rate_key = rate_units.unit
+    left join {{ ref('unit_map') }} as amount_units
+        on mapped.concept = amount_units.concept and mapped.amount_key = amount_units.unit
+),
+
+judged as (
+    select
+        converted.*,
+        case
+            when rejection is not null then rejection
+            when encounter_key is null then 'belongs to no known encounter'
+            when start_minute is null then 'no time'
+            when end_minute < start_minute then 'ends before it starts'
+            when route_kind = 'local' then 'not a systemic route'
+            when is_order and (is_dose or kind = 'amount') then 'an order shows no infusion running'
+            when raw_rate is null and rate_text is not null then 'text that is no number or known term'
+            when raw_rate < 0 then 'below the plausible range'
+            when is_dose and converted_rate > high then 'above the plausible range'
+            when kind != 'amount' then null
+            when accrues and converted_rate is null then 'unknown unit'
+            when accrues and converted_rate / 60 > high then 'above the plausible range'
+            when accrues then null
+            when amount is null then 'no value'
+            when volume is null then 'unknown unit'
+            when volume < 0 then 'below the plausible range'
+            when volume > high then 'above the plausible range'
+        end as fault
+    from converted
+)
+
+select
+    source,
+    encounter_key,
+    concept,
+    start_minute,
+    end_minute + rest_of_day as end_minute,
+    start_known_minute as known_minute,
+    -- A dose that needs a weight is not known before the weight is.
+    greatest(start_known_minute, case when by_weight is not null then weight_known_minute end) as rate_known_minute,
+    precision_minutes,
+    {{ exact("case
+        when fault is not null then null
+        when kind = 'amount' then case when accrues then converted_rate end
+        when is_dose and converted_rate is null and amount = 0 then 0
+        when is_dose then coalesce(converted_rate, " ~ unknown_dose() ~ ")
+        when raw_rate = 0 then 0
+        else coalesce(fixed_value, 1)
+    end") }} as rate,
+    {{ exact("case when fault is null and kind = 'amount' and not accrues then volume end") }} as volume,
+    is_order,
+    coalesce(route_kind = 'intravenous', false) as is_intravenous,
+    case when fault is not null then 'rejected' else 'kept' end as status,
+    fault as reason,
+    case when fault is not null then coalesce(raw_rate, amount) end as raw_value,
+    case when fault is not null then coalesce(rate_key, amount_key) end as raw_unit,
+    coalesce(name, code) as code,
+    origin,
+    row_id,
+    part
+from judged

@@ -1,0 +1,101 @@
+{{ config(alias='observations') }}
+
+-- Every observation of a concept, in the concept's unit. A rejected one stays, with a NULL value.
+with mapped as (
+    select
+        facts.source,
+        facts.origin,
+        facts.row_id,
+        facts.part,
+        facts.code,
+        facts.event_minute,
+        facts.known_minute,
+        facts.precision_minutes,
+        facts.rejection,
+        encounters.encounter_key,
+        codes.concept,
+        codes.value as fixed_value,
+        facts.value,
+        facts.value_text,
+        coalesce(codes.unit, {{ unit_key('facts.unit') }}) as unit
+    from {{ ref('all_observations') }} as facts
+    inner join {{ ref('code_map') }} as codes on facts.source = codes.source and facts.code = codes.code
+    left join {{ ref('core_encounters') }} as encounters
+        on facts.source = encounters.source and facts.encounter_id = encounters.encounter_id
+    where codes.concept is not null
+),
+
+numbers as (
+    select
+        mapped.*,
+        -- A known term outranks the number beside it: "1.0 ET/Trach" is no verbal score of 1.
+        coalesce(
+            terms.value, mapped.fixed_value, mapped.value, {{ number_in('mapped.value_text') }}
+        ) as raw_value
+    from mapped
+    left join {{ ref('text_values') }} as terms
+        on mapped.concept = terms.concept and lower(trim(mapped.value_text)) = terms.term
+),
+
+converted as (
+    select
+        numbers.*,
+        concepts.low,
+        concepts.high,
+        concepts.lag_minutes,
+        case
+            when numbers.unit is null then numbers.raw_value
+            when units.by_weight is null then numbers.raw_value * units.factor + units.shift
+        end as converted_value
+    from numbers
+    inner join {{ ref('concepts') }} as concepts on numbers.concept = concepts.concept
+    left join {{ ref('unit_map') }} as units on numbers.concept = units.concept and numbers.unit = units.unit
+),
+
+repaired as (
+    select
+        converted.*,
+        repairs.reason as repair,
+        coalesce(converted.converted_value * repairs.factor + repairs.shift, converted.converted_value) as final_value
+    from converted
+    left join {{ ref('repairs') }} as repairs
+        on converted.concept = repairs.concept and converted.converted_value between repairs.low and repairs.high
+),
+
+judged as (
+    select
+        repaired.*,
+        case
+            when rejection is not null then rejection
+            when encounter_key is null then 'belongs to no known encounter'
+            when event_minute is null then 'no time'
+            when raw_value is null and value_text is null then 'no value'
+            when raw_value is null then 'text that is no number or known term'
+            when final_value is null then 'unknown unit'
+            when final_value < low - 1e-9 then 'below the plausible range'
+            when final_value > high + 1e-9 then 'above the plausible range'
+        end as fault
+    from repaired
+)
+
+select
+    source,
+    encounter_key,
+    concept,
+    event_minute,
+    case
+        when known_minute is not null then greatest(known_minute, event_minute)
+        when precision_minutes > 1 then event_minute + precision_minutes + lag_minutes
+        else event_minute + lag_minutes
+    end as known_minute,
+    precision_minutes,
+    {{ exact('case when fault is null then final_value end') }} as value,
+    case when fault is not null then 'rejected' when repair is not null then 'repaired' else 'kept' end as status,
+    coalesce(fault, repair) as reason,
+    case when fault is not null or repair is not null then raw_value end as raw_value,
+    case when fault is not null then unit end as raw_unit,
+    code,
+    origin,
+    row_id,
+    part
+from judged

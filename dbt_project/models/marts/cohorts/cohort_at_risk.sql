@@ -1,0 +1,1 @@
+{{ cohort_members('cohort_at_risk', ref('onset_labels')) }}

@@ -1,0 +1,2 @@
+{{ cohort_members('cohort_sepsis3', ref('label_sepsis')) }}
+and labels.definition = {{ chosen_definition('cohort') }}

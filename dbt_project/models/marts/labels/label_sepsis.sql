@@ -1,0 +1,54 @@
+with labels as (
+    select * from {{ ref('clinical_sepsis') }}
+
+    union all
+
+    select stay_key, definition, is_septic, reason, null, onset_minute, null, null, null, null, null, null, null
+    from {{ ref('coded_sepsis') }}
+),
+
+-- Shock belongs to an episode from a day before its suspicion to two days after its criteria are met.
+shock as (
+    select labels.stay_key, labels.definition, min(shock.shock_minute) as shock_minute
+    from labels
+    inner join {{ ref('septic_shock') }} as shock
+        on
+            labels.stay_key = shock.stay_key
+            and shock.shock_minute >= labels.suspicion_minute - 1440
+            and shock.shock_minute <= greatest(labels.suspicion_minute, labels.organ_failure_minute) + 2880
+    where labels.is_septic
+    group by labels.stay_key, labels.definition
+)
+
+select
+    stays.source,
+    stays.stay_id,
+    labels.definition,
+    labels.is_septic,
+    labels.reason,
+    labels.suspicion_minute,
+    labels.onset_minute,
+    labels.antibiotic_minute,
+    labels.culture_minute,
+    labels.precision_minutes,
+    labels.organ_failure_minute,
+    labels.sofa,
+    labels.baseline_sofa,
+    labels.confirmed_minute,
+    case
+        when shock.stay_key is not null then true
+        when labels.organ_failure_minute is not null and feeds.has_infusions then false
+    end as has_shock,
+    shock.shock_minute,
+    case
+        when labels.is_septic is not true then null
+        when coalesce(labels.onset_minute, labels.suspicion_minute) <= stays.hospital_admission_minute + 2880
+            then 'community'
+        when coalesce(labels.onset_minute, labels.suspicion_minute) > stays.hospital_admission_minute + 2880
+            then 'hospital'
+    end as onset_setting,
+    stays.stay_key
+from labels
+inner join {{ ref('stays') }} as stays on labels.stay_key = stays.stay_key
+inner join {{ ref('stay_feeds') }} as feeds on labels.stay_key = feeds.stay_key
+left join shock on labels.stay_key = shock.stay_key and labels.definition = shock.definition

@@ -1,0 +1,3 @@
+select source, stay_id, hour, sofa, {{ sofa_components() | join(', ') }}, caveat, stay_key
+from {{ ref('retrospective_sofa') }}
+where hour is not null

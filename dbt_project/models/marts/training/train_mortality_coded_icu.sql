@@ -1,0 +1,1 @@
+{{ mortality_set('coded', 'died_icu') }}

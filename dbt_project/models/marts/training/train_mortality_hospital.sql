@@ -1,0 +1,1 @@
+{{ mortality_set('sepsis', 'died_hospital') }}

@@ -1,0 +1,3 @@
+{{ config(alias='sources') }}
+
+select source, adapter, is_synthetic from {{ extract('meta', 'sources') }}

@@ -1,0 +1,3 @@
+{{ config(alias='warehouse') }}
+
+select 1 as format_version

@@ -1,0 +1,12 @@
+{{ config(enabled=adapter_enabled('mimic3')) }}
+
+select
+    subject_id as patient_id,
+    hadm_id as encounter_id,
+    {{ minutes('admittime') }} as admit_minute,
+    {{ minutes('dischtime') }} as discharge_minute,
+    {{ minutes('deathtime') }} as death_minute,
+    admission_type,
+    admission_location,
+    hospital_expire_flag
+from {{ extract('mimic3', 'admissions') }}

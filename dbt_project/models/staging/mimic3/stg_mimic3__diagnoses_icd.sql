@@ -1,0 +1,8 @@
+{{ config(enabled=adapter_enabled('mimic3')) }}
+
+select
+    row_id,
+    hadm_id as encounter_id,
+    seq_num as code_rank,
+    icd9_code as code
+from {{ extract('mimic3', 'diagnoses_icd') }}

@@ -1,0 +1,14 @@
+{{ config(enabled=adapter_enabled('mimic3')) }}
+
+select
+    row_id,
+    hadm_id as encounter_id,
+    itemid as code,
+    {{ minutes('charttime') }} as event_minute,
+    {{ minutes('storetime') }} as store_minute,
+    amount,
+    amountuom as amount_unit,
+    rate,
+    rateuom as rate_unit,
+    stopped
+from {{ extract('mimic3', 'inputevents_cv') }}

@@ -1,0 +1,12 @@
+{{ config(enabled=adapter_enabled('mimic3')) }}
+
+select
+    row_id,
+    subject_id as patient_id,
+    hadm_id as encounter_id,
+    itemid as code,
+    {{ minutes('charttime') }} as event_minute,
+    value as value_text,
+    valuenum as value,
+    valueuom as unit
+from {{ extract('mimic3', 'labevents') }}

@@ -1,0 +1,8 @@
+{{ config(enabled=adapter_enabled('mimic3')) }}
+
+select
+    subject_id as patient_id,
+    gender,
+    {{ minutes('dob') }} as birth_minute,
+    {{ minutes('dod') }} as death_day_minute
+from {{ extract('mimic3', 'patients') }}

@@ -1,0 +1,7 @@
+{{ config(enabled=adapter_enabled('mimic3')) }}
+
+select
+    row_id,
+    hadm_id as encounter_id,
+    icd9_code as code
+from {{ extract('mimic3', 'procedures_icd') }}

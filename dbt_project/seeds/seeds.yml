@@ -1,0 +1,86 @@
+seeds:
+  - name: concepts
+    description: >
+      Everything that the store knows by name. A value outside `low` to `high` is repaired or rejected.
+    config:
+      column_types: {low: double, high: double, lag_minutes: integer, carry_hours: integer}
+    columns:
+      - name: concept
+        data_tests: [unique]
+      - name: family
+        description: Concepts that are pivoted together. It changes the speed, never a value.
+      - name: kind
+        description: "`measurement`, `amount` (summed), `state` (a dose or an on/off) or `event`."
+        data_tests:
+          - accepted_values: {arguments: {values: [measurement, amount, state, event]}}
+      - name: lag_minutes
+        description: How long a fact with no recorded entry time takes to become known. Blank is never.
+      - name: carry_hours
+        description: How long `_last` keeps a value.
+      - name: feed
+        description: Where a source records this feed, no fact means zero. Elsewhere it means unknown.
+      - name: in_scores
+        description: Also aggregated by the hour in which it happened, for labels.
+      - name: lookback_hours
+        description: How long before ICU admission the first day starts for this concept.
+      - name: has_windows
+        description: Gets statistics in `features_window`.
+
+  - name: units
+    description: >
+      Other units of a concept, in lower case without blanks: value * factor + shift, then multiplied
+      or divided by the weight where `by_weight` says so. Fluid rates convert to mL/h.
+    config:
+      column_types: {factor: double, shift: double, by_weight: string}
+
+  - name: repairs
+    description: Implausible ranges that have one plain cause, and how to undo it.
+    config:
+      column_types: {low: double, high: double, factor: double, shift: double}
+
+  - name: text_values
+    description: Charted terms, in lower case, and the number that each stands for.
+    config:
+      column_types: {value: double}
+
+  - name: drug_names
+    description: >
+      `like` patterns over lower-case drug names. The lowest `priority` wins, and a pattern with no
+      concept rules a name out.
+
+  - name: routes
+    description: Routes in lower case. A `local` drug is no treatment; an unlisted route is systemic.
+
+  - name: sepsis_definitions
+    description: One row per definition in `label_sepsis`. docs/definitions.md explains the columns.
+    config:
+      column_types:
+        antibiotic_hours: integer
+        hours_culture_to_antibiotic: integer
+        hours_antibiotic_to_culture: integer
+        antibiotic_hours_before_stay: integer
+        suspicion_hours_from_admission: integer
+    columns:
+      - name: definition
+        data_tests: [unique]
+
+  - name: sepsis_codes
+    description: The diagnosis code prefixes, without dots, of each definition whose method is `codes`.
+    config:
+      column_types: {prefix: string}
+
+  - name: feature_statistics
+    description: The statistics that each kind of concept gets. Raise `revision` when one's meaning changes.
+
+  - name: named_features
+    description: Features that are no statistic of a concept. Raise `revision` when one's meaning changes.
+    config:
+      column_types: {low: double, high: double}
+
+  - name: codes_mimic
+    description: MIMIC item ids. A blank concept leaves an item out on purpose; `specimen` is a mark for the adapters.
+    config:
+      column_types: {code: string, unit: string, value: double}
+
+  - name: mimic_terms
+    description: What MIMIC's fixed terms mean in the input contract.
