@@ -36,7 +36,7 @@
         select
             points.*,
             cast(labels.{{ outcome }} as integer) as label,
-            avg(case when labels.{{ outcome }} is null then 0 else 1 end) over (partition by points.source) as followed
+            avg(case when labels.{{ outcome }} is null then 0 else 1 end) over (partition by labels.source) as followed
         from {{ ref('mortality_points') }} as points
         inner join {{ ref('label_mortality') }} as labels on points.stay_key = labels.stay_key
         where points.cohort = '{{ cohort }}'

@@ -2,6 +2,7 @@
 
 {% set features = concept_features('features_hourly') %}
 {% set families = features | groupby('family') %}
+{% set latest = ref('latest_observations') %}
 
 -- Every hour of every stay, as known then. Each family of concepts is pivoted from its own rows,
 -- which costs a fraction of testing every row against every column.
@@ -47,7 +48,7 @@ with arrived as (
                 concept,
                 cast(value_last as float) as value_last,
                 {{ each_integer('from_hour', 'to_hour') }} as hour
-            from {{ ref('latest_observations') }}
+            from {{ latest }}
             where {{ in_shard() }} and concept in ({{ concepts }})
         ) as carried
         group by stay_key, hour

@@ -1,3 +1,0 @@
-{{ config(alias='warehouse') }}
-
-select 1 as format_version

@@ -1,0 +1,1 @@
+select 1 as format_version
