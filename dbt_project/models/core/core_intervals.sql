@@ -72,7 +72,6 @@ judged as (
             when is_order and (is_dose or kind = 'amount') then 'an order shows no infusion running'
             when raw_rate is null and rate_text is not null then 'text that is no number or known term'
             when raw_rate < 0 then 'below the plausible range'
-            when is_dose and converted_rate > high then 'above the plausible range'
             when kind != 'amount' then null
             when accrues and converted_rate is null then 'unknown unit'
             when accrues and converted_rate / 60 > high then 'above the plausible range'
@@ -81,7 +80,10 @@ judged as (
             when volume is null then 'unknown unit'
             when volume < 0 then 'below the plausible range'
             when volume > high then 'above the plausible range'
-        end as fault
+        end as fault,
+        -- The dose is wrong, but the drug was running.
+        case when is_dose and converted_rate > high then 'an implausible dose, kept as on at an unknown dose' end
+            as repair
     from converted
 )
 
@@ -99,16 +101,16 @@ select
         when fault is not null then null
         when kind = 'amount' then case when accrues then converted_rate end
         when is_dose and converted_rate is null and amount = 0 then 0
-        when is_dose then coalesce(converted_rate, " ~ unknown_dose() ~ ")
+        when is_dose then coalesce(case when repair is null then converted_rate end, " ~ unknown_dose() ~ ")
         when raw_rate = 0 then 0
         else coalesce(fixed_value, 1)
     end") }} as rate,
     {{ exact("case when fault is null and kind = 'amount' and not accrues then volume end") }} as volume,
     is_order,
     coalesce(route_kind = 'intravenous', false) as is_intravenous,
-    case when fault is not null then 'rejected' else 'kept' end as status,
-    fault as reason,
-    case when fault is not null then coalesce(raw_rate, amount) end as raw_value,
+    case when fault is not null then 'rejected' when repair is not null then 'repaired' else 'kept' end as status,
+    coalesce(fault, repair) as reason,
+    case when coalesce(fault, repair) is not null then coalesce(raw_rate, amount) end as raw_value,
     case when fault is not null then coalesce(rate_key, amount_key) end as raw_unit,
     coalesce(name, code) as code,
     origin,

@@ -1,7 +1,9 @@
 {{ config(enabled=adapter_enabled('mimic3')) }}
 
 with codes as (
-    select code from {{ ref('codes_mimic') }}
+    select codes.code, concepts.kind
+    from {{ ref('codes_mimic') }} as codes
+    left join {{ ref('concepts') }} as concepts on codes.concept = concepts.concept
 ),
 
 metavision as (
@@ -79,7 +81,10 @@ intervals as (
         1 as precision_minutes,
         inputs.origin,
         inputs.row_id,
-        inputs.rejection
+        coalesce(inputs.rejection, case
+            when codes.kind = 'state' and inputs.rate is null and inputs.start_minute = inputs.end_minute
+                then 'a drug total; the rate rows give the dose'
+        end) as rejection
     from inputs
     left join codes on inputs.code = codes.code
 

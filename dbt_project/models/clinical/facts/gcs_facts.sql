@@ -54,6 +54,14 @@ totals as (
     select stay_key, event_minute, verbal_known, 15, origin, row_id
     from assessments
     where verbal = 0 and {{ policy == 'normal' }}
+
+    union all
+
+    -- With a part left out, the total can be no higher than this. Only hindsight shows that the part
+    -- never came, so the row has no known time.
+    select stay_key, event_minute, null, coalesce(eye, 4) + coalesce(motor, 6) + verbal, origin, row_id
+    from assessments
+    where verbal > 0 and total is null and eye + motor is null
 )
 
 select stay_key, 'gcs' as concept, event_minute, known_minute, {{ exact('value') }} as value, origin, row_id

@@ -1,0 +1,47 @@
+models:
+  - name: features_static
+    description: >
+      One row per stay, as known at admission. `feature_catalog` describes the other columns.
+    columns: &stay
+      - {name: source, description: "{{ doc('source') }}"}
+      - {name: stay_id, description: "{{ doc('stay_id') }}"}
+      - {name: stay_key, description: "{{ doc('stay_key') }}"}
+
+  - name: features_first_day
+    description: >
+      One row per ICU stay, as known at 24 hours. `feature_catalog` describes the other columns.
+    columns: *stay
+
+  - name: features_hourly
+    description: >
+      One row per stay and hour, holding what became known in it. `feature_catalog` describes the other columns.
+    columns: &stay_hour
+      - {name: source, description: "{{ doc('source') }}"}
+      - {name: stay_id, description: "{{ doc('stay_id') }}"}
+      - {name: hour, description: "{{ doc('hour') }}", config: {meta: {unit: hours}}}
+      - {name: stay_key, description: "{{ doc('stay_key') }}"}
+
+  - name: features_window
+    description: >
+      One row per stay and hour: longer windows, trends and scores as known then. `feature_catalog` describes the other columns.
+    columns: *stay_hour
+
+  - name: feature_catalog
+    description: >
+      One row per mart and feature, and per source for the columns of a registry.
+    data_tests:
+      - one_row_per: {name: feature_catalog_has_its_grain, arguments: {key: [mart, feature, source]}}
+    columns:
+      - {name: mart, description: "The table that holds the feature."}
+      - {name: feature, description: "The column's name."}
+      - {name: source, description: "The registry that the column belongs to; NULL for all other features."}
+      - {name: concept, description: "The concept that it is a statistic of, if any."}
+      - {name: statistic, description: "Which statistic."}
+      - {name: unit, description: "The feature's unit."}
+      - {name: window_hours, description: "How far back it looks.", config: {meta: {unit: hours}}}
+      - {name: description, description: "What it means."}
+      - {name: known_at, description: "`prediction_time`, or `later` for what no model may use."}
+      - {name: is_treatment, description: "It reflects a clinician's decision."}
+      - {name: low, description: "The lowest plausible value.", config: {meta: {unit: see unit}}}
+      - {name: high, description: "The highest plausible value.", config: {meta: {unit: see unit}}}
+      - {name: definition_hash, description: "Changes when the feature's meaning does."}

@@ -1,0 +1,53 @@
+models:
+  - name: train_mortality_30d
+    description: >
+      One row per member of the sepsis cohort at hour 24, or of a registry at time zero. The label is death within 30 days.
+    columns: &mortality
+      - {name: source, description: "{{ doc('source') }}"}
+      - {name: stay_id, description: "{{ doc('stay_id') }}"}
+      - {name: patient_id, description: "{{ doc('patient_id') }}"}
+      - {name: site, description: "{{ doc('site') }}"}
+      - {name: period, description: "{{ doc('period') }}"}
+      - {name: hour, description: "{{ doc('hour') }}", config: {meta: {unit: hours}}}
+      - {name: fold, description: "{{ doc('fold') }}"}
+      - {name: label, description: "1 if the patient died. `feature_catalog` describes the columns that follow."}
+
+  - name: train_mortality_28d
+    description: >
+      One row per member of the sepsis cohort at hour 24, or of a registry at time zero. The label is death within 28 days.
+    columns: *mortality
+
+  - name: train_mortality_hospital
+    description: >
+      One row per member of the sepsis cohort at hour 24, or of a registry at time zero. The label is death in hospital.
+    columns: *mortality
+
+  - name: train_mortality_coded_hospital
+    description: >
+      One row per member of `cohort_sepsis_coded` at hour 24. Retrospective. The label is death in hospital.
+    columns: *mortality
+
+  - name: train_mortality_coded_icu
+    description: >
+      One row per member of `cohort_sepsis_coded` at hour 24. Retrospective. The label is death in the ICU.
+    columns: *mortality
+
+  - name: train_onset
+    description: >
+      One row per hour at risk, until onset, death or discharge. `feature_catalog` describes the other columns.
+    columns:
+      - {name: source, description: "{{ doc('source') }}"}
+      - {name: stay_id, description: "{{ doc('stay_id') }}"}
+      - {name: patient_id, description: "{{ doc('patient_id') }}"}
+      - {name: site, description: "{{ doc('site') }}"}
+      - {name: period, description: "{{ doc('period') }}"}
+      - {name: hour, description: "{{ doc('hour') }}", config: {meta: {unit: hours}}}
+      - {name: fold, description: "{{ doc('fold') }}"}
+      - {name: label, description: "1 if onset falls in the next 5 hours, or the source's own label of the hour."}
+      - {name: label_1h, description: "1 if onset falls in (hour, hour + 1]."}
+      - {name: label_2h, description: "1 if onset falls in (hour, hour + 2]."}
+      - {name: label_3h, description: "1 if onset falls in (hour, hour + 3]."}
+      - {name: label_4h, description: "1 if onset falls in (hour, hour + 4]."}
+      - {name: label_5h, description: "1 if onset falls in (hour, hour + 5]."}
+      - {name: onset_minute, description: "{{ doc('onset_minute') }}", config: {meta: {unit: minutes}}}
+      - {name: suspicion_minute, description: "{{ doc('suspicion_minute') }}", config: {meta: {unit: minutes}}}
