@@ -51,15 +51,31 @@
         points.hour,
         {{ sepsismart.patient_fold('stays.source', 'stays.patient_id') }} as fold,
         points.label
-        {%- for mart in ['features_static', 'features_first_day'] %}
-            {%- for feature in sepsismart.feature_names(mart) %},
-                {{ mart }}.{{ feature }}
+        {%- set from_registries = sepsismart.feature_names('features_registry') %}
+        {%- set written = [] %}
+        {%- for mart in ['features_static', 'features_first_day', 'features_registry'] %}
+            {%- for feature in sepsismart.feature_names(mart) if feature not in written %},
+                {%- set name = adapter.quote(feature) %}
+                {%- do written.append(feature) %}
+                {% if mart != 'features_registry' and feature in from_registries -%}
+                    coalesce(features_registry.{{ name }}, {{ mart }}.{{ name }}) as {{ name }}
+                {%- else -%}
+                    {{ mart }}.{{ name }}
+                {%- endif %}
             {%- endfor %}
         {%- endfor %}
     from points
     inner join {{ ref('stays') }} as stays on points.stay_key = stays.stay_key
     inner join {{ ref('features_static') }} as features_static on points.stay_key = features_static.stay_key
     left join {{ ref('features_first_day') }} as features_first_day on points.stay_key = features_first_day.stay_key
+    left join {{ ref('features_registry') }} as features_registry on points.stay_key = features_registry.stay_key
+    left join {{ ref('registry_patients') }} as registered on points.stay_key = registered.stay_key
     -- A source that stops following people at discharge knows mostly the deaths, which would bias any model.
-    where points.label is not null and (not stays.is_timed or points.followed >= 0.9)
+    -- A registry's rule for early discharges settles day 28 only.
+    where
+        points.label is not null
+        and (
+            points.followed >= 0.9
+            or (not stays.is_timed {{ 'and registered.has_discharge_rule is not true' if outcome == 'died_30d' }})
+        )
 {% endmacro %}

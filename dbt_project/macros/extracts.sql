@@ -16,6 +16,7 @@
 {% macro enabled_adapters() %}
     {{ return(var('adapters', [
         'mimic3',
+        'registry',
     ])) }}
 {% endmacro %}
 

@@ -22,3 +22,9 @@ union all
 select 'coded' as cohort, present.stay_key, 24 as hour
 from present
 inner join {{ ref('cohort_sepsis_coded') }} as members on present.stay_key = members.stay_key
+
+union all
+
+-- A registry's patients are predicted at its own time zero.
+select 'sepsis' as cohort, stay_key, 0 as hour
+from {{ ref('cohort_registry') }}

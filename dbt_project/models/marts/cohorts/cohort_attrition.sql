@@ -3,10 +3,18 @@ with steps as (
     select distinct cohort, source, step, description from {{ ref('cohort_steps') }}
     union all
     select distinct cohort, source, 0 as step, 'All ICU stays' as description from {{ ref('cohort_steps') }}
+    union all
+    select 'cohort_registry', source, step, description from {{ ref('registry_steps') }}
+    union all
+    select distinct 'cohort_registry', source, 0, 'All patients in the registry' from {{ ref('registry_patients') }}
 ),
 
 exclusions as (
     select cohort, source, failed_step from {{ ref('cohort_exclusions') }}
+    union all
+    select 'cohort_registry', patients.source, excluded.step
+    from {{ ref('registry_patients') }} as patients
+    left join {{ ref('registry_exclusions') }} as excluded on patients.stay_key = excluded.stay_key
 )
 
 select

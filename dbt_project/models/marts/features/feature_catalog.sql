@@ -35,3 +35,21 @@ select
     high,
     md5(concat_ws('|', mart, feature, revision, unit, case when uses_gcs then '{{ escape_single_quotes(gcs_policy) }}' end))
 from {{ ref('named_features') }}
+
+union all
+
+select
+    mart,
+    feature,
+    source,
+    concept,
+    statistic,
+    unit,
+    window_hours,
+    description,
+    known_at,
+    is_treatment,
+    low,
+    high,
+    definition_hash
+from {{ ref('registry_catalog') }}

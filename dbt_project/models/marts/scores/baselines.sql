@@ -1,6 +1,6 @@
 -- Scores to compare a model with: ours by event time, and those that a source supplies. Never features.
 with scores as (
-    {% for score in ['sofa', 'qsofa', 'sirs', 'lods'] %}
+    {% for score in ['sofa', 'qsofa', 'sirs', 'lods', 'sapsii', 'oasis', 'saps3'] %}
         select stay_key, '{{ score }}' as score, cast({{ score }} as double) as value
         from {{ ref('scores_first_day') }}
         union all

@@ -1,0 +1,9 @@
+{{ config(enabled=adapter_enabled('registry')) }}
+
+-- A snapshot has nothing that runs over time.
+select
+    source,
+    stay_id as encounter_id,
+    0 as start_minute
+from {{ extract('registry', 'patients') }}
+where false

@@ -1,0 +1,51 @@
+models:
+  - name: cohort_registry
+    description: One row per registry patient who passes every eligibility step of the manifest.
+    columns:
+      - &stay_key
+        name: stay_key
+        description: Joins the marts of one build. It changes between builds.
+        data_tests: [unique]
+      - &source {name: source, description: The registry's name.}
+      - &stay_id {name: stay_id, description: The row's id in the registry.}
+      - {name: patient_id, description: "The patient's id, which is `stay_id` unless the manifest names another."}
+
+  - name: registry_steps
+    description: One row per registry and eligibility step, whether or not anyone fails it.
+    columns:
+      - *source
+      - &step {name: step, description: "The step's place in the manifest, from 1."}
+      - &description {name: description, description: What the step requires.}
+
+  - name: registry_exclusions
+    description: One row per excluded registry patient, with the first step that the patient fails.
+    columns: [*stay_key, *source, *stay_id, *step, *description]
+
+  - name: features_registry
+    description: >
+      One row per registry patient, with the columns that are known at time zero. The manifests decide
+      which there are; `feature_catalog` describes each, with its unit.
+    columns: [*stay_key, *source, *stay_id]
+
+  - name: registry_retrospective
+    description: >
+      One row per registry patient, with the columns that are known only after time zero. They feed no
+      training set. `feature_catalog` describes each, with its unit.
+    columns: [*stay_key, *source, *stay_id]
+
+  - name: registry_catalog
+    description: The registries' rows of `feature_catalog`, one per registry and feature.
+    columns:
+      - {name: mart, description: "`features_registry` or `registry_retrospective`."}
+      - {name: feature, description: The column's name in that mart.}
+      - *source
+      - {name: concept, description: "The concept, where the column is one."}
+      - {name: statistic, description: "`min`, `max`, `mean` or `sum`; NULL for a single value."}
+      - {name: unit, description: "The unit in the mart, after any conversion."}
+      - {name: window_hours, description: "NULL: a registry states no window."}
+      - {name: description, description: What the column holds.}
+      - {name: known_at, description: "`prediction_time` or `later`."}
+      - {name: is_treatment, description: The feature reflects a clinician's decision.}
+      - {name: low, description: "The lowest plausible value, in `unit`."}
+      - {name: high, description: "The highest plausible value, in `unit`."}
+      - {name: definition_hash, description: Changes when the feature's meaning does.}

@@ -1,0 +1,2 @@
+select distinct source, step, description
+from {{ ref('registry_rules') }}
