@@ -136,6 +136,7 @@ tables:
       drugname: text
       drughiclseqno: integer
       routeadmin: text
+      gtc: {type: integer, optional: true}
   microlab:
     file: microLab
     optional: true

@@ -32,7 +32,6 @@ tables:
       deathtime: timestamp
       admission_type: text
       admission_location: text
-      edregtime: timestamp
       hospital_expire_flag: integer
   labevents:
     folder: hosp
@@ -54,7 +53,6 @@ tables:
       microevent_id: integer
       subject_id: text
       hadm_id: text
-      micro_specimen_id: integer
       chartdate: timestamp
       charttime: timestamp
       spec_type_desc: text
@@ -68,7 +66,6 @@ tables:
       hadm_id: text
       starttime: timestamp
       stoptime: timestamp
-      drug_type: text
       drug: text
       route: text
   diagnoses_icd:
@@ -137,8 +134,6 @@ tables:
       rate: number
       rateuom: text
       patientweight: number
-      ordercategoryname: text
-      statusdescription: text
   procedureevents:
     folder: icu
     columns:
@@ -148,4 +143,3 @@ tables:
       starttime: timestamp
       endtime: timestamp
       storetime: timestamp
-      statusdescription: text

@@ -17,6 +17,9 @@
     {{ return(var('adapters', [
         'mimic3',
         'registry',
+        'mimic4',
+        'eicu',
+        'challenge2019',
     ])) }}
 {% endmacro %}
 
@@ -29,5 +32,7 @@
 {% macro code_seeds() %}
     {{ return([
         'codes_mimic',
+        'codes_mimic4',
+        'codes_eicu',
     ] + var('code_seeds', [])) }}
 {% endmacro %}

@@ -12,17 +12,8 @@ labevents as (
     select * from {{ ref('stg_mimic3__labevents') }}
 ),
 
--- Emergency-room results often carry no admission id. The windows never overlap, so no row doubles.
 admission_windows as (
-    select
-        patient_id,
-        encounter_id,
-        discharge_minute,
-        greatest(admit_minute - 1440, max(discharge_minute) over (
-            partition by patient_id order by admit_minute, encounter_id
-            rows between unbounded preceding and 1 preceding
-        ) + 1) as from_minute
-    from {{ ref('stg_mimic3__admissions') }}
+    {{ mimic_admission_windows('mimic3') }}
 ),
 
 venous_gases as (
@@ -49,11 +40,7 @@ labs as (
     left join codes on labevents.code = codes.code
     left join venous_gases
         on labevents.patient_id = venous_gases.patient_id and labevents.event_minute = venous_gases.event_minute
-    left join admission_windows
-        on
-            case when labevents.encounter_id is null then labevents.patient_id end = admission_windows.patient_id
-            and labevents.event_minute >= admission_windows.from_minute
-            and labevents.event_minute <= coalesce(admission_windows.discharge_minute, labevents.event_minute)
+    left join admission_windows on {{ mimic_in_admission_window('labevents') }}
 ),
 
 cultures as (

@@ -4,5 +4,6 @@ select
     row_id,
     hadm_id as encounter_id,
     seq_num as code_rank,
+    'icd9' as code_system,
     icd9_code as code
 from {{ extract('mimic3', 'diagnoses_icd') }}

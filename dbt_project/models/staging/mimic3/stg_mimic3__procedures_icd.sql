@@ -3,5 +3,6 @@
 select
     row_id,
     hadm_id as encounter_id,
+    'icd9' as code_system,
     icd9_code as code
 from {{ extract('mimic3', 'procedures_icd') }}

@@ -1,0 +1,121 @@
+{# What MIMIC-III and MIMIC-IV record in the same way. `release` is mimic3 or mimic4. #}
+
+{# Emergency-room results often carry no admission id. The windows never overlap, so no row doubles. #}
+{% macro mimic_admission_windows(release) %}
+    select
+        patient_id,
+        encounter_id,
+        discharge_minute,
+        greatest(admit_minute - 1440, max(coalesce(discharge_minute, 2147483646)) over (
+            partition by patient_id order by admit_minute, encounter_id
+            rows between unbounded preceding and 1 preceding
+        ) + 1) as from_minute
+    from {{ ref('stg_' ~ release ~ '__admissions') }}
+{% endmacro %}
+
+{% macro mimic_in_admission_window(events) -%}
+    case when {{ events }}.encounter_id is null then {{ events }}.patient_id end = admission_windows.patient_id
+    and {{ events }}.event_minute >= admission_windows.from_minute
+    and {{ events }}.event_minute <= coalesce(admission_windows.discharge_minute, 2147483647)
+{%- endmacro %}
+
+{# Every volume counts toward the balance, whatever its item. #}
+{% macro mimic_input_code(inputs, codes) -%}
+    case
+        when {{ codes }}.code is not null then {{ inputs }}.code
+        when lower({{ inputs }}.amount_unit) in ('ml', 'l') or lower({{ inputs }}.rate_unit) like 'ml/%' then 'other_input'
+        else {{ inputs }}.code
+    end
+{%- endmacro %}
+
+{% macro mimic_outcomes(release, followed_days) %}
+    with encounters as (
+        select
+            admissions.encounter_id,
+            admissions.discharge_minute,
+            admissions.hospital_expire_flag = 1 as died_hospital,
+            -- A death in hospital with no time of its own is the discharge.
+            coalesce(
+                admissions.death_minute,
+                case when admissions.hospital_expire_flag = 1 then admissions.discharge_minute end
+            ) as timed_death_minute,
+            patients.death_day_minute
+        from {{ ref('stg_' ~ release ~ '__admissions') }} as admissions
+        left join {{ ref('stg_' ~ release ~ '__patients') }} as patients on admissions.patient_id = patients.patient_id
+    )
+
+    select
+        '{{ release }}' as source,
+        icustays.stay_id,
+        encounters.died_hospital and encounters.timed_death_minute <= icustays.end_minute as died_icu,
+        encounters.died_hospital,
+        coalesce(encounters.timed_death_minute, encounters.death_day_minute) as death_minute,
+        case when encounters.timed_death_minute is null then 1440 else 1 end as death_precision_minutes,
+        encounters.discharge_minute + {{ followed_days }} * 1440 as followed_minute,
+        'icustays' as origin,
+        2 as part
+    from {{ ref('stg_' ~ release ~ '__icustays') }} as icustays
+    left join encounters on icustays.encounter_id = encounters.encounter_id
+{% endmacro %}
+
+{% macro mimic_attributes(release) %}
+    with terms as (
+        select * from {{ ref('mimic_terms') }}
+    ),
+
+    attributes as (
+        select
+            encounter_id,
+            code_system as name,
+            code_rank as value,
+            code as value_text,
+            cast(null as integer) as known_minute,
+            'diagnoses_icd' as origin,
+            row_id,
+            1 as part
+        from {{ ref('stg_' ~ release ~ '__diagnoses_icd') }}
+
+        union all
+
+        select encounter_id, code_system || '_procedure', null, code, null, 'procedures_icd', row_id, 1
+        from {{ ref('stg_' ~ release ~ '__procedures_icd') }}
+
+        union all
+
+        select
+            services.encounter_id,
+            'admission_service',
+            null,
+            coalesce(terms.meaning, 'medical'),
+            services.event_minute,
+            'services',
+            services.row_id,
+            1
+        from {{ ref('stg_' ~ release ~ '__services') }} as services
+        left join terms on terms.field = 'service' and upper(services.service) = terms.term
+
+        {% for name, field, default in [
+            ('admission_urgency', 'admission_type', 'emergency'), ('admitted_from', 'admission_location', 'other')
+        ] %}
+            union all
+
+            select
+                admissions.encounter_id,
+                '{{ name }}',
+                null,
+                coalesce(terms.meaning, '{{ default }}'),
+                admissions.admit_minute,
+                'admissions',
+                null,
+                2
+            from {{ ref('stg_' ~ release ~ '__admissions') }} as admissions
+            left join terms on terms.field = '{{ field }}' and upper(admissions.{{ field }}) = terms.term
+            where admissions.{{ field }} is not null
+        {% endfor %}
+    )
+
+    select
+        '{{ release }}' as source,
+        attributes.*
+    from attributes
+{% endmacro %}

@@ -1,0 +1,133 @@
+{{ config(enabled=adapter_enabled('eicu')) }}
+
+with stays as (
+    select * from {{ ref('stg_eicu__patient') }}
+),
+
+treatments as (
+    {{ eicu_meanings('treatment', ref('stg_eicu__treatment'), 'path') }}
+),
+
+specimens as (
+    {{ eicu_meanings('culture', ref('stg_eicu__microlab'), 'specimen') }}
+),
+
+sterile as (
+    {{ eicu_meanings('organism', ref('stg_eicu__microlab'), 'organism') }}
+),
+
+-- eICU converts some results of these tests and not others, and multiplies CRP where it should divide.
+labs as (
+    select
+        lab.*,
+        codes.code is not null and lab.sent_unit is not null and lab.value_text is not null as read_as_sent
+    from {{ ref('stg_eicu__lab') }} as lab
+    left join {{ ref('codes_eicu') }} as codes on lab.code = codes.code and codes.unit is null
+),
+
+observations as (
+    select
+        stay_id,
+        code,
+        event_offset,
+        known_offset,
+        case when not read_as_sent then value end as value,
+        value_text,
+        case when read_as_sent then sent_unit else unit end as unit,
+        'lab' as origin,
+        row_id,
+        1 as part
+    from labs
+
+    {% for table, measurements in eicu_monitor_measurements().items() %}
+        union all
+
+        select stay_id, code, event_offset, event_offset, value, null, null, '{{ table }}', row_id, part
+        from (
+            {{ one_row_per_value(ref('stg_eicu__' ~ table), ['stay_id', 'event_offset', 'row_id'], measurements) }}
+        ) as cells
+    {% endfor %}
+
+    union all
+
+    -- A coma score that could not be taken is charted as its total.
+    select
+        nurse.stay_id,
+        coalesce(untestable.meaning, nurse.code),
+        nurse.event_offset,
+        nurse.known_offset,
+        null,
+        nurse.value_text,
+        null,
+        'nursecharting',
+        nurse.row_id,
+        1
+    from {{ ref('stg_eicu__nursecharting') }} as nurse
+    left join {{ ref('eicu_terms') }} as untestable
+        on untestable.field = 'untestable' and lower(nurse.value_text) = untestable.pattern
+
+    union all
+
+    select stay_id, code, event_offset, known_offset, null, value_text, null, 'respiratorycharting', row_id, 1
+    from {{ ref('stg_eicu__respiratorycharting') }}
+
+    union all
+
+    select stay_id, code, event_offset, event_offset, null, value_text, null, 'physicalexam', row_id, 1
+    from {{ ref('stg_eicu__physicalexam') }}
+
+    union all
+
+    select stay_id, code, event_offset, event_offset, null, null, null, 'careplangeneral', row_id, 1
+    from {{ ref('stg_eicu__careplangeneral') }}
+
+    union all
+
+    select stay_id, coalesce(treatments.meaning, path), event_offset, event_offset, null, null, null, 'treatment', row_id, 1
+    from {{ ref('stg_eicu__treatment') }}
+    left join treatments on path = treatments.term
+
+    union all
+
+    select stay_id, code, event_offset, known_offset, value, null, null, 'intakeoutput', row_id, 1
+    from {{ ref('eicu_flowsheet') }}
+    where not is_intake
+
+    union all
+
+    select
+        stay_id, coalesce(specimens.meaning, 'culture'), event_offset, event_offset, 1, null, null, 'microlab', row_id, 1
+    from {{ ref('stg_eicu__microlab') }}
+    left join specimens on specimen = specimens.term
+
+    union all
+
+    -- No time of result is recorded, so growth is never a feature.
+    select stay_id, 'culture_positive', event_offset, null, 1, null, null, 'microlab', row_id, 2
+    from {{ ref('stg_eicu__microlab') }}
+    left join sterile on organism = sterile.term
+    where organism is not null and sterile.term is null
+
+    {% for concept in ['weight', 'height'] %}
+        union all
+
+        select stay_id, '{{ concept }}', 0, 0, {{ concept }}, null, null, 'patient', null, 2
+        from stays
+        where {{ concept }} is not null
+    {% endfor %}
+)
+
+select
+    'eicu' as source,
+    stays.encounter_id,
+    observations.code,
+    stays.start_minute + observations.event_offset as event_minute,
+    stays.start_minute + observations.known_offset as known_minute,
+    observations.value,
+    observations.value_text,
+    observations.unit,
+    observations.origin,
+    observations.row_id,
+    observations.part
+from observations
+left join stays on observations.stay_id = stays.stay_id

@@ -1,0 +1,123 @@
+{{ config(enabled=adapter_enabled('mimic4')) }}
+
+with codes as (
+    select * from {{ ref('mimic4_codes') }}
+),
+
+terms as (
+    select * from {{ ref('mimic_terms') }}
+),
+
+admission_windows as (
+    {{ mimic_admission_windows('mimic4') }}
+),
+
+{% for table in ['labevents', 'microbiologyevents'] %}
+    {{ table }} as (
+        select
+            events.*,
+            coalesce(events.encounter_id, admission_windows.encounter_id) as found_encounter_id
+        from {{ ref('stg_mimic4__' ~ table) }} as events
+        left join admission_windows on {{ mimic_in_admission_window('events') }}
+    ),
+{% endfor %}
+
+-- A gas counts as arterial from the moment that its specimen is reported to be.
+arterial_specimens as (
+    select labs.specimen_id, min(labs.store_minute) as store_minute
+    from {{ ref('stg_mimic4__labevents') }} as labs
+    inner join codes on labs.code = codes.code and codes.concept = 'specimen'
+    inner join terms on terms.meaning = 'arterial' and upper(labs.value_text) = terms.term
+    group by labs.specimen_id
+),
+
+labs as (
+    select
+        labevents.*,
+        coalesce(codes.concept in ('pao2', 'paco2', 'sao2'), false) as must_be_arterial
+    from labevents
+    left join codes on labevents.code = codes.code
+),
+
+observations as (
+    select
+        encounter_id,
+        code,
+        event_minute,
+        store_minute as known_minute,
+        value,
+        value_text,
+        unit,
+        1 as precision_minutes,
+        'chartevents' as origin,
+        row_id,
+        1 as part,
+        case when value is null and value_text is null then 'no value' end as rejection
+    from {{ ref('stg_mimic4__chartevents') }}
+
+    union all
+
+    select
+        labs.found_encounter_id,
+        case when labs.must_be_arterial and arterial.specimen_id is null then labs.code || ':venous' else labs.code end,
+        labs.event_minute,
+        greatest(labs.store_minute, case when labs.must_be_arterial then arterial.store_minute end),
+        labs.value,
+        labs.value_text,
+        labs.unit,
+        1,
+        'labevents',
+        labs.row_id,
+        1,
+        null
+    from labs
+    left join arterial_specimens as arterial on labs.specimen_id = arterial.specimen_id
+
+    union all
+
+    select
+        outputs.encounter_id,
+        coalesce(codes.code, 'other_output'),
+        outputs.event_minute,
+        outputs.store_minute,
+        outputs.value,
+        null,
+        outputs.unit,
+        1,
+        'outputevents',
+        outputs.row_id,
+        1,
+        null
+    from {{ ref('stg_mimic4__outputevents') }} as outputs
+    left join codes on outputs.code = codes.code
+
+    {% for code, known_minute, condition in [
+        ("coalesce(specimens.meaning, 'culture')", 'null', 'true'),
+        ("'culture_positive'", 'cultures.result_minute', 'cultures.organism is not null and no_results.term is null'),
+    ] %}
+        union all
+
+        select
+            cultures.found_encounter_id,
+            {{ code }},
+            cultures.event_minute,
+            {{ known_minute }},
+            1,
+            null,
+            null,
+            cultures.precision_minutes,
+            'microbiologyevents',
+            cultures.row_id,
+            {{ loop.index }},
+            null
+        from microbiologyevents as cultures
+        left join terms as specimens on specimens.field = 'culture' and upper(cultures.specimen) = specimens.term
+        left join terms as no_results on no_results.field = 'organism' and upper(cultures.organism) = no_results.term
+        where {{ condition }}
+    {% endfor %}
+)
+
+select
+    'mimic4' as source,
+    observations.*
+from observations

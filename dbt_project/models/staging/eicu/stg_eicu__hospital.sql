@@ -1,0 +1,8 @@
+{{ config(enabled=adapter_enabled('eicu')) }}
+
+select
+    hospitalid as site,
+    numbedscategory as beds,
+    teachingstatus as teaching,
+    region
+from {{ extract('eicu', 'hospital') }}

@@ -1,0 +1,11 @@
+{{ config(enabled=adapter_enabled('eicu')) }}
+
+select
+    intakeoutputid as row_id,
+    patientunitstayid as stay_id,
+    intakeoutputoffset as event_offset,
+    intakeoutputentryoffset as known_offset,
+    cellpath as path,
+    celllabel as label,
+    cellvaluenumeric as value
+from {{ extract('eicu', 'intakeoutput') }}

@@ -1,0 +1,10 @@
+{{ config(enabled=adapter_enabled('eicu')) }}
+
+select
+    nursingchartid as row_id,
+    patientunitstayid as stay_id,
+    nursingchartoffset as event_offset,
+    nursingchartentryoffset as known_offset,
+    'nurse:' || nursingchartcelltypevallabel || '|' || nursingchartcelltypevalname as code,
+    nursingchartvalue as value_text
+from {{ extract('eicu', 'nursecharting') }}

@@ -1,0 +1,8 @@
+{{ config(enabled=adapter_enabled('eicu')) }}
+
+select
+    pasthistoryid as row_id,
+    patientunitstayid as stay_id,
+    greatest(pasthistoryoffset, pasthistoryenteredoffset) as known_offset,
+    pasthistorypath as path
+from {{ extract('eicu', 'pasthistory') }}

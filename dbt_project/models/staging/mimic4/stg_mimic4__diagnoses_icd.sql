@@ -1,0 +1,9 @@
+{{ config(enabled=adapter_enabled('mimic4')) }}
+
+select
+    row_id,
+    hadm_id as encounter_id,
+    seq_num as code_rank,
+    'icd' || cast(icd_version as string) as code_system,
+    icd_code as code
+from {{ extract('mimic4', 'diagnoses_icd') }}

@@ -1,0 +1,15 @@
+{{ config(enabled=adapter_enabled('mimic4')) }}
+
+select
+    row_id,
+    hadm_id as encounter_id,
+    itemid as code,
+    {{ minutes('starttime') }} as start_minute,
+    {{ minutes('endtime') }} as end_minute,
+    {{ minutes('storetime') }} as store_minute,
+    amount,
+    amountuom as amount_unit,
+    rate,
+    rateuom as rate_unit,
+    patientweight as weight_kg
+from {{ extract('mimic4', 'inputevents') }}

@@ -1,0 +1,12 @@
+{{ config(enabled=adapter_enabled('mimic4')) }}
+
+select
+    microevent_id as row_id,
+    subject_id as patient_id,
+    hadm_id as encounter_id,
+    coalesce({{ minutes('charttime') }}, {{ minutes('chartdate') }}) as event_minute,
+    case when charttime is null then 1440 else 1 end as precision_minutes,
+    coalesce({{ minutes('storetime') }}, {{ minutes('storedate') }} + 1440) as result_minute,
+    spec_type_desc as specimen,
+    org_name as organism
+from {{ extract('mimic4', 'microbiologyevents') }}

@@ -1,0 +1,11 @@
+{{ config(enabled=adapter_enabled('mimic4')) }}
+
+select
+    row_id,
+    hadm_id as encounter_id,
+    itemid as code,
+    {{ minutes('charttime') }} as event_minute,
+    {{ minutes('storetime') }} as store_minute,
+    value,
+    valueuom as unit
+from {{ extract('mimic4', 'outputevents') }}

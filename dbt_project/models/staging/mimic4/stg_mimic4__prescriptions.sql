@@ -1,0 +1,10 @@
+{{ config(enabled=adapter_enabled('mimic4')) }}
+
+select
+    row_id,
+    hadm_id as encounter_id,
+    {{ minutes('starttime') }} as start_minute,
+    {{ minutes('stoptime') }} as end_minute,
+    drug,
+    route
+from {{ extract('mimic4', 'prescriptions') }}

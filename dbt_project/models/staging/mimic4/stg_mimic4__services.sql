@@ -1,0 +1,8 @@
+{{ config(enabled=adapter_enabled('mimic4')) }}
+
+select
+    row_id,
+    hadm_id as encounter_id,
+    {{ minutes('transfertime') }} as event_minute,
+    curr_service as service
+from {{ extract('mimic4', 'services') }}

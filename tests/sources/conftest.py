@@ -1,0 +1,40 @@
+import pytest
+
+from sepsismart import Store
+from sepsismart.warehouse import build
+from sources import cases
+from sources.queries import Source
+
+
+@pytest.fixture(scope="session")
+def made_up(built_once):
+    def make(folder):
+        sources = {
+            "eicu": cases.eicu().write(folder / "eicu"),
+            "mimic4": cases.mimic4().write(folder / "mimic4"),
+            "challenge2019": cases.write_challenge(folder / "challenge2019"),
+        }
+        build(sources, folder / "warehouse.duckdb")
+
+    with Store(built_once("source_cases", make) / "warehouse.duckdb") as store:
+        yield store
+
+
+@pytest.fixture(params=["eicu", "mimic4"])
+def each(request, made_up):
+    return Source(made_up, request.param)
+
+
+@pytest.fixture
+def eicu(made_up):
+    return Source(made_up, "eicu")
+
+
+@pytest.fixture
+def mimic4(made_up):
+    return Source(made_up, "mimic4")
+
+
+@pytest.fixture
+def challenge(made_up):
+    return Source(made_up, "challenge2019")
