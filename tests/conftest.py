@@ -83,6 +83,7 @@ def demo_warehouse(built_once):
     """The bundled synthetic extract, built by plain `dbt build` as in a fresh clone."""
 
     def make(folder):
+        shutil.copytree(BUNDLE / "extracts" / "demo", folder / "extracts" / "demo")
         places = ["--project-dir", BUNDLE, "--profiles-dir", BUNDLE]
         outputs = ["--target-path", folder / "target", "--log-path", folder / "logs"]
         command = [sys.executable, "-m", "dbt.cli.main", "build", *places, *outputs]

@@ -20,6 +20,7 @@
         'mimic4',
         'eicu',
         'challenge2019',
+        'events',
     ])) }}
 {% endmacro %}
 

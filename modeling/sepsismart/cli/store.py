@@ -1,5 +1,6 @@
 """Commands that fill the store and query it."""
 
+import shlex
 import sys
 from pathlib import Path
 from typing import Any
@@ -109,4 +110,29 @@ def sql(query: str, warehouse: Path, out: Path | None) -> None:
     show(warehouse, sys.stdin.read() if query == "-" else query, out)
 
 
-COMMANDS: list[click.Command] = [extract, build, sql]
+@click.command()
+@click.argument(
+    "name", type=click.Choice(["mimic3-demo", "mimic4-demo", "eicu-demo", "challenge2019"])
+)
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--mirror", metavar="URL", help="A server with PhysioNet's layout, to use instead.")
+def download(name: str, folder: Path, mirror: str | None) -> None:
+    """Fetch an open data set from PhysioNet. Run it again to resume."""
+    from sepsismart import download as downloading
+
+    source = shlex.quote(f"{downloading.download(name, folder, mirror).kind}={folder}")
+    click.echo(f"Next: sepsismart build --source {source}")
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+def init(folder: Path) -> None:
+    """Start a dbt project for your own tables, with sepsismart as a package."""
+    from sepsismart.warehouse import scaffold
+
+    scaffold.init(folder)
+    click.echo(f"Next: cd {shlex.quote(str(folder))}")
+    click.echo("      sepsismart build --project . --source hospital.yml=example_data")
+
+
+COMMANDS: list[click.Command] = [download, extract, build, sql, init]

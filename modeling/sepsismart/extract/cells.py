@@ -33,9 +33,12 @@ _CLEAR_TIMES = [
 ]
 
 
-def text(cell: str, column: str) -> str:
-    trimmed = f"trim({cell})"
+def text(cell: str, column: str, decimal_comma: bool) -> str:
+    # trim() is slow, and few cells need it.
+    trimmed = f"case when {cell} < '!' or ends_with({cell}, ' ') then trim({cell}) else {cell} end"
     if not column.endswith("id"):
+        if decimal_comma:
+            trimmed = f"regexp_replace({trimmed}, '^([<>=+ -]*\\d*),(\\d+ ?%?)$', '\\1.\\2')"
         return f"case when {trimmed} not in {_MISSING_TEXT} then {trimmed} end"
     # pandas writes an id column that has gaps as 100001.0, which would then join to nothing.
     return f"""case

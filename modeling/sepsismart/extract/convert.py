@@ -121,11 +121,11 @@ class Converter:
             return "null"
         cell = f"c{scan.header.positions[name]}"
         if column.type == "text":
-            return cells.text(cell, name)
+            return cells.text(cell, name, scan.header.has_decimal_commas)
         return cells.parsed_or_stop(cell, self._parsed(scan, cell, column))
 
     def _parsed(self, scan: _Scan, cell: str, column: Column) -> str:
-        decimal_comma = scan.header.separator == ";"
+        decimal_comma = scan.header.has_decimal_commas
         return cells.parsed(cell, column.type, decimal_comma, self.manifest.timestamp_format)
 
     def _explain(self, error: duckdb.Error, scan: _Scan) -> SepsismartError:

@@ -13,6 +13,7 @@ from sepsismart.extract.manifest import Table
 
 CHECKSUMS = "SHA256SUMS.txt"
 SYNTHETIC_MARK = "SYNTHETIC.txt"
+UNFINISHED_MARK = "UNFINISHED_DOWNLOAD.txt"
 
 _DATA_FILE = re.compile(r"(.+)\.((csv|tsv|psv|txt)(\.gz)?|parquet)", re.IGNORECASE)
 
@@ -55,6 +56,12 @@ class SourceFolder:
         if not path.is_dir():
             fault = "is a file; give the folder that holds the tables" if path.exists() else None
             raise SepsismartError(f"{path} {fault or 'does not exist'}.")
+        # The Challenge's records lie one and two folders below the download's.
+        for folder in (path, *path.absolute().parents[:2]):
+            if (folder / UNFINISHED_MARK).exists():
+                raise SepsismartError(
+                    f"The download into {folder} did not finish. Run `sepsismart download` again."
+                )
         self.path = path
 
     def find(self, name: str, table: Table) -> list[Path]:

@@ -1,6 +1,7 @@
 """A delimited file's header: where it is, its separator, and which field is which column."""
 
 import csv
+import difflib
 import gzip
 import zlib
 from collections.abc import Iterator, Sequence
@@ -11,7 +12,7 @@ from typing import TextIO
 
 from sepsismart.errors import SepsismartError
 from sepsismart.extract.files import damaged_gzip
-from sepsismart.extract.manifest import Table
+from sepsismart.extract.manifest import Table, plain_header
 
 MAX_LINE_BYTES = 2_000_000
 MAX_TITLE_LINES = 20
@@ -24,6 +25,11 @@ class Header:
     separator: str
     width: int
     positions: dict[str, int]
+
+    @property
+    def has_decimal_commas(self) -> bool:
+        """Programs separate by semicolons where the comma is the decimal mark."""
+        return self.separator == ";"
 
 
 def is_gzip(file: Path) -> bool:
@@ -52,24 +58,33 @@ def wrong_encoding(file: Path, encoding: str) -> SepsismartError:
 
 
 def read_header(text: TextIO, file: Path, table: Table) -> Header:
-    """Reads up to the first line that, split at some separator, names a column of the table."""
+    """Reads up to the first line that, split at some separator, names the table's columns."""
     wanted = set(table.headers.values())
+
+    def matches(fields: list[str]) -> int:
+        return len(wanted.intersection(map(plain_header, fields)))
+
+    near_misses = []
     for lines_above in range(MAX_TITLE_LINES + 1):
         line = text.readline(MAX_LINE_BYTES)
         if len(line) == MAX_LINE_BYTES:
             raise line_too_long(file, lines_above + 1)
         if not line and not lines_above:
             raise SepsismartError(f"{file} is empty: it has not even a header.")
-        splits = {
-            separator: next(csv.reader([line.lower()], delimiter=separator, skipinitialspace=True))
-            for separator in SEPARATORS
-            if separator in line
-        }
-        splits = splits or {",": [line.lower()]}
-        separator = max(splits, key=lambda s: len(wanted.intersection(map(str.strip, splits[s]))))
-        fields = splits[separator]
-        if wanted.intersection(map(str.strip, fields)):
-            return Header(lines_above, separator, len(fields), match_columns(fields, file, table))
+        splits = [
+            (next(csv.reader([line], delimiter=separator, skipinitialspace=True), []), separator)
+            for separator in [separator for separator in SEPARATORS if separator in line] or ","
+        ]
+        fields, separator = max(splits, key=lambda split: matches(split[0]))
+        if matches(fields):
+            try:
+                positions = match_columns(fields, file, table)
+                return Header(lines_above, separator, len(fields), positions)
+            except SepsismartError as error:
+                # A title may hold a column's name, so the header may yet follow.
+                near_misses.append((matches(fields), error))
+    if near_misses:
+        raise max(near_misses, key=lambda miss: miss[0])[1]
     raise SepsismartError(
         f"{file} has no header in its first {MAX_TITLE_LINES + 1} lines. It should name "
         f"{', '.join(table.headers.values())}, separated by commas, semicolons, tabs or bars."
@@ -78,7 +93,8 @@ def read_header(text: TextIO, file: Path, table: Table) -> Header:
 
 def match_columns(fields: Sequence[str], file: Path, table: Table) -> dict[str, int]:
     """The position of each column of the table among a file's fields."""
-    names = [field.strip().lower() for field in fields]
+    names = [plain_header(field) for field in fields]
+    unread = set(names) - set(table.headers.values())
     positions, missing = {}, []
     for column, header in table.headers.items():
         if names.count(header) > 1:
@@ -87,6 +103,12 @@ def match_columns(fields: Sequence[str], file: Path, table: Table) -> dict[str, 
             positions[column] = names.index(header)
         elif not table.columns[column].optional:
             missing.append(header)
+        elif near := difflib.get_close_matches(header, unread, n=1, cutoff=0.88):
+            # Ignoring a mistyped known_minute would let features see results too early.
+            raise SepsismartError(
+                f"{file} has a column {near[0]}, but none named {header}. If they are the same, "
+                f"rename it to {header}; if not, remove it."
+            )
     if missing:
         raise SepsismartError(
             f"{file} has no column {', '.join(missing)}. Export it with every column, or give "

@@ -26,6 +26,11 @@ FeedName = Literal[
 ]
 
 
+def plain_header(text: str) -> str:
+    """`Known Minute` and `known_minute` are the same header."""
+    return "_".join(text.lower().split())
+
+
 class _Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -60,9 +65,9 @@ class Table(_Strict):
 
     @property
     def headers(self) -> dict[str, str]:
-        """The lower-case header of each column that is read from the file."""
+        """The plain header of each column that is read from the file."""
         return {
-            name: (column.header or name).strip().lower()
+            name: plain_header(column.header or name)
             for name, column in self.columns.items()
             if column.made_from is None
         }
@@ -82,6 +87,11 @@ class Manifest(_Strict):
     timestamp_format: str | None = None
     feeds: dict[FeedName, Feed] = {}
     tables: dict[Name, Table] = Field(min_length=1)
+
+    @field_validator("feeds", mode="before")
+    @classmethod
+    def _a_list_names_complete_feeds(cls, feeds: Any) -> Any:
+        return {str(name): {} for name in feeds} if isinstance(feeds, list) else feeds
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:

@@ -11,7 +11,6 @@ import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
 from sepsismart import engine
 from sepsismart.errors import SepsismartError
@@ -20,6 +19,7 @@ from sepsismart.extract.cache import Cache, count_rows, entry_key, fingerprint, 
 from sepsismart.extract.convert import Converter
 from sepsismart.extract.files import SYNTHETIC_MARK, SourceFolder, sha256
 from sepsismart.extract.manifest import REGISTRY, Manifest, Table
+from sepsismart.progress import progress_bar
 
 Sources = Mapping[Any, Any] | Iterable[tuple[str | Path, str | Path]]
 
@@ -137,7 +137,7 @@ class _Writer:
             return 0
         hits = self.cache.hits
         converter = Converter(self.connection, manifest, table, folder)
-        with self._progress() as progress:
+        with progress_bar(self.console) as progress:
             task = progress.add_task(label, total=1)
 
             def convert(into: Path) -> int:
@@ -188,16 +188,6 @@ class _Writer:
         folder = self.root / adapter / table
         folder.mkdir(parents=True, exist_ok=True)
         return folder / f"{len(list(folder.iterdir()))}.parquet"
-
-    def _progress(self) -> Progress:
-        columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
-        return Progress(
-            *columns,
-            TimeElapsedColumn(),
-            console=self.console,
-            transient=True,
-            disable=not self.console.is_terminal,
-        )
 
     def _say(self, label: str, state: str) -> None:
         self.console.out(f"{label:<34} {state}", highlight=False)

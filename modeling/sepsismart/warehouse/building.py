@@ -16,7 +16,7 @@ from sepsismart.store import Store
 from sepsismart.warehouse.dbt import run_dbt
 from sepsismart.warehouse.project import Project
 from sepsismart.warehouse.stamp import stamp
-from sepsismart.warehouse.workspace import workspace
+from sepsismart.warehouse.workspace import DISK_FULL, workspace
 
 
 @dataclass(frozen=True)
@@ -51,9 +51,11 @@ def build(
             extraction = extract(sources, space.extracts, space.cache, memory_limit, console)
             if not extraction.sources:
                 raise SepsismartError("A build needs at least one source.")
+            sql.check_adapters(extraction.adapters)
+            sql.install_package()
             console.out("Building the marts", highlight=False)
             given = {"extracts": space.extracts.name, "adapters": extraction.adapters}
-            selector = f"{select} +warehouse" if select else None
+            selector = f"{select} warehouse meta_sources" if select else None
             run_dbt(space, sql, variables | given, memory_limit, selector, console)
             stamp(space.draft, extraction, variables, sql.fingerprint, memory_limit)
             findings: list[str] = []
@@ -84,5 +86,5 @@ def _plain_errors(ending: str) -> Iterator[None]:
     except (SepsismartError, OSError, duckdb.IOException, duckdb.FatalException) as error:
         message = str(error)
         if "No space left on device" in message:
-            message = "The disk is full. Free some space, or put --warehouse on another disk."
+            message = DISK_FULL
         raise SepsismartError(f"{message.rstrip('.')}.{ending}".replace("?.", "?")) from error

@@ -3,19 +3,21 @@
 import hashlib
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
 from sepsismart.errors import SepsismartError
+from sepsismart.progress import progress_bar
 from sepsismart.warehouse.project import Project
-from sepsismart.warehouse.workspace import Workspace
+from sepsismart.warehouse.workspace import DISK_FULL, Workspace
 
 _PARSED = "partial_parse.msgpack"
 
@@ -63,62 +65,79 @@ def run_dbt(
         errors="replace",
     ) as process:
         try:
-            fault = _follow(process, log, console)
+            outcome = _follow(process.stdout or (), log, console)
         except BaseException:
             process.kill()
             raise
+    if outcome.failed_checks:
+        raise SepsismartError(_explain_check(outcome, space))
     if process.returncode:
-        raise SepsismartError(f"{_advise(fault, process.returncode)} dbt's log is {log}.")
+        raise SepsismartError(f"{_explain_error(outcome, process.returncode)} dbt's log is {log}.")
     if parsed.exists():
         for old in space.home.glob("*.msgpack"):
             old.unlink()
         parsed.rename(kept)
 
 
-def _follow(process: subprocess.Popen[str], log: Path, console: Console) -> str:
-    """Shows dbt's progress, writes its log, and returns the first fault that it reports."""
-    failures, errors, last_line = [], [], ""
-    columns = TextColumn("{task.description:<34.34}", markup=False), BarColumn()
-    progress = Progress(
-        *columns,
-        MofNCompleteColumn(),
-        TimeElapsedColumn(),
-        console=console,
-        transient=True,
-        disable=not console.is_terminal,
-    )
-    task = progress.add_task("reading the SQL", total=None)
-    with progress, log.open("w", encoding="utf-8", buffering=1) as out:
-        for line in process.stdout or ():
+@dataclass
+class _Outcome:
+    failed_checks: dict[str, int] = field(default_factory=dict)
+    queries: dict[str, str] = field(default_factory=dict)
+    errors: list[str] = field(default_factory=list)
+    last_plain_line: str = ""
+
+
+def _follow(lines: Iterable[str], log: Path, console: Console) -> _Outcome:
+    """Shows dbt's progress and writes its log, from its stream of JSON events."""
+    outcome = _Outcome()
+    with progress_bar(console) as progress, log.open("w", encoding="utf-8", buffering=1) as out:
+        task = progress.add_task("reading the SQL", total=None)
+        for line in lines:
             try:
                 event = json.loads(line)
                 info, data = event["info"], event["data"]
             except (ValueError, KeyError, TypeError):
-                last_line = line.strip() or last_line
+                outcome.last_plain_line = line.strip() or outcome.last_plain_line
                 out.write(line)
                 continue
             out.write(f"{info['ts']} {info['msg']}\n")
             node = data.get("node_info", {}).get("node_name")
-            if info["name"] == "LogStartLine":
-                progress.update(
-                    task, description=node, completed=data["index"], total=data["total"]
-                )
-            elif info["name"] == "LogTestResult" and data["status"] == "fail":
-                failures.append(f"The check {node} failed on {data['num_failures']:,} row(s).")
-            elif info["name"] in ("RunResultError", "MainEncounteredError"):
-                errors.append(data.get("msg") or data.get("exc") or info["msg"])
-    causes = [error for error in errors if "interrupt" not in error.lower()]
-    return next(iter(failures + causes + errors), last_line)
+            match info["name"]:
+                case "LogStartLine":
+                    done = data["index"] - 1
+                    progress.update(task, description=node, completed=done, total=data["total"])
+                case "LogTestResult" if data["status"] == "fail":
+                    outcome.failed_checks[node] = data["num_failures"]
+                case "SQLCompiledPath":
+                    outcome.queries[node] = data["path"]
+                case "RunResultError" | "MainEncounteredError":
+                    outcome.errors.append(data.get("msg") or data.get("exc") or info["msg"])
+    return outcome
 
 
-def _advise(fault: str, status: int) -> str:
+def _explain_check(outcome: _Outcome, space: Workspace) -> str:
+    name, rows = next(iter(outcome.failed_checks.items()))
+    message = f"The data breaks a rule that the marts rely on: {name} fails on {rows:,} row(s)."
+    if name not in outcome.queries:
+        return message
+    failed = space.keep_for_inspection()
+    shutil.copyfile(space.work / outcome.queries[name], failed / "check.sql")
+    return (
+        f"{message} To see them, run\n"
+        f"  cd {shlex.quote(str(failed))} && sepsismart sql - < check.sql\n"
+        "That folder is kept until the next build."
+    )
+
+
+def _explain_error(outcome: _Outcome, status: int) -> str:
+    # The first error interrupts the other thread's query, which is then reported too.
+    causes = [error for error in outcome.errors if "interrupt" not in error.lower()]
+    fault = next(iter(causes + outcome.errors), outcome.last_plain_line)
     if "No space left on device" in fault:
-        return "The disk is full. Free some space, or put --warehouse on another disk."
+        return DISK_FULL
     if "Out of Memory" in fault:
         return "The build ran out of memory. Raise --memory-limit."
     if status < 0:
         return f"dbt was ended by signal {-status}. If memory ran out, lower --memory-limit."
-    if fault.startswith("The check"):
-        return f"{fault} The data breaks a rule that the marts rely on."
     lines = [line.strip() for line in fault.splitlines() if line.strip()]
     return f"dbt failed: {' '.join(lines[:3])[:400].rstrip('.')}."

@@ -3,6 +3,7 @@
 import difflib
 import hashlib
 import re
+import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -27,7 +28,10 @@ class Project:
             raise SepsismartError(f"{self.path} has no dbt_project.yml. See `sepsismart init`.")
         files = {}
         for number, root in enumerate(dict.fromkeys([BUNDLE, self.path])):
-            config = yaml.safe_load((root / "dbt_project.yml").read_bytes())
+            try:
+                config = yaml.safe_load((root / "dbt_project.yml").read_bytes()) or {}
+            except yaml.YAMLError as error:
+                raise SepsismartError(f"{root / 'dbt_project.yml'} is not YAML: {error}") from error
             paths = list(root.glob("*.yml"))
             for kind in ("model", "macro", "seed", "test"):
                 for folder in config.get(f"{kind}-paths", [f"{kind}s"]):
@@ -42,6 +46,25 @@ class Project:
         for name, content in self._files.items():
             digest.update(name.encode() + hashlib.sha256(content).digest())
         return digest.hexdigest()
+
+    def install_package(self) -> None:
+        """Gives a user's project the installed release of ours, with no need for `dbt deps`."""
+        if self.path == BUNDLE:
+            return
+        package = self.path / "dbt_packages" / "sepsismart"
+        if package.is_symlink():
+            package.unlink()
+        shutil.rmtree(package, ignore_errors=True)
+        shutil.copytree(BUNDLE / "dbt_project", package / "dbt_project")
+        shutil.copyfile(BUNDLE / "dbt_project.yml", package / "dbt_project.yml")
+
+    def check_adapters(self, adapters: list[str]) -> None:
+        for adapter in adapters:
+            if not any(name.endswith(f"/{adapter}__stays.sql") for name in self._files):
+                raise SepsismartError(
+                    f"A manifest names the adapter {adapter}, and there is no model "
+                    f"{adapter}__stays. If it is in your own dbt project, add --project."
+                )
 
     def check_variables(self, variables: Mapping[str, Any]) -> None:
         """dbt ignores a var that nothing reads, so a typing error would silently change nothing."""

@@ -14,6 +14,8 @@ from filelock import FileLock, Timeout
 from sepsismart import engine
 from sepsismart.errors import SepsismartError
 
+DISK_FULL = "The disk is full. Free some space, or put --warehouse on another disk."
+
 
 @dataclass(frozen=True)
 class Workspace:
@@ -39,6 +41,15 @@ class Workspace:
         if current.exists():
             current.rename(self.work / "previous")
         return self.extracts.rename(current)
+
+    def keep_for_inspection(self) -> Path:
+        """Moves a failed build to where the user can query it, until the next build."""
+        failed = self.home / "work-failed"
+        failed.mkdir()
+        for path in (self.draft, Path(f"{self.draft}.wal"), self.extracts):
+            if path.exists():
+                path.rename(failed / path.name)
+        return failed
 
     def refuse_foreign_file(self) -> None:
         """`--warehouse mimic.duckdb` must not cost anyone their own database."""
@@ -77,6 +88,11 @@ def workspace(warehouse: Path) -> Iterator[Workspace]:
     warehouse = warehouse.expanduser().resolve()
     if warehouse.is_dir() or warehouse.suffix == ".extracts":
         raise SepsismartError(f"{warehouse} is a folder. Name a file, such as warehouse.duckdb.")
+    if "?" in str(warehouse):
+        raise SepsismartError(
+            f"DuckDB cannot write to a path with a question mark: {warehouse}. "
+            "Choose another --warehouse."
+        )
     home = warehouse.with_suffix(".extracts")
     # The extracts hold patient data: they are the owner's alone, and never enter a repository.
     home.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -1,0 +1,15 @@
+{{ config(enabled=adapter_enabled('events')) }}
+
+select
+    source,
+    encounter_id,
+    patient_id,
+    site,
+    admit_minute,
+    discharge_minute,
+    encounter_order,
+    period,
+    'encounters' as origin,
+    row_id,
+    rejection
+from {{ extract('events', 'encounters') }}

@@ -1,0 +1,30 @@
+{{ config(enabled=adapter_enabled('events')) }}
+
+-- People put "<0.5" under `value` as readily as under `value_text`, so it is read as text.
+with observations as (
+    select
+        *,
+        case when not isnan(try_cast(value as double)) then try_cast(value as double) end as number
+    from {{ extract('events', 'observations') }}
+)
+
+select
+    observations.source,
+    observations.encounter_id,
+    observations.event_minute,
+    observations.known_minute,
+    coalesce(codes.concept, observations.code) as code,
+    case
+        -- A draw has no value of its own.
+        when codes.concept in ('culture', 'blood_culture') then coalesce(observations.number, 1)
+        else observations.number
+    end as value,
+    coalesce(observations.value_text, case when observations.number is null then observations.value end) as value_text,
+    observations.unit,
+    observations.precision_minutes,
+    'observations' as origin,
+    observations.row_id,
+    observations.rejection
+from observations
+left join {{ ref('events_codes') }} as codes
+    on observations.source = codes.source and lower(observations.code) = codes.code

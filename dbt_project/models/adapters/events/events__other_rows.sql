@@ -1,0 +1,10 @@
+{{ config(enabled=adapter_enabled('events')) }}
+
+select
+    source,
+    'codes' as origin,
+    'kept' as status,
+    'maps a code to a concept' as reason,
+    count(*) as raw_rows
+from {{ extract('events', 'codes') }}
+group by source

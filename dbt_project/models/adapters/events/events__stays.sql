@@ -1,0 +1,17 @@
+{{ config(enabled=adapter_enabled('events')) }}
+
+select
+    source,
+    stay_id,
+    encounter_id,
+    start_minute,
+    end_minute,
+    first_hour,
+    is_timed,
+    age_years,
+    case lower(sex) when 'f' then 'female' when 'm' then 'male' else sex end as sex,
+    care_unit,
+    'stays' as origin,
+    row_id,
+    rejection
+from {{ extract('events', 'stays') }}

@@ -1,0 +1,111 @@
+format_version: 1
+source: events
+adapter: events
+description: Files in the shape of the input contract, and optionally a map from local codes to concepts.
+
+# Nothing is known about these files, so a site has a feed only if its rows show it.
+feeds:
+  cultures: {tables: [observations], by_site: true}
+  medications: {tables: [intervals], by_site: true}
+  infusions: {tables: [intervals], by_site: true}
+  fluids: {tables: [intervals, observations], by_site: true}
+  ventilation: {tables: [intervals, observations], by_site: true}
+  renal_replacement: {tables: [intervals, observations], by_site: true}
+  diagnoses: {tables: [attributes], by_site: true}
+
+tables:
+  encounters:
+    columns:
+      source: {type: text, from: source}
+      row_id: {type: integer, from: row_number}
+      encounter_id: text
+      patient_id: text
+      site: {type: text, optional: true}
+      admit_minute: {type: integer, optional: true}
+      discharge_minute: {type: integer, optional: true}
+      encounter_order: {type: integer, optional: true}
+      period: {type: text, optional: true}
+      rejection: {type: text, optional: true}
+  stays:
+    columns:
+      source: {type: text, from: source}
+      row_id: {type: integer, from: row_number}
+      stay_id: text
+      encounter_id: text
+      start_minute: integer
+      end_minute: {type: integer, optional: true}
+      first_hour: {type: integer, optional: true}
+      is_timed: {type: boolean, optional: true}
+      age_years: {type: number, optional: true}
+      sex: {type: text, optional: true}
+      care_unit: {type: text, optional: true}
+      rejection: {type: text, optional: true}
+  observations:
+    columns:
+      source: {type: text, from: source}
+      row_id: {type: integer, from: row_number}
+      encounter_id: text
+      event_minute: integer
+      code: text
+      known_minute: {type: integer, optional: true}
+      value: {type: text, optional: true}
+      value_text: {type: text, optional: true}
+      unit: {type: text, optional: true}
+      precision_minutes: {type: integer, optional: true}
+      rejection: {type: text, optional: true}
+  intervals:
+    optional: true
+    columns:
+      source: {type: text, from: source}
+      row_id: {type: integer, from: row_number}
+      encounter_id: text
+      start_minute: integer
+      code: {type: text, optional: true}
+      name: {type: text, optional: true}
+      end_minute: {type: integer, optional: true}
+      known_minute: {type: integer, optional: true}
+      rate: {type: number, optional: true}
+      rate_text: {type: text, optional: true}
+      rate_unit: {type: text, optional: true}
+      amount: {type: number, optional: true}
+      amount_unit: {type: text, optional: true}
+      weight_kg: {type: number, optional: true}
+      route: {type: text, optional: true}
+      is_order: {type: boolean, optional: true}
+      precision_minutes: {type: integer, optional: true}
+      rejection: {type: text, optional: true}
+  attributes:
+    optional: true
+    columns:
+      source: {type: text, from: source}
+      row_id: {type: integer, from: row_number}
+      encounter_id: text
+      name: text
+      stay_id: {type: text, optional: true}
+      value: {type: number, optional: true}
+      value_text: {type: text, optional: true}
+      known_minute: {type: integer, optional: true}
+      rejection: {type: text, optional: true}
+  outcomes:
+    optional: true
+    columns:
+      source: {type: text, from: source}
+      row_id: {type: integer, from: row_number}
+      stay_id: text
+      died_icu: {type: boolean, optional: true}
+      died_hospital: {type: boolean, optional: true}
+      death_minute: {type: integer, optional: true}
+      death_precision_minutes: {type: integer, optional: true}
+      followed_minute: {type: integer, optional: true}
+      died_28d: {type: boolean, optional: true}
+      died_30d: {type: boolean, optional: true}
+      reported_sepsis: {type: boolean, optional: true}
+      reported_onset_minute: {type: integer, optional: true}
+      reported_label_minute: {type: integer, optional: true}
+      rejection: {type: text, optional: true}
+  codes:
+    optional: true
+    columns:
+      source: {type: text, from: source}
+      code: text
+      concept: text

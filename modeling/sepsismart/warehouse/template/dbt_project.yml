@@ -1,0 +1,26 @@
+name: my_hospital
+version: "0.1.0"
+profile: sepsismart
+
+flags:
+  send_anonymous_usage_stats: false
+
+vars:
+  code_seeds: [codes_hospital]
+  # For plain `dbt build`. `sepsismart build` sets these two from its sources.
+  adapters: [hospital]
+  extracts: warehouse.extracts/current
+
+seeds:
+  my_hospital:
+    +schema: seeds
+    +column_types: {code: varchar, unit: varchar, value: double}
+
+models:
+  my_hospital:
+    hospital:
+      +schema: adapters
+      +materialized: view
+    marts:
+      +schema: marts
+      +materialized: table

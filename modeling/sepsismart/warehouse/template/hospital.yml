@@ -1,0 +1,44 @@
+format_version: 1
+source: hospital
+adapter: hospital
+description: Our own exports. A table is a file of its name, as CSV, gzipped CSV or Parquet.
+
+# List only what is recorded for every patient. Without a feed, no row means unknown, not none.
+feeds: [cultures, medications, infusions, diagnoses]
+
+tables:
+  icu_stays:
+    columns:
+      stay_id: text
+      visit_id: text
+      patient_id: text
+      unit: text
+      age: number
+      sex: text
+      admitted_at: timestamp
+      left_at: timestamp
+      died_at: timestamp
+  results:
+    columns:
+      row_id: {type: integer, from: row_number}
+      visit_id: text
+      test: text
+      taken_at: timestamp
+      reported_at: timestamp
+      result: text
+      unit: text
+  medications:
+    columns:
+      row_id: {type: integer, from: row_number}
+      visit_id: text
+      drug: text
+      route: text
+      started_at: timestamp
+      stopped_at: timestamp
+      rate: number
+      rate_unit: text
+  diagnoses:
+    columns:
+      row_id: {type: integer, from: row_number}
+      visit_id: text
+      icd10: text
