@@ -8,7 +8,7 @@ with named as (
 
 select seed, concept
 from named
-where concept != 'specimen' and concept not in (select concept from {{ ref('concepts') }})
+where concept not in ('specimen', 'ignored') and concept not in (select concept from {{ ref('concepts') }})
 
 union all
 
