@@ -1,3 +1,107 @@
+"""Commands that run studies."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
 import click
 
-COMMANDS: list[click.Command] = []
+from sepsismart.cli import options
+from sepsismart.errors import SepsismartError
+
+
+def _run_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(
+        [
+            click.argument("name", metavar="NAME|SPEC.yml"),
+            click.option(
+                "--source",
+                multiple=True,
+                metavar="KIND",
+                help="The source to study, if the warehouse has several. Repeat it to pool them.",
+            ),
+            options.warehouse,
+            click.option(
+                "--out",
+                required=True,
+                type=click.Path(file_okay=False, path_type=Path),
+                help="The folder for the results.",
+            ),
+            click.option(
+                "--set",
+                "settings",
+                multiple=True,
+                metavar="KEY=VALUE",
+                callback=lambda context, parameter, pairs: _settings(pairs),
+                help="Change one key of the spec, as in --set split.by=site.",
+            ),
+            click.option("--quick", is_flag=True, help="Run the spec's smaller version."),
+            click.option("--overwrite", is_flag=True, help="Replace other results in the folder."),
+            click.option("--jobs", type=click.IntRange(1), help="Cores to use.  [default: all]"),
+        ]
+    ):
+        command = option(command)
+    return command
+
+
+def _settings(pairs: tuple[str, ...]) -> dict[str, Any]:
+    import yaml
+
+    settings: dict[str, Any] = {}
+    for pair in pairs:
+        key, equals, text = pair.partition("=")
+        *parents, last = key.strip().split(".")
+        try:
+            node = settings
+            for parent in parents:
+                node = node.setdefault(parent, {})
+            node[last] = yaml.safe_load(text)
+        except (yaml.YAMLError, TypeError, AttributeError):
+            equals = ""
+        if not equals or not text.strip():
+            raise click.BadParameter(f"'{pair}' is not KEY=VALUE with a YAML value.")
+    return settings
+
+
+def _run(function: Callable[..., Any], name: str, arguments: dict[str, Any]) -> None:
+    try:
+        run = function(name, **arguments)
+    except KeyboardInterrupt:
+        raise SepsismartError("Interrupted. The same command resumes from here.") from None
+    click.echo(f"{run.summary}\nReport: {run.report}")
+
+
+@click.command()
+@_run_options
+def study(name: str, **arguments: Any) -> None:
+    """Run a study: fit, validate, and write a report and a model.
+
+    NAME is a bundled study; `sepsismart spec` lists them. An interrupted study resumes.
+    """
+    from sepsismart.studies import run_study
+
+    _run(run_study, name, arguments)
+
+
+@click.command()
+@_run_options
+def audit(name: str, **arguments: Any) -> None:
+    """Go from a paper's protocol to ours, one change at a time. Saves no model."""
+    from sepsismart.studies import audit_study
+
+    _run(audit_study, name, arguments)
+
+
+@click.command()
+@click.argument("name", required=False)
+def spec(name: str | None) -> None:
+    """Print a bundled study's spec, to copy and change. Without NAME, list the studies."""
+    from sepsismart.studies.spec import bundled_names, spec_path
+
+    if name is None:
+        click.echo("\n".join(bundled_names()))
+    else:
+        click.echo(spec_path(name).read_bytes(), nl=False)
+
+
+COMMANDS: list[click.Command] = [study, audit, spec]

@@ -61,6 +61,7 @@ class Attachment:
     filename: str
     caption: str
     text: str
+    folder: str = ""
 
 
 Block = str | Note | Highlights | Table | Figure | Attachment
@@ -105,7 +106,7 @@ def write_files(sections: Sequence[Section], folder: Path) -> None:
         elif isinstance(block, Table):
             _write_csv(block, _path(folder / "tables", f"{block.name}.csv"))
         elif isinstance(block, Attachment):
-            _path(folder, block.filename).write_text(block.text, encoding="utf-8")
+            _path(folder / block.folder, block.filename).write_text(block.text, encoding="utf-8")
 
 
 def _path(folder: Path, filename: str) -> Path:

@@ -1,0 +1,48 @@
+"""Rules that turn risks into alarms. Each chooses its threshold on out-of-fold training rows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from sklearn.metrics import precision_recall_curve, roc_curve
+
+# Needs no inner folds: the share of cases that the model was shown, so 0.5 after balancing.
+BASE_RATE = "base_rate"
+
+
+def _at_or_above(rows: pl.DataFrame | None, risk: np.ndarray, threshold: float) -> np.ndarray:
+    return risk >= threshold
+
+
+@dataclass(frozen=True)
+class AlarmRule:
+    """Both functions get the cohort's `rows`, ordered by source, stay and hour."""
+
+    description: str
+    choose: Callable[[pl.DataFrame, np.ndarray], float]
+    apply: Callable[..., np.ndarray] = _at_or_above
+
+
+def _youden(rows: pl.DataFrame, risk: np.ndarray) -> float:
+    false_rate, true_rate, thresholds = roc_curve(rows["label"].to_numpy(), risk)
+    return float(thresholds[1:][(true_rate - false_rate)[1:].argmax()])
+
+
+def _f1(rows: pl.DataFrame, risk: np.ndarray) -> float:
+    precision, recall, thresholds = precision_recall_curve(rows["label"].to_numpy(), risk)
+    f1 = precision * recall / np.maximum(precision + recall, 1e-12)
+    return float(thresholds[f1[:-1].argmax()])
+
+
+ALARM_RULES: dict[str, AlarmRule] = {
+    "youden": AlarmRule("the highest sum of sensitivity and specificity", _youden),
+    "f1": AlarmRule("the highest F1", _f1),
+}
+
+
+def raise_alarms(
+    rule: str | float, rows: pl.DataFrame | None, risk: np.ndarray, threshold: float
+) -> np.ndarray:
+    apply = ALARM_RULES[str(rule)].apply if rule in ALARM_RULES else _at_or_above
+    return apply(rows, risk, threshold)

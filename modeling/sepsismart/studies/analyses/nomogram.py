@@ -1,0 +1,176 @@
+"""A logistic model's coefficients, its nomogram and its calculator."""
+
+from dataclasses import replace
+from typing import Any, ClassVar
+
+import numpy as np
+from matplotlib.ticker import MaxNLocator
+from scipy.special import expit, logit
+
+from sepsismart.errors import SepsismartError
+from sepsismart.report.figures import BLUE, INK, RED, Figure, figure
+from sepsismart.report.page import Block, Table
+from sepsismart.studies.analyses import wording
+from sepsismart.studies.analyses.calculator import calculator, describe_inputs
+from sepsismart.studies.cohort import Cohort
+from sepsismart.studies.recipes import Recipe
+from sepsismart.studies.results import Analysis, Findings, Results, TooSmall, require_events
+from sepsismart.studies.spec import Spec, unknown
+from sepsismart.studies.splits import development_rows
+from sepsismart.studies.statistics.metrics import Estimate
+from sepsismart.studies.statistics.regression import fit_logistic, variance_inflation
+from sepsismart.studies.training import Training
+
+INTERCEPT = "(intercept)"
+MIN_EVENTS = 30
+
+
+def coefficients(X: np.ndarray, y: np.ndarray, names: list[str]) -> dict[str, Any] | None:
+    if (fit := fit_logistic(X, y)) is None:
+        return None
+    columns = fit.params, fit.bse, fit.pvalues, *fit.conf_int().T, [np.nan, *variance_inflation(X)]
+    keys = "coefficient", "standard_error", "p_value", "low", "high", "vif"
+    return {
+        name: dict(zip(keys, values, strict=True))
+        for name, *values in zip([INTERCEPT, *names], *columns, strict=True)
+    }
+
+
+def coefficient_table(results: Results, name: str, caption: str, terms: dict[str, Any]) -> Table:
+    rows = [
+        {
+            "Term": term if term == INTERCEPT else results.cohort.label_of(term),
+            "Coefficient": wording.number(facts["coefficient"]),
+            "Standard error": wording.number(facts["standard_error"]),
+            "z": f"{facts['coefficient'] / facts['standard_error']:.2f}",
+            "p": wording.p_value(facts["p_value"]),
+            "Odds ratio per unit": None
+            if term == INTERCEPT
+            else f"{Estimate(*np.exp([facts['coefficient'], facts['low'], facts['high']])):.4f}",
+            "VIF": facts["vif"],
+        }
+        for term, facts in terms.items()
+    ]
+    return Table(name, f"{caption}. Its p-values do not allow for the selection before it.", rows)
+
+
+class Nomogram(Analysis):
+    """`model` names a plain logistic model of the spec; its held-out results are the nomogram's."""
+
+    title: ClassVar[str] = "Nomogram"
+    model: str = "nomogram"
+
+    def check(self, spec: Spec, recipes: dict[str, Recipe], cohort: Cohort) -> None:
+        if self.model not in recipes:
+            raise unknown("model", self.model, recipes, "analyses.nomogram")
+        recipe = recipes[self.model]
+        is_linear = recipe.steps.scale in ("none", "standard", "minmax")
+        if (
+            recipe.learner != "logistic"
+            or recipe.base
+            or not is_linear
+            or recipe.steps.resample != ["none"]
+        ):
+            raise SepsismartError(
+                f"analyses.nomogram: '{self.model}' must be a logistic model without resampling or "
+                "quantile scaling, so that its risks are true risks and its scales straight."
+            )
+
+    def in_development(self, training: Training) -> Any:
+        recipe, cohort = training.recipes[self.model], training.cohort
+        (model,) = training.fit(recipe).singles()
+        raw = replace(model.preparation, scaler=None)
+        X, names = raw.transform(cohort.X), [cohort.features[i] for i in raw.inputs]
+        # The model is linear, so its values at zero and at each unit vector undo the scaling.
+        corners = np.vstack([np.zeros(len(names)), np.eye(len(names))])
+        scaler = model.preparation.scaler
+        log_odds = model.learners[0].decision_function(
+            scaler.transform(corners) if scaler else corners
+        )
+        found = {
+            "intercept": log_odds[0],
+            "inputs": [
+                field | {"coefficient": value - log_odds[0]}
+                for field, value in zip(
+                    describe_inputs(cohort, names, X), log_odds[1:], strict=True
+                )
+            ],
+            "coefficients": coefficients(X, cohort.y, names),
+        }
+        if recipe.steps.select.consensus and recipe.steps.select.backward:
+            select = recipe.steps.select.model_copy(update={"backward": None})
+            before = training.prepare(
+                recipe.steps.model_copy(update={"select": select, "scale": "none"})
+            )
+            names = [cohort.features[i] for i in before.inputs]
+            found["candidates"] = coefficients(before.transform(cohort.X), cohort.y, names)
+        return found
+
+    def report(self, results: Results, found: Findings) -> list[Block]:
+        rows = development_rows(results.cohort, results.spec.split)
+        require_events(results.cohort.y[rows], MIN_EVENTS, "coefficients and a nomogram")
+        model = results.metrics["nomogram"] = found.development
+        if model["coefficients"] is None:
+            raise TooSmall("Too small to support a nomogram: its logistic model does not converge.")
+        blocks: list[Block] = [
+            f"The model '{self.model}', fitted on all {len(rows):,} development rows. Built the "
+            "same way in each training fold, it has a held-out AUROC of "
+            f"{results.scores[self.model]['auroc']}.",
+            coefficient_table(
+                results, "coefficients", "The nomogram's terms", model["coefficients"]
+            ),
+        ]
+        if model.get("candidates"):
+            caption = "All the ranked features in one model, before terms were removed"
+            table = coefficient_table(results, "coefficients_all", caption, model["candidates"])
+            blocks.append(replace(table, folded=True))
+        return [*blocks, _nomogram(model), calculator(results, "nomogram", self.model, model)]
+
+
+def _nomogram(model: dict[str, Any]) -> Figure:
+    inputs = model["inputs"]
+    ends = np.array([np.multiply(field["coefficient"], field["usual"]) for field in inputs])
+    per_point = np.ptp(ends, axis=1).max() / 100 or 1
+    base = model["intercept"] + ends.min(axis=1).sum()
+    most = min(np.ptp(ends, axis=1).sum(), max(logit(0.97) - base, 100 * per_point)) / per_point
+    caption = (
+        "Read each value's points off the top scale and add them up. The risk stands below the "
+        "total. Each scale spans the middle 98% of the development rows."
+    )
+    with figure("nomogram", caption, width=8.2, height=0.46 * (len(inputs) + 3) + 0.2) as result:
+        labels: list[str] = []
+
+        def scale(label: str, at: np.ndarray, texts: list[str], span: Any, colour: str) -> None:
+            row = len(labels)
+            labels.append(label)
+            result.axes.hlines(row, *span, color=colour, linewidth=1.2)
+            result.axes.vlines(at, row - 0.12, row, color=colour, linewidth=1)
+            for x, text in zip(at, texts, strict=True):
+                result.axes.text(x, row - 0.17, text, ha="center", va="bottom", fontsize=7.5)
+
+        points = np.arange(0, 101, 10)
+        scale("Points", points, [f"{p}" for p in points], (0, 100), INK)
+        for field, end in zip(inputs, ends, strict=True):
+            length = np.ptp(end) / per_point
+            values = _ticks(
+                field["usual"][0], field["usual"][1], max(1, int(length / 9)), field["is_flag"]
+            )
+            at = (field["coefficient"] * values - end.min()) / per_point
+            scale(field["label"], at, [wording.number(v) for v in values], (0, length), BLUE)
+        totals = _ticks(0, most, 10, False)
+        scale("Total points", totals * 100 / most, [f"{t:g}" for t in totals], (0, 100), INK)
+        risks = np.array([0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95])
+        risks = risks[(risks >= expit(base)) & (risks <= expit(base + most * per_point))]
+        at = (logit(risks) - base) / per_point * 100 / most
+        scale("Risk", at, [f"{risk:.0%}" for risk in risks], (0, 100), RED)
+        result.axes.set_yticks(range(len(labels)), labels)
+        result.axes.set(xticks=[], xlim=(-4, 103), ylim=(len(labels) - 0.6, -0.7))
+        result.axes.tick_params(length=0)
+        result.axes.spines[:].set_visible(False)
+    return result
+
+
+def _ticks(low: float, high: float, bins: int, is_flag: bool) -> np.ndarray:
+    ticks = np.asarray(MaxNLocator(bins, steps=[1, 2, 5, 10]).tick_values(low, high))
+    ticks = ticks[(ticks >= low) & (ticks <= high)]
+    return np.array([low, high]) if is_flag or len(ticks) < 2 else ticks

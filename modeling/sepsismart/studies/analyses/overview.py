@@ -1,0 +1,164 @@
+"""The head of a report: what is wrong with the data, the answer, and who was studied."""
+
+import textwrap
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from sepsismart.report.figures import BLUE, GREY, figure
+from sepsismart.report.page import Block, Highlights, Note, Section, Table
+from sepsismart.store import Store
+from sepsismart.studies.analyses import wording
+from sepsismart.studies.cohort import rows_of
+from sepsismart.studies.recipes import FINAL
+from sepsismart.studies.results import Results
+from sepsismart.studies.spec import Spec
+from sepsismart.studies.splits import ENOUGH_EVENTS
+
+SYNTHETIC = (
+    "The data is synthetic. These figures show that the software runs, and nothing clinical."
+)
+
+
+def subtitle(spec: Spec, stamp: dict[str, Any]) -> str:
+    data = ", ".join(spec.sources) + " (synthetic)" * stamp["is_synthetic"]
+    return f"{spec.name} on {data}. For research only; not a medical device."
+
+
+def data_warnings(store: Store, spec: Spec, stamp: dict[str, Any]) -> Section:
+    blocks: list[Block] = [Note(SYNTHETIC, "warning")] if stamp["is_synthetic"] else []
+    if "quality.findings" not in store.tables:
+        blocks.append(Note("The warehouse's quality was not checked. Run sepsismart check."))
+        return Section("The data", blocks)
+    findings = store.sql(
+        "select source, severity, message from quality.findings"
+        " where source is null or list_contains(?, source) order by all",
+        [spec.sources],
+    )
+    for source, severity, message in findings.iter_rows():
+        text = f"Quality {severity}{f' in {source}' if source else ''}: {message}"
+        blocks.append(Note(text, "bad" if severity == "failure" else "warning"))
+    if findings.is_empty():
+        blocks.append("The warehouse's quality checks found nothing wrong with this data.")
+    return Section("The data", blocks)
+
+
+def summary(results: Results) -> Section:
+    spec, final = results.spec, results.scores[FINAL]
+    items = []
+    for name in [*results.headline_models, *results.baselines[:1]]:
+        auroc = results.scores[name]["auroc"]
+        label = "the paper's pipeline" if name == spec.paper != FINAL else wording.model_name(name)
+        if np.isfinite(auroc.value):
+            items.append((f"AUROC, {label}", f"{auroc.value:.3f}", f"95% CI {auroc.interval()}"))
+    observed = f"{final['observed_rate'].value:.1%} observed"
+    items.append(("Mean risk, final", f"{final['mean_risk'].value:.1%}", observed))
+    blocks: list[Block] = [Highlights([*items, *results.highlights]), _answer(results)]
+    if warning := caution(results.held_out[FINAL].y, results.held_out[FINAL].patients):
+        blocks.insert(0, Note(warning, "warning"))
+    blocks += map(Note, _left_out(results))
+    if "coded" in spec.training_set[0]:
+        text = "This study is retrospective: diagnosis codes choose the cohort after discharge."
+        blocks.append(Note(text))
+    return Section("Summary", blocks)
+
+
+def summary_text(results: Results, stamp: dict[str, Any]) -> str:
+    held = results.held_out[FINAL]
+    warnings = [SYNTHETIC * stamp["is_synthetic"], caution(held.y, held.patients)]
+    lines = [*warnings, _answer(results), *_left_out(results)]
+    return "\n".join(textwrap.fill(line, 100) for line in lines if line)
+
+
+def _answer(results: Results) -> str:
+    spec, held, final = results.spec, results.held_out[FINAL], results.scores[FINAL]
+    text = (
+        f"Predicting {wording.outcome(spec)} in {len(np.unique(held.patients)):,} held-out "
+        f"patients ({len(held.y):,} rows, {held.y.sum():,} with the outcome), final has an AUROC "
+        f"of {final['auroc']}, by {wording.validation(spec)}. Its alarms have a sensitivity of "
+        f"{final['recall'].value:.0%} and a specificity of {final['specificity'].value:.0%}."
+    )
+    for name in results.headline_models[1:]:
+        text += f" The paper's pipeline, {name}, has {results.scores[name]['auroc']}."
+    for name in results.baselines[:1]:
+        text += (
+            f" The best baseline, {wording.model_name(name)}, has {results.scores[name]['auroc']}"
+        )
+        rows = len(results.held_out[name].y)
+        text += "." if rows == len(held.y) else f" in the {rows:,} rows that have it."
+    return text
+
+
+def _left_out(results: Results) -> list[str]:
+    return [
+        f"Left out: {', '.join(n for n, why in results.left_out.items() if why == reason)}. "
+        f"{reason}"
+        for reason in dict.fromkeys(results.left_out.values())
+    ]
+
+
+def caution(y: np.ndarray, patients: np.ndarray) -> str:
+    without, with_event = (len(np.unique(patients[y == label])) for label in (0, 1))
+    if min(without, with_event) >= ENOUGH_EVENTS:
+        return ""
+    return (
+        f"The cohort is too small to support these figures: {with_event:,} held-out patients with "
+        f"the outcome and {without:,} without, where about {ENOUGH_EVENTS} of each are needed. "
+        "Differences between models are mostly chance."
+    )
+
+
+def cohort_flow(results: Results) -> Section:
+    cohort, steps = results.cohort, _flow_steps(results)
+    caption = "Cohort flow, in stays."
+    with figure("cohort_flow", caption, height=0.3 + 0.42 * len(steps)) as flow:
+        remaining = [step["Remaining"] for step in steps]
+        labels = [textwrap.fill(textwrap.shorten(step["Step"], 110), 58) for step in steps]
+        colours = [GREY] * (len(steps) - 1) + [BLUE]
+        bars = flow.axes.barh(range(len(steps)), remaining, color=colours, tick_label=labels)
+        counts = [
+            f"{step['Remaining']:,}" + (f"  (-{step['Excluded']:,})" if step["Excluded"] else "")
+            for step in steps
+        ]
+        flow.axes.bar_label(bars, counts, padding=4)
+        flow.axes.set(xlim=(0, max(remaining) * 1.45), xticks=[], yinverted=True)
+        flow.axes.spines["bottom"].set_visible(False)
+    text = (
+        f"The study has {len(cohort):,} rows from {len(np.unique(cohort.patients)):,} patients, "
+        f"and {len(cohort.features):,} features. {cohort.y.sum():,} rows ({cohort.y.mean():.1%}) "
+        f"have the outcome, {wording.outcome(results.spec)}."
+    )
+    table = Table("cohort_flow", "The cohort flow as a table", steps, folded=True)
+    return Section("Cohort", [text, flow, table, *cohort.notes])
+
+
+def _flow_steps(results: Results) -> list[dict[str, Any]]:
+    store, spec, cohort = results.store, results.spec, results.cohort
+    (training_set,) = spec.training_set
+    is_timed = rows_of(store, "stays", spec.sources)["is_timed"].any()
+    kinds = {"onset": "at_risk", "coded": "sepsis_coded"}
+    parent = next((v for k, v in kinds.items() if k in training_set), "sepsis3")
+    attrition = rows_of(store, "cohort_attrition", spec.sources).filter(
+        pl.col("cohort").str.strip_prefix("cohort_") == (parent if is_timed else "registry")
+    )
+    steps = [
+        {"Step": description, "Excluded": int(excluded), "Remaining": int(remaining)}
+        for _, description, excluded, remaining in attrition.group_by("step", "description")
+        .agg(pl.col("excluded", "remaining").sum())
+        .sort("step", "description")
+        .iter_rows()
+    ]
+    if len(spec.sources) > 1:
+        stays = rows_of(store, "stays", spec.sources).height
+        steps = [{"Step": "All stays", "Excluded": 0, "Remaining": stays}]
+
+    def add(step: str, remaining: int) -> None:
+        excluded = steps[-1]["Remaining"] - remaining if steps else 0
+        steps.append({"Step": step, "Excluded": excluded, "Remaining": remaining})
+
+    remaining = cohort.stays + sum(count for _, count in cohort.exclusions)
+    add("Eligible at the prediction time, with a known outcome", remaining)
+    for kept, count in cohort.exclusions:
+        add(kept, remaining := remaining - count)
+    return steps

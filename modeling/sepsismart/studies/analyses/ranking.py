@@ -1,0 +1,135 @@
+"""Which features the rankers agree on, and how many of them a model needs."""
+
+from dataclasses import replace
+from typing import Any, ClassVar
+
+import numpy as np
+from pydantic import PositiveInt
+
+from sepsismart.errors import SepsismartError
+from sepsismart.report.figures import BLUE, GREY, figure
+from sepsismart.report.page import Block, Table
+from sepsismart.studies.cohort import Cohort
+from sepsismart.studies.learners import LEARNERS
+from sepsismart.studies.recipes import Recipe
+from sepsismart.studies.results import Analysis, Findings, Results, require_events
+from sepsismart.studies.spec import Features, Spec, Steps, unknown
+from sepsismart.studies.statistics.metrics import discrimination
+from sepsismart.studies.steps import RANKERS
+from sepsismart.studies.training import Training
+
+
+class _OfTheConsensus(Analysis):
+    precedes_results: ClassVar[bool] = True
+
+    def check(self, spec: Spec, recipes: dict[str, Recipe], cohort: Cohort) -> None:
+        if spec.steps.select.consensus is None:
+            raise SepsismartError(f"The analysis '{self.title}' needs steps.select.consensus.")
+
+
+class Rankings(_OfTheConsensus):
+    title: ClassVar[str] = "Feature rankings"
+
+    def in_fold(self, training: Training, test: Cohort, position: int) -> Any:
+        steps = training.spec.steps
+        ranking = training.ranking(steps)
+        return {
+            "features": [test.features[i] for i in training.prepare(steps).columns],
+            "importances": ranking.importances_,
+            "rank": ranking.mean_rank_,
+            "kept": ranking.support_,
+        }
+
+    def report(self, results: Results, found: Findings) -> list[Block]:
+        features = np.array(found.folds[0]["features"])
+        importances, rank, kept = (
+            np.mean([np.array(fold[key], dtype=float) for fold in found.folds], axis=0)
+            for key in ("importances", "rank", "kept")
+        )
+        top = min(25, len(features))
+        caption = (
+            "Each ranker's importances, averaged over the training folds. "
+            "Blue features were selected in most folds."
+        )
+        with figure("rankings", caption, width=8.6, height=0.8 + 0.17 * top, ncols=3) as result:
+            for axes, ranker, values in zip(result.axes, RANKERS, importances, strict=True):
+                best = np.argsort(-values, kind="stable")[:top]
+                colours = np.where(kept[best] > 0.5, BLUE, GREY)
+                axes.barh(range(top), values[best], color=colours, tick_label=features[best])
+                axes.set(title=ranker, xlabel="Importance", ylim=(top - 0.4, -0.6))
+                axes.tick_params(labelsize=7.5)
+                axes.locator_params(axis="x", nbins=3)
+        rows = [
+            {
+                "Feature": str(features[i]),
+                "Folds that selected it": round(kept[i] * len(found.folds)),
+                "Mean rank": float(rank[i]),
+            }
+            | {
+                ranker: float(values[i])
+                for ranker, values in zip(RANKERS, importances, strict=True)
+            }
+            for i in np.lexsort((rank, -kept))
+        ]
+        counts = [sum(fold["kept"]) for fold in found.folds]
+        always = [str(features[i]) for i in np.argsort(rank) if kept[i] == 1]
+        results.metrics["rankings"] = {"selected_per_fold": counts, "always_selected": always}
+        text = (
+            f"The rankings were made inside each training fold, and selected {min(counts)} to "
+            f"{max(counts)} features. Selected every time: {', '.join(always) or 'none'}."
+        )
+        return [text, result, Table("rankings", "The aggregated ranking", rows, folded=True)]
+
+
+class TopK(_OfTheConsensus):
+    """`sizes` are the numbers of features to try, in the consensus's order."""
+
+    title: ClassVar[str] = "How many features"
+    learner: str = "logistic"
+    sizes: list[PositiveInt] = list(range(1, 26))
+
+    def check(self, spec: Spec, recipes: dict[str, Recipe], cohort: Cohort) -> None:
+        super().check(spec, recipes, cohort)
+        if self.learner not in LEARNERS:
+            raise unknown("learner", self.learner, LEARNERS, "analyses.top_k")
+
+    def in_fold(self, training: Training, test: Cohort, position: int) -> Any:
+        steps = training.spec.steps
+        order = training.ranking(steps).order_[: max(self.sizes)]
+        preparation = replace(training.prepare(steps), selected=order.tolist(), scaler=None)
+        names = [test.features[i] for i in preparation.inputs]
+        train, test = (
+            replace(part, X=preparation.transform(part.X), features=names)
+            for part in (training.cohort, test)
+        )
+        imputed, risks = training.on(train), {}
+        for size in sorted({min(size, len(names)) for size in self.sizes}):
+            only = Steps(features=Features(only=names[:size]), impute="none", scale=steps.scale)
+            risks[size] = imputed.fit(Recipe(self.learner, only)).risk(test.X)
+        return {"y": test.y, "patients": test.patients, "risks": risks}
+
+    def report(self, results: Results, found: Findings) -> list[Block]:
+        y, patients = (np.concatenate([f[key] for f in found.folds]) for key in ("y", "patients"))
+        require_events(y, 10, "a curve over the number of features")
+        scores = {}
+        for size in found.folds[0]["risks"]:
+            risk = np.concatenate([fold["risks"][size] for fold in found.folds])
+            scores[int(size)] = results.estimate(discrimination(y, risk), patients)
+        results.metrics["top_k"] = scores
+        caption = (
+            f"Held-out AUROC of {self.learner} on each training fold's top k features, without "
+            "resampling, with its 95% interval. The curve chooses nothing for the other models."
+        )
+        with figure("top_k", caption, width=6, height=2.9) as result:
+            aurocs = [score["auroc"] for score in scores.values()]
+            low, high = [a.low for a in aurocs], [a.high for a in aurocs]
+            result.axes.fill_between(list(scores), low, high, color=BLUE, alpha=0.15, linewidth=0)
+            result.axes.plot(list(scores), [a.value for a in aurocs], marker="o", markersize=3)
+            result.axes.set(xlabel="Features, k", ylabel="AUROC")
+            result.axes.locator_params(axis="x", integer=True)
+            result.axes.grid(axis="y")
+        rows = [
+            {"Features": size, "AUROC": f"{score['auroc']}", "AUPRC": f"{score['auprc']}"}
+            for size, score in scores.items()
+        ]
+        return [result, Table("top_k", "The curve as a table", rows, folded=True)]

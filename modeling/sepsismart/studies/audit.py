@@ -1,0 +1,168 @@
+"""`sepsismart audit`: how far a paper's own protocol moves the figures. It saves no model."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import joblib
+import numpy as np
+
+from sepsismart.errors import SepsismartError
+from sepsismart.report.figures import BLUE, GREY, INK, RED, Figure, figure
+from sepsismart.report.page import Block, Note, Section, Table, render_page, write_files
+from sepsismart.store import Store
+from sepsismart.studies.analyses import overview
+from sepsismart.studies.audits import AUDITS
+from sepsismart.studies.audits.ladder import Bench, Ladder, Rung
+from sepsismart.studies.cohort import BASELINE, Cohort, load_cohort
+from sepsismart.studies.folder import read_json, working_in, write_json
+from sepsismart.studies.progress import following
+from sepsismart.studies.recipes import resolve_recipes
+from sepsismart.studies.resolving import provenance, resolve_spec
+from sepsismart.studies.runner import StudyRun
+from sepsismart.studies.screening import screen
+from sepsismart.studies.spec import Spec, SpecFile, unknown
+from sepsismart.studies.splits import make_splits
+from sepsismart.studies.statistics import metrics
+from sepsismart.studies.statistics.metrics import Estimate
+
+# No name is also a study's, so that an audit can share a study's folder.
+PRODUCTS = ["audit", "audit.html", "audit.json"]
+
+
+def audit_study(
+    study: str | Path | Mapping[str, Any],
+    *,
+    out: str | Path,
+    warehouse: str | Path = "warehouse.duckdb",
+    source: str | Sequence[str] | None = None,
+    settings: Mapping[str, Any] | None = None,
+    quick: bool = False,
+    overwrite: bool = False,
+    jobs: int | None = None,
+    progress: bool = True,
+) -> StudyRun:
+    """Write audit.html, audit.json, and the figure and table under audit/."""
+    file, out = SpecFile(study), Path(out)
+    with Store(warehouse) as store:
+        spec = resolve_spec(file, store, source, quick, settings)
+        if spec.audit is None:
+            raise SepsismartError(f"{file.path} names no audit. Add one of: {', '.join(AUDITS)}.")
+        if spec.audit not in AUDITS:
+            raise unknown("audit", spec.audit, AUDITS, str(file.path))
+        cohort = screen(load_cohort(store, spec), spec)
+        splits = make_splits(cohort, spec.split, spec.seed)
+        with warnings.catch_warnings(action="ignore"):
+            ladder = AUDITS[spec.audit](Bench(store, spec, resolve_recipes(spec, {})[0], cohort))
+        stamp = provenance(store, spec, cohort)
+        head = overview.data_warnings(store, spec, stamp)
+
+    with working_in(out, "audit", stamp["run_key"], PRODUCTS, overwrite) as work:
+        paths = [work / f"{position}.json" for position in range(len(ladder.rungs))]
+        workers = (jobs or -1) if spec.parallel == "folds" else 1
+        with (
+            following("Auditing", lambda: sum(p.exists() for p in paths), len(paths), progress),
+            joblib.parallel_config("loky", inner_max_num_threads=1),
+        ):
+            joblib.Parallel(workers, batch_size=1)(
+                joblib.delayed(_climb)(rung, spec, path)
+                # The last rungs take longest.
+                for rung, path in zip(ladder.rungs[::-1], paths[::-1], strict=True)
+                if not path.exists()
+            )
+        tested = cohort.take(np.sort(np.concatenate([split.test for split in splits])))
+        rungs = [*map(read_json, paths)]
+        found = {
+            **stamp,
+            "study": spec.name,
+            "sources": spec.sources,
+            "published": ladder.published,
+        }
+        found |= {"rungs": rungs, "baselines": _baselines(tested)}
+        caution = overview.caution(tested.y, tested.patients)
+        sections = [head, _section(ladder, rungs, found["baselines"], caution)]
+        page = render_page(
+            f"Audit: {spec.title or spec.name}", overview.subtitle(spec, stamp), sections
+        )
+        write_files(sections, work / "products" / "audit")
+        (work / "products" / "audit.html").write_text(page, encoding="utf-8")
+        write_json(work / "products" / "audit.json", found, indent=1)
+    lines = [
+        overview.SYNTHETIC * stamp["is_synthetic"],
+        caution,
+        f"{ladder.published:.3f}  Published",
+    ]
+    lines += [f"{_auc(rung).value:.3f}  {'  ' * rung['aside']}{rung['title']}" for rung in rungs]
+    summary = "\n".join(filter(None, lines))
+    return StudyRun(out, out / "audit.html", summary, read_json(out / "audit.json"))
+
+
+def _climb(rung: Rung, spec: Spec, path: Path) -> None:
+    with warnings.catch_warnings(action="ignore"):
+        scored = rung.evaluate()
+        alarms = metrics.classification(scored.y, scored.alarm)(np.ones((1, len(scored.y))))
+    statistic = metrics.discrimination(scored.y, scored.score)
+    auc = metrics.bootstrap(statistic, scored.patients, spec.bootstrap, spec.seed)["auroc"]
+    found = {"title": rung.title, "aside": rung.aside, "rows": len(scored.y), "auroc": auc}
+    rates = {name: alarms[name][0] for name in ("precision", "recall", "specificity", "f1")}
+    write_json(path, {**found, "prevalence": scored.y.mean(), **rates})
+
+
+def _auc(rung: dict[str, Any]) -> Estimate:
+    return Estimate(*np.array(list(rung["auroc"].values()), dtype=float))
+
+
+def _baselines(cohort: Cohort) -> dict[str, float]:
+    scores = {name: cohort.rows[BASELINE + name].to_numpy() for name in cohort.baselines}
+    return {n: metrics.auroc(cohort.y[~np.isnan(s)], s[~np.isnan(s)]) for n, s in scores.items()}
+
+
+def _section(
+    ladder: Ladder, rungs: list[dict[str, Any]], baselines: dict[str, float], caution: str
+) -> Section:
+    rows: list[dict[str, Any]] = [{"Protocol": "Published", "AUC": f"{ladder.published:.3f}"}]
+    previous = None
+    for rung in rungs:
+        auc, is_step = _auc(rung), not rung["aside"]
+        change = f"{auc.value - previous:+.3f}" if is_step and previous is not None else None
+        previous = auc.value if is_step else previous
+        rows.append(
+            {"Protocol": rung["title"], "AUC": f"{auc}", "Change": change, "Rows": rung["rows"]}
+            | {
+                name.capitalize(): None if rung[name] is None else f"{rung[name]:.1%}"
+                for name in ("prevalence", "precision", "recall", "specificity", "f1")
+            }
+        )
+    rows += [{"Protocol": f"{name} alone", "AUC": f"{auc:.3f}"} for name, auc in baselines.items()]
+    first, last = _auc(rungs[0]), _auc(rungs[-1])
+    answer = (
+        f"On this data the paper's protocol gives {first.value:.3f}, and ours {last.value:.3f}. "
+        f"The paper reports {ladder.published:g} on its own data. Each rung changes one thing. "
+        "The upper rungs show a protocol's effect, not how well a model would work."
+    )
+    table = Table("ladder", "The ladder, with 95% intervals", rows)
+    blocks: list[Block] = [Note(caution, "warning")] if caution else []
+    blocks += [answer, _plot(ladder, rungs), table]
+    return Section("From the paper's protocol to ours", [*blocks, *ladder.remarks])
+
+
+def _plot(ladder: Ladder, rungs: list[dict[str, Any]]) -> Figure:
+    caption = (
+        "AUC at each rung. Hollow dots are side checks. The dashed line is the published figure."
+    )
+    with figure("ladder", caption, width=8.2, height=0.8 + 0.32 * len(rungs)) as result:
+        steps = [position for position, rung in enumerate(rungs) if not rung["aside"]]
+        result.axes.plot([_auc(rungs[i]).value for i in steps], steps, color=GREY, linewidth=0.8)
+        for position, rung in enumerate(rungs):
+            auc, colour = _auc(rung), BLUE if position == len(rungs) - 1 else INK
+            result.axes.hlines(position, auc.low, auc.high, color=colour, linewidth=1.2)
+            face = "white" if rung["aside"] else colour
+            result.axes.plot(auc.value, position, "o", color=colour, markerfacecolor=face)
+        result.axes.axvline(ladder.published, color=RED, linestyle="--", linewidth=1)
+        result.axes.set_yticks(range(len(rungs)), [rung["title"] for rung in rungs])
+        result.axes.set(xlabel="AUC", ylim=(len(rungs) - 0.4, -0.6))
+        values = result.axes.secondary_yaxis("right")
+        values.set_yticks(range(len(rungs)), [f"{_auc(rung).value:.3f}" for rung in rungs])
+        result.axes.grid(axis="x")
+    return result

@@ -1,0 +1,97 @@
+"""A study's folder: work in progress that can be resumed, and results that replace it."""
+
+import json
+import math
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, is_dataclass
+from pathlib import Path
+from typing import Any
+
+import filelock
+import numpy as np
+
+from sepsismart.errors import SepsismartError
+
+FORMAT_VERSION = 1
+
+
+def plain(value: Any) -> Any:
+    """The value in types that strict JSON has: no arrays, and null for NaN."""
+    if is_dataclass(value) and not isinstance(value, type):
+        value = asdict(value)
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def write_json(path: Path, value: Any, indent: int | None = None) -> None:
+    """Whole or not at all, so that a kill leaves no half of a result."""
+    temporary = path.with_name(f"{path.name}.{os.getpid()}.tmp")
+    temporary.write_text(json.dumps(plain(value), indent=indent), encoding="utf-8")
+    temporary.replace(path)
+
+
+def read_json(path: Path) -> Any:
+    return json.loads(path.read_text(encoding="utf-8"))
+
+
+@contextmanager
+def working_in(
+    out: Path, kind: str, key: str, products: list[str], overwrite: bool
+) -> Iterator[Path]:
+    """Yield a folder for checkpoints, which is kept if the block fails.
+
+    `key` stands for everything that the results depend on. The block leaves `products` in the
+    subfolder `products`. The last of them is a JSON file with the key, and is moved last.
+    """
+    unfinished = out / f".unfinished-{kind}"
+    try:
+        if not overwrite and not (unfinished / key[:16] / "publishing").exists():
+            _refuse_to_replace(out, key, products)
+        unfinished.mkdir(parents=True, exist_ok=True)
+        with filelock.FileLock(unfinished / "lock", timeout=0):
+            work = unfinished / key[:16]
+            shutil.rmtree(work / "products", ignore_errors=True)
+            (work / "products").mkdir(parents=True)
+            yield work
+            (work / "publishing").touch()
+            for name in reversed(products):
+                _remove(out / name)
+            for name in products:
+                if (work / "products" / name).exists():
+                    (work / "products" / name).replace(out / name)
+        shutil.rmtree(unfinished, ignore_errors=True)
+    except filelock.Timeout:
+        raise SepsismartError(f"Another run is writing to {out}. Give another --out.") from None
+    except OSError as error:
+        raise SepsismartError(
+            f"Cannot write to {out}: {error.strerror or error}. "
+            "Once that is put right, the same command resumes."
+        ) from error
+
+
+def _refuse_to_replace(out: Path, key: str, products: list[str]) -> None:
+    present = [name for name in products if (out / name).exists()]
+    try:
+        is_same_run = read_json(out / products[-1])["run_key"] == key
+    except (OSError, ValueError, KeyError, TypeError):
+        is_same_run = False
+    if present and not is_same_run:
+        raise SepsismartError(
+            f"{out} already holds {', '.join(present)}, from another spec, other data or other "
+            "library versions. Give another --out, or --overwrite to replace them."
+        )
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)

@@ -1,0 +1,79 @@
+"""From a spec's file and a warehouse to the one spec, source and training set of a run."""
+
+import hashlib
+import platform
+from collections.abc import Mapping, Sequence
+from importlib import metadata
+from typing import Any
+
+import joblib
+
+from sepsismart.errors import SepsismartError
+from sepsismart.store import Store
+from sepsismart.studies.cohort import Cohort, rows_of, sources_by_training_set
+from sepsismart.studies.folder import FORMAT_VERSION
+from sepsismart.studies.spec import Spec, SpecFile
+
+_LIBRARIES = (
+    "sepsismart numpy scipy scikit-learn imbalanced-learn xgboost xgboost-cpu lightgbm catboost "
+    "statsmodels shap skops"
+)
+
+
+def resolve_spec(
+    file: SpecFile,
+    store: Store,
+    source: str | Sequence[str] | None,
+    quick: bool = False,
+    settings: Mapping[str, Any] | None = None,
+) -> Spec:
+    spec = file.resolve(quick=quick, settings=settings)
+    sources = ([source] if isinstance(source, str) else list(source or [])) or spec.sources
+    split_sources = [
+        *spec.split.train.get("source", []),
+        *(spec.split.test or {}).get("source", []),
+    ]
+    if not sources and "source" in spec.split.train:
+        sources = split_sources
+    available = sources_by_training_set(store, spec.training_set)
+    choices = sorted({name for names in available.values() for name in names})
+    if not sources:
+        if len(choices) > 1 and not split_sources:
+            raise SepsismartError(
+                f"The warehouse holds several sources for {spec.name}: {', '.join(choices)}. "
+                f"Choose one, as in --source {choices[0]}, or repeat --source to pool them."
+            )
+        sources = choices
+    sources = list(dict.fromkeys([*sources, *split_sources]))
+    spec = file.resolve(sources, quick=quick, settings=settings)
+    for name, present in sources_by_training_set(store, spec.training_set).items():
+        if sources and set(sources) <= set(present):
+            return spec.model_copy(update={"training_set": [name]})
+    lacking = ", ".join(name for name in sources if name not in choices) or "these sources"
+    raise SepsismartError(
+        f"{' or '.join(spec.training_set)} has no rows of {lacking}. "
+        + (f"It has rows of: {', '.join(choices)}. " if choices else "")
+        + "marts.cohort_attrition shows where a source's stays were left out."
+    )
+
+
+def provenance(
+    store: Store, spec: Spec, cohort: Cohort, estimators: Mapping[str, Any] | None = None
+) -> dict[str, Any]:
+    """`run_key` changes with anything that the results depend on."""
+    versions = {"python": platform.python_version()}
+    for library in _LIBRARIES.split():
+        for distribution in metadata.distributions(name=library):
+            versions[library] = distribution.version
+    own = {name: repr(estimator) for name, estimator in (estimators or {}).items()}
+    parameters = [joblib.hash(e.get_params()) for e in (estimators or {}).values()]
+    depends_on = repr([spec.model_dump(), cohort.fingerprint(), versions, own, parameters])
+    sources = rows_of(store, "sources", spec.sources, "meta")
+    return {
+        "format_version": FORMAT_VERSION,
+        "run_key": hashlib.sha256(depends_on.encode()).hexdigest(),
+        "warehouse_fingerprint": store.fingerprint,
+        "is_synthetic": bool(sources["is_synthetic"].any()),
+        "versions": versions,
+        **({"own_estimators": own} if own else {}),
+    }

@@ -1,0 +1,113 @@
+"""What a study found, and the shape of an analysis that adds to it."""
+
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+import numpy as np
+
+from sepsismart.report.page import Block
+from sepsismart.store import Store
+from sepsismart.studies.cohort import BASELINE, Cohort
+from sepsismart.studies.fitted import Predictor
+from sepsismart.studies.recipes import FINAL, Recipe
+from sepsismart.studies.spec import Spec, Strict, unknown
+from sepsismart.studies.splits import Split
+from sepsismart.studies.statistics.metrics import Estimate, Statistic, bootstrap
+from sepsismart.studies.training import Training
+
+
+@dataclass
+class HeldOut:
+    """One model's predictions for rows that it did not train on. `index` points into the cohort."""
+
+    index: np.ndarray
+    fold: np.ndarray
+    y: np.ndarray
+    patients: np.ndarray
+    risk: np.ndarray
+    alarm: np.ndarray
+    # One for each fold: threshold, seconds, tuned
+    fits: list[dict[str, Any]]
+
+    def where(self, mask: np.ndarray) -> "HeldOut":
+        arrays = (self.index, self.fold, self.y, self.patients, self.risk, self.alarm)
+        index, fold, y, patients, risk, alarm = (array[mask] for array in arrays)
+        return HeldOut(index, fold, y, patients, risk, alarm, self.fits)
+
+
+@dataclass
+class Results:
+    """`held_out` and `scores` have `final`, the compared models, then `baseline_<score>`s."""
+
+    store: Store
+    spec: Spec
+    cohort: Cohort
+    splits: list[Split]
+    recipes: dict[str, Recipe]
+    held_out: dict[str, HeldOut]
+    final: Predictor
+    # Models that need an extra that is not installed, each with how to get it.
+    left_out: dict[str, str]
+    scores: dict[str, dict[str, Estimate]] = field(default_factory=dict)
+    # Analyses add to these: entries of metrics.json, and (label, value, detail) for the summary.
+    metrics: dict[str, Any] = field(default_factory=dict)
+    highlights: list[tuple[str, str, str]] = field(default_factory=list)
+
+    @property
+    def baselines(self) -> list[str]:
+        """Best first."""
+        names = [name for name in self.held_out if name.startswith(BASELINE)]
+        return sorted(names, key=lambda name: -np.nan_to_num(self.scores[name]["auroc"].value))
+
+    @property
+    def headline_models(self) -> list[str]:
+        return [name for name in dict.fromkeys([FINAL, self.spec.paper]) if name in self.recipes]
+
+    def estimate(self, statistic: Statistic, patients: np.ndarray) -> dict[str, Estimate]:
+        return bootstrap(statistic, patients, self.spec.bootstrap, self.spec.seed)
+
+
+@dataclass
+class Findings:
+    """What an analysis's `in_fold` and `in_development` returned, after a trip through JSON."""
+
+    folds: list[Any]
+    development: Any
+
+
+class TooSmall(Exception):
+    """Raised by `Analysis.report`; its message takes the place of the section's content."""
+
+
+def require_events(y: np.ndarray, needed: int, what: str) -> None:
+    if min(y.sum(), len(y) - y.sum()) < needed:
+        raise TooSmall(
+            f"Too small to support {what}: {int(y.sum()):,} with the outcome and "
+            f"{int(len(y) - y.sum()):,} without, where at least {needed} of each are needed."
+        )
+
+
+class Analysis(Strict):
+    """A section of the report. Its fields are its options in a spec's `analyses`.
+
+    The two `in_` methods run in workers, beside the fitted models, and are not run again when a
+    study resumes. They return anything that JSON can hold, arrays included.
+    """
+
+    title: ClassVar[str]
+    precedes_results: ClassVar[bool] = False
+
+    def check(self, spec: Spec, recipes: dict[str, Recipe], cohort: Cohort) -> None:
+        """Raise SepsismartError for options that cannot work, before anything is fitted."""
+        for name in getattr(self, "models", None) or []:
+            if name not in recipes:
+                raise unknown("model", name, recipes, f"analyses ({self.title})")
+
+    def in_fold(self, training: Training, test: Cohort, position: int) -> Any:
+        """`position` counts the folds from 0."""
+
+    def in_development(self, training: Training) -> Any:
+        """On the rows that the saved model learns from."""
+
+    def report(self, results: Results, found: Findings) -> list[Block]:
+        raise NotImplementedError

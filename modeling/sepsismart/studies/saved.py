@@ -1,0 +1,255 @@
+"""The saved `final` model: no pickle, no patient rows, and no code run when it is loaded."""
+
+import json
+import shlex
+import warnings
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from sepsismart.errors import SepsismartError
+from sepsismart.studies.alarms import ALARM_RULES, BASE_RATE
+from sepsismart.studies.fitted import Ensemble, Fitted, Predictor, Preparation, Single
+
+FORMAT_VERSION = 1
+FOLDER = "final"
+_PROBE_ROWS = 32
+
+# Beyond scikit-learn's estimators, which skops trusts already. All are plain data.
+TRUSTED_TYPES = [
+    "numpy.dtype",
+    "sepsismart.estimators.regularised_discriminant.RegularisedDiscriminant",
+    "sepsismart.estimators.sullivan_points.SullivanPoints",
+    "sklearn.calibration._CalibratedClassifier",
+    "sklearn.calibration._SigmoidCalibration",
+    "sklearn.ensemble._hist_gradient_boosting.binning._BinMapper",
+    "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor",
+    "sklearn.impute._iterative._ImputerTriplet",
+    "sklearn.neural_network._stochastic_optimizers.AdamOptimizer",
+    "sklearn.tree._tree.Tree",
+]
+_KEEP_ROWS = ("sklearn.neighbors.", "sklearn.svm._classes.SVC", "sklearn.svm._classes.NuSVC",
+              "sklearn.gaussian_process.", "sklearn.semi_supervised.", "sklearn.impute._knn.",
+              "sklearn.kernel_approximation.Nystroem", "sklearn.decomposition._kernel_pca.",
+              "imblearn.")  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Format:
+    """For estimators whose qualified class name starts with `prefix`."""
+
+    prefix: str
+    save: Callable[[Any, Path], Any]
+    load: Callable[[Path], Any]
+
+
+class LightGBMModel:
+    """A bare booster, answering as a classifier does."""
+
+    def __init__(self, path: Path) -> None:
+        from lightgbm import Booster
+
+        self.booster_ = Booster(model_str=path.read_text(encoding="utf-8"))
+
+    def predict_proba(self, X: np.ndarray) -> np.ndarray:
+        risk = np.asarray(self.booster_.predict(X))
+        return np.column_stack([1 - risk, risk])
+
+
+def _save_lightgbm(model: Any, path: Path) -> None:
+    path.write_text(model.booster_.model_to_string(), encoding="utf-8", newline="\n")
+
+
+def _load_xgboost(path: Path) -> Any:
+    from xgboost import XGBClassifier
+
+    model = XGBClassifier()
+    model.load_model(bytearray(path.read_bytes()))
+    return model
+
+
+def _load_catboost(path: Path) -> Any:
+    from catboost import CatBoostClassifier
+
+    return CatBoostClassifier().load_model(str(path))
+
+
+def _save_skops(model: Any, path: Path) -> None:
+    import skops.io
+
+    for part in _parts(model):
+        # A forest keeps a weight for each training row, which it does not need to predict.
+        if getattr(part, "_sample_weight", None) is not None:
+            part._sample_weight = None
+    skops.io.dump(model, path, compression=8, compresslevel=1)
+
+
+def _load_skops(path: Path) -> Any:
+    import skops.io
+
+    model = skops.io.load(path, trusted=TRUSTED_TYPES)
+    for tree in (part for part in _parts(model) if _type_name(part) == "sklearn.tree._tree.Tree"):
+        # scikit-learn follows these positions without checking them.
+        nodes = np.flatnonzero(tree.children_left != -1)
+        children = np.array([tree.children_left[nodes], tree.children_right[nodes]])
+        features = tree.feature[nodes]
+        is_inside = (children > nodes).all() and (children < tree.node_count).all()
+        if not is_inside or (features < 0).any() or (features >= tree.n_features).any():
+            raise ValueError("a tree is damaged")
+    return model
+
+
+# By file suffix. The first whose prefix matches is used.
+FORMATS: dict[str, Format] = {
+    "ubj": Format("xgboost.", lambda model, path: model.save_model(path), _load_xgboost),
+    "lgb": Format("lightgbm.", _save_lightgbm, LightGBMModel),
+    "cbm": Format("catboost.", lambda model, path: model.save_model(str(path)), _load_catboost),
+    "skops": Format("", _save_skops, _load_skops),
+}
+
+
+def _type_name(value: Any) -> str:
+    name = f"{type(value).__module__}.{type(value).__qualname__}"
+    return "lightgbm.Booster" if isinstance(value, LightGBMModel) else name
+
+
+def _suffix(estimator: Any) -> str:
+    return next(s for s, kind in FORMATS.items() if _type_name(estimator).startswith(kind.prefix))
+
+
+def _parts(value: Any) -> Iterator[Any]:
+    yield value
+    if isinstance(value, np.ndarray) and value.dtype == object:
+        value = value.ravel().tolist()
+    if hasattr(value, "__dict__") and not callable(value):
+        value = list(vars(value).values())
+    if isinstance(value, list | tuple):
+        for item in value:
+            yield from _parts(item)
+
+
+def require_savable(estimator: Any, name: str) -> None:
+    """Called before anything is fitted, so that no long run ends in a refusal."""
+    if _suffix(estimator) != "skops":
+        return
+    import skops.io
+
+    if any(_type_name(part).startswith(_KEEP_ROWS) for part in _parts(estimator)):
+        raise SepsismartError(
+            f"final cannot use '{name}': it keeps patients' rows inside the fitted model, and a "
+            "saved model must hold none. List it under models, to compare with it."
+        )
+    found = skops.io.get_untrusted_types(data=skops.io.dumps(estimator))
+    if foreign := sorted(set(found) - set(TRUSTED_TYPES)):
+        raise SepsismartError(
+            f"final cannot use '{name}': loading it again would run code ({', '.join(foreign)}). "
+            "List it under models, to compare with it."
+        )
+
+
+def save_final(predictor: Predictor, run_dir: Path) -> None:
+    folder = run_dir / FOLDER
+    folder.mkdir(parents=True, exist_ok=True)
+    written: dict[int, str] = {}
+
+    def write(estimator: Any) -> str | None:
+        if estimator is not None and id(estimator) not in written:
+            suffix = _suffix(estimator)
+            written[id(estimator)] = f"{len(written)}.{suffix}"
+            FORMATS[suffix].save(estimator, folder / written[id(estimator)])
+        return written.get(id(estimator))
+
+    def describe(model: Fitted) -> dict[str, Any]:
+        if isinstance(model, Ensemble):
+            members = [describe(member) for member in model.members]
+            meta = model.meta and describe(model.meta)
+            return {"members": members, "meta": meta, "base_rate": model.base_rate}
+        preparation = model.preparation
+        return {
+            "columns": preparation.columns,
+            "imputer": write(preparation.imputer),
+            "selected": preparation.selected,
+            "scaler": write(preparation.scaler),
+            "learners": [write(learner) for learner in model.learners],
+            "base_rate": model.base_rate,
+        }
+
+    document = {
+        "format_version": FORMAT_VERSION,
+        **{field.name: getattr(predictor, field.name) for field in fields(predictor)},
+        "model": describe(predictor.model),
+        "probe_risks": _probe_risks(predictor).tolist(),
+    }
+    (folder / "model.json").write_text(json.dumps(document, indent=1), encoding="utf-8")
+
+
+def load_final(run_dir: str | Path) -> Predictor:
+    """Load a study folder's model, or refuse if it no longer gives the risks that it gave."""
+    run_dir = Path(run_dir)
+    folder = run_dir / FOLDER
+    if not (folder / "model.json").is_file():
+        raise SepsismartError(
+            f"{run_dir} holds no saved model ({FOLDER}/model.json). "
+            "Give the --out folder of a finished `sepsismart study`."
+        )
+    try:
+        # The probe, not a library's version number, tells whether the model still holds.
+        with warnings.catch_warnings(action="ignore"):
+            return _load(folder)
+    except Exception as error:  # Five libraries parse these files, each with its own errors.
+        cause = str(error).strip().partition("\n")[0][:200].rstrip(".")
+        spec, out = shlex.quote(str(run_dir / "study.yml")), shlex.quote(f"{run_dir}-refit")
+        raise SepsismartError(
+            f"The model in {run_dir} cannot be loaded faithfully: {cause}. "
+            f"Fit it again from its spec: sepsismart study {spec} --out {out}"
+        ) from error
+
+
+def _load(folder: Path) -> Predictor:
+    document = json.loads((folder / "model.json").read_text(encoding="utf-8"))
+    if (version := document.pop("format_version", None)) != FORMAT_VERSION:
+        raise ValueError(f"its format is {version}, and this version reads {FORMAT_VERSION}")
+    files = {path.name: path for path in folder.iterdir()}
+    loaded: dict[str | None, Any] = {None: None}
+
+    def read(name: str | None) -> Any:
+        if name is not None and name not in loaded:
+            if name not in files:
+                raise ValueError(f"{FOLDER}/{name} is missing")
+            loaded[name] = FORMATS[files[name].suffix[1:]].load(files[name])
+        return loaded[name]
+
+    def single(node: dict[str, Any]) -> Single:
+        imputer, scaler = read(node["imputer"]), read(node["scaler"])
+        preparation = Preparation(node["columns"], imputer, node["selected"], scaler)
+        return Single(preparation, [read(name) for name in node["learners"]], node["base_rate"])
+
+    def build(node: dict[str, Any]) -> Fitted:
+        if "members" not in node:
+            return single(node)
+        meta = node["meta"] and single(node["meta"])
+        return Ensemble([build(member) for member in node["members"]], meta, node["base_rate"])
+
+    expected = document.pop("probe_risks")
+    predictor = Predictor(**{**document, "model": build(document["model"])})
+    rule = predictor.alarm_rule
+    if isinstance(rule, str) and rule not in (BASE_RATE, *ALARM_RULES):
+        raise ValueError(f"its alarm rule '{rule}' is unknown")
+    if not np.allclose(_probe_risks(predictor), expected, rtol=0, atol=1e-5):
+        raise ValueError("it gives other risks than when it was saved")
+    return predictor
+
+
+def _probe_risks(predictor: Predictor) -> np.ndarray:
+    """Risks of made-up rows around the medians. No random generator: its stream may change."""
+    typical = np.array(predictor.typical, dtype=float)
+    cells = np.arange(_PROBE_ROWS * len(typical)).reshape(_PROBE_ROWS, -1)
+    noise = (cells * cells * 7919 + cells * 104_729) % 1009 / 1009
+    X = np.where(noise < 0.05, np.nan, typical * (0.7 + 0.6 * noise) + (noise > 0.8))
+    hours = np.arange(1, _PROBE_ROWS + 1)
+    rows = pl.DataFrame({"hour": hours}).with_columns(source=pl.lit("probe"), stay_id=pl.lit("1"))
+    return predictor.risk(X.astype(np.float32), rows)

@@ -1,0 +1,62 @@
+"""Leave out columns and rows that hold too little. No label is looked at."""
+
+import hashlib
+from dataclasses import replace
+
+import numpy as np
+
+from sepsismart.errors import SepsismartError
+from sepsismart.studies.cohort import Cohort, named_features
+from sepsismart.studies.spec import Spec
+from sepsismart.studies.splits import development_rows
+
+
+def screen(cohort: Cohort, spec: Spec) -> Cohort:
+    if not len(cohort):
+        raise SepsismartError("No row meets the spec's cohort.where. Widen it.")
+    development = development_rows(cohort, spec.split)
+    named = set(named_features(spec)) - set(spec.cohort.where)
+    limit = spec.cohort.max_column_missing
+    dropped: dict[str, list[str]] = {}
+    seen: set[bytes] = set()
+    kept = []
+    for name, column in zip(cohort.features, cohort.X.T, strict=True):
+        values = column[development]
+        known = values[~np.isnan(values)]
+        digest = hashlib.sha256(values.data).digest()
+        if name in named and not len(known):
+            raise SepsismartError(
+                f"The feature '{name}' is missing in every training row of "
+                f"{', '.join(spec.sources)}. Remove it from the spec, or use another source."
+            )
+        if name in named:
+            reason = None
+        elif not len(known):
+            reason = "never recorded"
+        elif 1 - len(known) / len(values) > limit:
+            reason = f"over {limit:.0%} missing"
+        elif known.min() == known.max() and len(known) == len(values):
+            reason = "constant"
+        else:
+            reason = "copies of another" if digest in seen else None
+        if reason:
+            dropped.setdefault(reason, []).append(name)
+        else:
+            kept.append(name)
+            seen.add(digest)
+    if not kept:
+        raise SepsismartError(
+            f"No usable feature is left for {', '.join(spec.sources)}: each is missing, constant "
+            "or excluded. Check the spec's features and cohort.max_column_missing."
+        )
+    notes = [_describe(reason, names) for reason, names in dropped.items()]
+    cohort = replace(cohort.keeping(kept), notes=cohort.notes + notes)
+    if (limit := spec.cohort.max_row_missing) < 1:
+        is_filled = np.isnan(cohort.X).mean(axis=1) <= limit
+        cohort = cohort.requiring(is_filled, f"At most {limit:.0%} of the features missing")
+    return cohort
+
+
+def _describe(reason: str, names: list[str]) -> str:
+    listed = ", ".join(names[:12]) + (f" and {len(names) - 12} more" if len(names) > 12 else "")
+    return f"Columns left out as {reason}: {listed}."

@@ -1,0 +1,139 @@
+"""Which rows train and which test. No patient is ever on both sides."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from sepsismart.errors import SepsismartError
+from sepsismart.studies.cohort import Cohort
+from sepsismart.studies.spec import RowChoice, SplitRule, unknown
+
+MART_FOLDS = 5
+MIN_PER_CLASS = 5
+# The usual minimum of each class for a validation whose figures can be relied on.
+ENOUGH_EVENTS = 100
+LATEST = "latest"
+
+
+@dataclass
+class Split:
+    fold: int
+    train: np.ndarray
+    test: np.ndarray
+
+
+def make_splits(cohort: Cohort, rule: SplitRule, seed: int) -> list[Split]:
+    _require_both_classes(cohort, np.arange(len(cohort)), "The cohort")
+    if rule.test:
+        is_test = _matches(cohort, rule.test)
+        splits = [Split(0, development_rows(cohort, rule), np.flatnonzero(is_test))]
+    elif rule.train:
+        raise SepsismartError("split.train needs a split.test beside it.")
+    else:
+        folds = _fold_numbers(cohort, rule, seed)
+        splits = [
+            Split(int(fold), _others(cohort, folds == fold), np.flatnonzero(folds == fold))
+            for fold in np.unique(folds)
+        ]
+    for split in splits:
+        _require_both_classes(cohort, split.train, f"The training part of fold {split.fold}")
+    return splits
+
+
+def development_rows(cohort: Cohort, rule: SplitRule) -> np.ndarray:
+    """The rows that the saved model learns from: all, except for an external test set."""
+    if not rule.test:
+        return np.arange(len(cohort))
+    rows = _others(cohort, _matches(cohort, rule.test))
+    rows = rows[_matches(cohort, rule.train)[rows]]
+    if not len(rows):
+        raise SepsismartError(
+            f"No row is left to train on once {describe_choice(rule.test)} is held out. "
+            "Change split.test, or remove it to cross-validate (--set split.test=null)."
+        )
+    return rows
+
+
+def patient_folds(cohort: Cohort, folds: int, seed: int) -> np.ndarray:
+    """Deal shuffled patients out in turn, cases first, so that each fold gets its share."""
+    _, patient = np.unique(cohort.patients, return_inverse=True)
+    is_case = np.bincount(patient, weights=cohort.y) > 0
+    order = np.lexsort((np.random.default_rng(seed).random(len(is_case)), ~is_case))
+    return (np.argsort(order) % folds)[patient]
+
+
+def inner_splits(cohort: Cohort, folds: int, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
+    numbers = patient_folds(cohort, folds, seed)
+    return [(np.flatnonzero(numbers != k), np.flatnonzero(numbers == k)) for k in range(folds)]
+
+
+def sample_patients(cohort: Cohort, max_rows: int | None, seed: int) -> np.ndarray:
+    """About `max_rows` rows of whole patients, with the cohort's share of cases."""
+    if max_rows is None or len(cohort) <= max_rows:
+        return np.arange(len(cohort))
+    parts = 1000
+    share = max(1, round(parts * max_rows / len(cohort)))
+    # Stepping through the parts spreads those taken evenly over cases and the rest.
+    return np.flatnonzero(patient_folds(cohort, parts, seed) * share % parts < share)
+
+
+def describe_choice(choice: RowChoice) -> str:
+    return " and ".join(f"{column} {', '.join(values)}" for column, values in choice.items())
+
+
+def _others(cohort: Cohort, is_test: np.ndarray) -> np.ndarray:
+    return np.flatnonzero(~np.isin(cohort.patients, cohort.patients[is_test]))
+
+
+def _levels(cohort: Cohort, column: str) -> list[str]:
+    levels = cohort.rows[column].drop_nulls().unique().to_list()
+    return sorted(levels, key=lambda level: (len(level) if level.isdigit() else 0, level))
+
+
+def _matches(cohort: Cohort, choice: RowChoice) -> np.ndarray:
+    matches = np.ones(len(cohort), dtype=bool)
+    for column, values in choice.items():
+        levels = _levels(cohort, column)
+        if not levels:
+            raise SepsismartError(f"The data has no {column} to split by. Change the spec's split.")
+        values = [levels[-1] if (column, v) == ("period", LATEST) else v for v in values]
+        for value in set(values) - set(levels):
+            raise unknown(column, value, levels, "split")
+        matches &= cohort.rows[column].is_in(values).fill_null(False).to_numpy()
+    if not matches.any():
+        raise SepsismartError(f"split: No row has {describe_choice(choice)}.")
+    return matches
+
+
+def _fold_numbers(cohort: Cohort, rule: SplitRule, seed: int) -> np.ndarray:
+    if rule.by == "patient":
+        # With few events the mart's folds differ widely in prevalence. A fold with many cases is
+        # then scored by a model that saw few, which drags pooled figures below chance.
+        events = min(len(np.unique(cohort.patients[cohort.y == label])) for label in (0, 1))
+        if rule.folds == MART_FOLDS and events >= ENOUGH_EVENTS:
+            return cohort.rows["fold"].to_numpy()
+        return patient_folds(cohort, rule.folds, seed)
+    group = pl.struct("source", rule.by) if rule.by == "site" else pl.struct(rule.by)
+    groups = cohort.rows.select(group.rank("dense") - 1).to_series().to_numpy().astype(int)
+    sizes = np.bincount(groups)
+    if len(sizes) < 2:
+        raise SepsismartError(f"The data has only one {rule.by}, so it cannot be split by it.")
+    filled, fold_of = np.zeros(min(rule.folds, len(sizes))), np.zeros(len(sizes), dtype=int)
+    for largest in np.argsort(-sizes, kind="stable"):
+        fold_of[largest] = filled.argmin()
+        filled[fold_of[largest]] += sizes[largest]
+    return fold_of[groups]
+
+
+def _require_both_classes(cohort: Cohort, rows: np.ndarray, subject: str) -> None:
+    y, patients = cohort.y[rows], cohort.patients[rows]
+    without, with_event = (len(np.unique(patients[y == label])) for label in (0, 1))
+    if min(without, with_event) >= MIN_PER_CLASS:
+        return
+    problem = "only one class" if min(without, with_event) == 0 else "too few events"
+    raise SepsismartError(
+        f"{subject} has {problem}: {with_event} patients with the outcome and {without} without. "
+        f"A model needs at least {MIN_PER_CLASS} of each in every training fold. "
+        "Use more data, a wider cohort or another training set."
+    )

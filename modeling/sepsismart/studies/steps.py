@@ -1,0 +1,66 @@
+"""What comes before a learner: imputing, selecting, scaling and resampling."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from imblearn.combine import SMOTETomek
+from imblearn.over_sampling import SMOTE
+from imblearn.pipeline import Pipeline
+from imblearn.under_sampling import RandomUnderSampler
+from sklearn.experimental import enable_iterative_imputer  # noqa: F401
+from sklearn.impute import IterativeImputer, SimpleImputer
+from sklearn.preprocessing import MinMaxScaler, QuantileTransformer, StandardScaler
+
+from sepsismart.estimators import RankConsensus, SubsetSmoteEnsemble
+from sepsismart.studies.learners import LEARNERS
+from sepsismart.studies.spec import Consensus
+
+RANKERS = ("xgboost", "random_forest", "extra_trees")
+
+IMPUTERS: dict[str, Callable[[int], Any]] = {
+    "none": lambda seed: None,
+    "median": lambda seed: SimpleImputer(strategy="median", keep_empty_features=True),
+    "mice": lambda seed: IterativeImputer(
+        max_iter=3,
+        n_nearest_features=12,
+        initial_strategy="median",
+        skip_complete=True,
+        keep_empty_features=True,
+        random_state=seed,
+    ),
+}
+
+SCALERS: dict[str, Callable[[int], Any]] = {
+    "none": lambda seed: None,
+    "minmax": lambda seed: MinMaxScaler(),
+    "standard": lambda seed: StandardScaler(),
+    "quantile": lambda seed: QuantileTransformer(n_quantiles=21, random_state=seed),
+}
+
+
+def smote(seed: int, minority: int) -> SMOTE:
+    # Tuning fits on parts of the rows, which may hold only half of the smaller class.
+    return SMOTE(k_neighbors=int(np.clip(minority // 2 - 1, 1, 5)), random_state=seed)
+
+
+def _after(sampler: Any, learner: Any) -> Pipeline:
+    return Pipeline([("resample", sampler), ("estimator", learner)])
+
+
+# Each wraps a learner, given a seed and the size of the smaller class. The result keeps the
+# learner under the parameter `estimator`, so that a grid can reach it.
+RESAMPLERS: dict[str, Callable[[Any, int, int], Any]] = {
+    "none": lambda learner, seed, minority: learner,
+    "under": lambda learner, seed, minority: _after(RandomUnderSampler(random_state=seed), learner),
+    "smote": lambda learner, seed, minority: _after(smote(seed, minority), learner),
+    "smote_tomek": lambda learner, seed, minority: _after(
+        SMOTETomek(smote=smote(seed, minority), random_state=seed), learner
+    ),
+    "subset_smote": lambda learner, seed, minority: SubsetSmoteEnsemble(learner, 3, seed),
+}
+
+
+def rank_consensus(options: Consensus, seed: int, threads: int) -> RankConsensus:
+    rankers = [LEARNERS[name](seed, threads) for name in RANKERS]
+    return RankConsensus(rankers, top=options.top, rule=options.rule)
