@@ -23,8 +23,10 @@ seeds:
         description: Also aggregated by the hour in which it happened, for labels.
       - name: lookback_hours
         description: How long before ICU admission the first day starts for this concept.
-      - name: has_windows
-        description: Gets statistics in `features_window`.
+      - name: window_level
+        description: >
+          It gets the statistics of `feature_statistics` up to this level: 0 none; 1 when and how often
+          it was measured, or an amount's totals; 2 also the day's and the stay's extremes; 3 all.
 
   - name: units
     description: >

@@ -11,7 +11,8 @@ select
     coalesce(statistics.unit, concepts.unit) as unit,
     concepts.is_treatment,
     concat(concepts.description, ': ', statistics.description) as description,
-    statistics.unit is null and concepts.kind != 'amount' and statistics.statistic not like 'change%' as is_bounded,
+    statistics.unit is null and concepts.kind != 'amount'
+    and statistics.statistic not like 'change%' and statistics.statistic not like 'sd%' as is_bounded,
     concepts.low,
     concepts.high,
     concat_ws(
@@ -27,4 +28,4 @@ select
     ) as definition
 from {{ ref('concepts') }} as concepts
 inner join {{ ref('feature_statistics') }} as statistics on concepts.kind = statistics.kind
-where statistics.mart != 'features_window' or concepts.has_windows
+where concepts.window_level >= statistics.window_level
