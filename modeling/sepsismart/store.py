@@ -2,6 +2,7 @@
 
 import difflib
 import hashlib
+import json
 import tempfile
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -97,6 +98,21 @@ class Store:
     def is_synthetic(self) -> bool:
         """Whether any source is synthetic."""
         return bool(self.sql("select bool_or(is_synthetic) from meta.sources").item())
+
+    @property
+    def variables(self) -> dict[str, Any]:
+        """The dbt vars that `sepsismart build` was given."""
+        if "meta.settings" not in self.tables:
+            return {}
+        return {name: json.loads(value) for name, value in self.table("meta.settings").rows()}
+
+    def complete_feeds(self, sources: Sequence[str]) -> list[str]:
+        """The feeds that all these sources record for everyone, so that silence means not given."""
+        query = """
+            select feed from meta.feeds where scope = 'all' and list_contains($sources, source)
+            group by feed having count(distinct source) = len($sources) order by feed
+        """
+        return self.sql(query, {"sources": list(sources)})["feed"].to_list()
 
     def sql(self, query: str, parameters: Any = None) -> pl.DataFrame:
         """The result of a query, whose `?` or `$name` placeholders take `parameters`."""

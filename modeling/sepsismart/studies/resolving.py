@@ -74,6 +74,9 @@ def provenance(
         "run_key": hashlib.sha256(depends_on.encode()).hexdigest(),
         "warehouse_fingerprint": store.fingerprint,
         "is_synthetic": bool(sources["is_synthetic"].any()),
+        # With these, `serve` computes live features as the warehouse did.
+        "variables": store.variables,
+        "feeds": store.complete_feeds(spec.sources),
         "versions": versions,
         **({"own_estimators": own} if own else {}),
     }

@@ -29,6 +29,7 @@ def run_dbt(
     memory_limit: str,
     select: str | None,
     console: Console,
+    options: Iterable[str] = (),
 ) -> None:
     """Builds and tests `space.draft`. The data's paths are relative, so none meets Jinja."""
     encoded = json.dumps(variables, sort_keys=True, default=str)
@@ -41,6 +42,7 @@ def run_dbt(
         # Unit tests check the SQL, which is the same on every run, and not the data.
         *("--exclude-resource-type", "unit_test", "--vars", encoded),
         *(("--select", select) if select else ()),
+        *options,
     ]
     # The user's settings for other dbt projects must not redirect or narrow this build.
     environment = {name: value for name, value in os.environ.items() if not name.startswith("DBT_")}
