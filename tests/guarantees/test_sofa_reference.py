@@ -38,5 +38,7 @@ def test_each_component_agrees(compared, component):
     "value", ["heart_rate_max", "creatinine_max", "bilirubin_max", "platelets_min", "bun_max"]
 )
 def test_first_day_values_agree(compared, value):
-    ours, theirs = (compared[c].cast(pl.Float64).fill_null(0) for c in (value, f"{value}_reference"))
+    ours, theirs = (
+        compared[c].cast(pl.Float64).fill_null(0) for c in (value, f"{value}_reference")
+    )
     assert ((ours - theirs).abs() < 0.01).mean() >= 0.95

@@ -40,6 +40,8 @@ SAVED = {
     "upper case": {"LABS.CSV": "HADM_ID,CHARTTIME,VALUE,NOTE" + CLEAN[CLEAN.index("\n") :]},
     "spaced headers": {"labs.csv": '"Hadm Id", charttime ,value,note' + CLEAN[CLEAN.index("\n") :]},
     "bom and crlf": {"labs.csv": "\ufeff" + CLEAN.replace("\n", "\r\n")},
+    "mixed line endings": {"labs.csv": CLEAN.replace("\n", "\r\n", 1)},
+    "a line of blanks": {"labs.csv": CLEAN.replace("\n", "\n  \n")},
     "no last newline": {"labs.csv": CLEAN.rstrip()},
     "title and empty rows": {"labs.csv": f"Labs, by ward\n\n{CLEAN},,,\n\n"},
     "title that names a column": {"labs.csv": f"Note,exported on Monday\n{CLEAN}"},

@@ -34,16 +34,21 @@ _CLEAR_TIMES = [
 
 
 def text(cell: str, column: str, decimal_comma: bool) -> str:
-    # trim() is slow, and few cells need it.
-    trimmed = f"case when {cell} < '!' or ends_with({cell}, ' ') then trim({cell}) else {cell} end"
-    if not column.endswith("id"):
-        if decimal_comma:
-            trimmed = f"regexp_replace({trimmed}, '^([<>=+ -]*\\d*),(\\d+ ?%?)$', '\\1.\\2')"
-        return f"case when {trimmed} not in {_MISSING_TEXT} then {trimmed} end"
-    # pandas writes an id column that has gaps as 100001.0, which would then join to nothing.
+    trimmed = f"trim({cell})"
+    # trim() and patterns are slow, so cells that plainly need neither take a short cut.
+    is_unpadded = f"{cell} >= '!' and not ends_with({cell}, ' ')"
+    if column.endswith("id"):
+        # pandas writes an id column that has gaps as 100001.0, which would then join to nothing.
+        return f"""case
+            when {is_unpadded} and {cell} < ':' and not ends_with({cell}, '.0') then {cell}
+            when {is_filled(cell)} then regexp_replace({trimmed}, '^(\\d+)\\.0$', '\\1')
+        end"""
+    if decimal_comma:
+        trimmed = f"regexp_replace({trimmed}, '^([<>=+ -]*\\d*),(\\d+ ?%?)$', '\\1.\\2')"
+        is_unpadded += f" and not contains({cell}, ',')"
     return f"""case
-        when ends_with({trimmed}, '.0') then regexp_replace({trimmed}, '^(\\d+)\\.0$', '\\1')
-        when {cell} between '0' and '9~' or lower({trimmed}) not in {_MISSING} then {trimmed}
+        when {is_unpadded} and {cell} != 'NULL' and {cell} != '\\N' then {cell}
+        when {trimmed} not in {_MISSING_TEXT} then {trimmed}
     end"""
 
 

@@ -26,6 +26,8 @@ from sepsismart.extract.manifest import Column, Manifest, Table
 
 Report = Callable[[float], None]
 
+_LARGEST_EDITED_BYTES = 50_000_000
+
 
 @dataclass(frozen=True)
 class _Scan:
@@ -48,19 +50,30 @@ class Converter:
         """Writes Parquet files into the folder `into`, and returns the number of rows."""
         origins = {column.made_from for column in self.table.columns.values()}
         if origins & {"file_stem", "file_folder"}:
-            joined = into / "gathered.csv"
-            header = gather.gather(files, self.table, self.manifest.encoding, joined, report)
-            scan = _Scan(joined, _read_csv(joined, header, "utf-8"), header, files)
-            rows = self._write(scan, into / "0.parquet", 0, lambda done: None)
-            joined.unlink()
-            return rows
+            return self._gather(files, into / "0.parquet", 0, report)
         rows = 0
         for number, file in enumerate(files):
 
             def report_part(done: float, number: int = number) -> None:
                 report((number + done) / len(files))
 
-            rows += self._write(self._scan(file), into / f"{number}.parquet", rows, report_part)
+            part = into / f"{number}.parquet"
+            try:
+                rows += self._write(self._scan(file), part, rows, report_part)
+            except gather.Malformed:
+                # Editing by hand leaves mixed line endings and lines of blanks. DuckDB refuses
+                # both, and Python's much slower reader takes them.
+                if file.stat().st_size > _LARGEST_EDITED_BYTES:
+                    raise
+                rows += self._gather([file], part, rows, report_part)
+        return rows
+
+    def _gather(self, files: Sequence[Path], part: Path, rows_before: int, report: Report) -> int:
+        joined = part.with_suffix(".csv")
+        header = gather.gather(files, self.table, self.manifest.encoding, joined, report)
+        scan = _Scan(joined, _read_csv(joined, header, "utf-8"), header, files)
+        rows = self._write(scan, part, rows_before, lambda done: None)
+        joined.unlink()
         return rows
 
     def _scan(self, file: Path) -> _Scan:
@@ -144,14 +157,9 @@ class Converter:
         if "Invalid unicode" in message:
             return wrong_encoding(file, self.manifest.encoding)
         if "unterminated quote" in message:
-            return SepsismartError(
-                f"{file}, line {line}: a quoted value is not closed. Either the file was cut "
-                'short, or a quote inside the value is not doubled ("").'
-            )
-        if "state machine reached an invalid state" in message:
-            return SepsismartError(
-                f"{file} mixes kinds of line ending, or has a stray quote. Export it again."
-            )
+            return gather.unclosed_quote(file, line)
+        if "reached an invalid state" in message:
+            return gather.Malformed(f"{file} mixes kinds of line ending. Export it again.")
         return SepsismartError(f"Cannot extract {file}: {message.splitlines()[0]}")
 
     def _first_bad_cell(self, scan: _Scan) -> SepsismartError:

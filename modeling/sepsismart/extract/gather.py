@@ -4,8 +4,9 @@ DuckDB spends some 3 ms and much memory on every file it opens, and there may be
 """
 
 import csv
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import TextIO
 
 from sepsismart.errors import SepsismartError
 from sepsismart.extract.files import stem
@@ -14,6 +15,10 @@ from sepsismart.extract.manifest import Table
 
 # What each gathered row starts with: its file's number, stem and folder, and its line in that file.
 FILE_NUMBER, FILE_STEM, FILE_FOLDER, LINE = range(4)
+
+
+class Malformed(SepsismartError):
+    """A file does not split into rows and fields."""
 
 
 def gather(
@@ -26,8 +31,11 @@ def gather(
     columns = list(table.headers)
     seen: dict[str, Path] = {}
     has_folders = any(column.made_from == "file_folder" for column in table.columns.values())
+    with open_text(files[0], encoding) as text:
+        # The separator is kept, since it tells what the decimal mark is.
+        separator = read_header(text, files[0], table).separator
     with into.open("w", encoding="utf-8", newline="") as out:
-        writer = csv.writer(out, lineterminator="\n")
+        writer = csv.writer(out, delimiter=separator, lineterminator="\r\n")
         writer.writerow(["file", "stem", "folder", "line", *columns])
         for number, file in enumerate(files):
             name, folder = stem(file) or file.stem, file.absolute().parent.name
@@ -38,27 +46,42 @@ def gather(
                 header = read_header(text, file, table)
                 # A column that this file lacks is read from an empty field at the row's end.
                 positions = [header.positions.get(column, -1) for column in columns]
-                reader = csv.reader(text, delimiter=header.separator, strict=True)
-                for row in reader:
-                    line = header.lines_above + 1 + reader.line_num
-                    if not any(row):
-                        continue
-                    if len(row) != header.width:
-                        raise uneven_row(file, line, len(row), header.width)
+                for line, row in _rows(text, file, header):
                     row.append("")
                     writer.writerow([number, name, folder, line, *map(row.__getitem__, positions)])
             report(number / len(files))
-    first = LINE + 1
-    return Header(0, ",", first + len(columns), {c: first + i for i, c in enumerate(columns)})
+    places = {column: place for place, column in enumerate(columns, LINE + 1)}
+    return Header(0, separator, LINE + 1 + len(columns), places)
 
 
-def uneven_row(file: Path, line: object, found: int | None, width: int) -> SepsismartError:
-    if found is not None and found < width:
-        return SepsismartError(
+def _rows(text: TextIO, file: Path, header: Header) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(text, delimiter=header.separator, strict=True)
+    line = header.lines_above + 2
+    try:
+        for row in reader:
+            if any(map(str.strip, row)):
+                if len(row) != header.width:
+                    raise uneven_row(file, line, len(row), header.width)
+                yield line, row
+            line = header.lines_above + 2 + reader.line_num
+    except csv.Error as error:
+        raise unclosed_quote(file, line) from error
+
+
+def unclosed_quote(file: Path, line: object) -> Malformed:
+    return Malformed(
+        f"{file}, line {line}: a quoted value is not closed. Either the file was cut short, "
+        'or a quote inside the value is not doubled ("").'
+    )
+
+
+def uneven_row(file: Path, line: object, found: int, width: int) -> Malformed:
+    if found < width:
+        return Malformed(
             f"{file}, line {line}: {found} fields where the header has {width}. "
             "If that is the last line, the file was cut short: copy or download it again."
         )
-    return SepsismartError(
+    return Malformed(
         f"{file}, line {line}: more fields than the header's {width}. "
         "A value that holds the separator must be in double quotes."
     )
