@@ -208,6 +208,8 @@ def test_a_second_build_is_refused_until_the_first_is_killed(site):
 @pytest.mark.parametrize("step", ["extract", "run_dbt", "stamp", "fsync"])
 def test_a_full_disk_is_named_and_the_work_is_cleared(site, monkeypatch, step):
     def fail(*arguments):
+        if step == "stamp":
+            raise duckdb.TransactionException(f"Failed to commit: {os.strerror(errno.ENOSPC)}")
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     monkeypatch.setattr(os if step == "fsync" else building, step, fail)
@@ -215,6 +217,17 @@ def test_a_full_disk_is_named_and_the_work_is_cleared(site, monkeypatch, step):
         site.build("new")
     assert site.stays() == ["old"]
     assert not list(site.warehouse.with_suffix(".extracts").glob("work-*"))
+
+
+def test_a_database_with_changes_still_in_its_log_is_not_published(site, monkeypatch):
+    def stamp_without_a_checkpoint(draft, *arguments):
+        with duckdb.connect(draft) as connection:
+            connection.execute("pragma disable_checkpoint_on_shutdown; create table late (x int)")
+
+    monkeypatch.setattr(building, "stamp", stamp_without_a_checkpoint)
+    with pytest.raises(SepsismartError, match="could not be saved whole"):
+        site.build("new")
+    assert site.stays() == ["old"]
 
 
 def test_a_reader_keeps_its_version_while_a_build_publishes(site):

@@ -83,7 +83,7 @@ def extract_for_dbt(
 def _plain_errors(ending: str) -> Iterator[None]:
     try:
         yield
-    except (SepsismartError, OSError, duckdb.IOException, duckdb.FatalException) as error:
+    except (SepsismartError, OSError, duckdb.Error) as error:
         message = str(error)
         if "No space left on device" in message:
             message = DISK_FULL

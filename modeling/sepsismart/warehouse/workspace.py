@@ -72,6 +72,9 @@ class Workspace:
 
     def publish(self) -> None:
         """One rename: a reader sees the old warehouse or the new one, and keeps what it opened."""
+        # Closing a database does not report a failure to fold its log into the file.
+        if Path(f"{self.draft}.wal").exists():
+            raise SepsismartError("The new warehouse could not be saved whole. Is the disk full?")
         with self.draft.open("r+b") as draft:
             os.fsync(draft.fileno())
         if self.warehouse.exists():
