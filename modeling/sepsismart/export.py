@@ -17,15 +17,13 @@ _FORMULA = re.compile(r"[=@\t\r]|[+-](?![\d.]+$)")
 
 
 def show(warehouse: Path, query: str, out: Path | None) -> None:
-    if out is not None and out.suffix.lower() not in (".csv", ".parquet"):
-        raise SepsismartError(f"{out} must end in .csv or .parquet.")
     with Store(warehouse) as store:
         try:
             result = store.connection.sql(query)
             if result is None:
                 return
             if out is not None:
-                _write_file(result, out)
+                write_file(result, out)
             elif sys.stdout.isatty():
                 result.show(max_rows=100, max_width=shutil.get_terminal_size().columns)
             else:
@@ -34,8 +32,10 @@ def show(warehouse: Path, query: str, out: Path | None) -> None:
             raise SepsismartError(str(error)) from error
 
 
-def _write_file(result: duckdb.DuckDBPyRelation, out: Path) -> None:
+def write_file(result: duckdb.DuckDBPyRelation, out: Path) -> None:
     """Written aside, so that a query that fails leaves an earlier export as it was."""
+    if out.suffix.lower() not in (".csv", ".parquet"):
+        raise SepsismartError(f"{out} must end in .csv or .parquet.")
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=out.absolute().parent) as folder:

@@ -11,3 +11,17 @@ warehouse = click.option(
     show_default=True,
     help="The DuckDB file that holds the marts.",
 )
+memory_limit = click.option(
+    "--memory-limit", metavar="SIZE", help="Such as 4GB.  [default: half of the machine's memory]"
+)
+project = click.option(
+    "--project",
+    type=click.Path(file_okay=False, exists=True, path_type=Path),
+    help="Your own dbt project, as `sepsismart init` makes it.",
+)
+expectations = click.option(
+    "--expectations",
+    type=click.Path(file_okay=False, exists=True, path_type=Path),
+    multiple=True,
+    help="A folder of your own suites, to run beside the bundled ones.",
+)

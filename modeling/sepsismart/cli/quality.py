@@ -1,3 +1,120 @@
+"""Commands that show whether a warehouse can be trusted, and why it says what it says."""
+
+from pathlib import Path
+
 import click
 
-COMMANDS: list[click.Command] = []
+from sepsismart.cli import options
+from sepsismart.errors import SepsismartError
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+@click.command()
+@options.warehouse
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="runs/check",
+    show_default=True,
+    help="The folder for quality.html.",
+)
+@options.expectations
+@click.option("--leakage", is_flag=True, help="Prove that no feature looks ahead, on a sample.")
+@click.option(
+    "--sample",
+    type=click.IntRange(1, 100_000),
+    default=100,
+    show_default=True,
+    help="Stays of each source for --leakage.",
+)
+@options.project
+@options.memory_limit
+def check(
+    warehouse: Path,
+    out: Path,
+    expectations: tuple[Path, ...],
+    leakage: bool,
+    sample: int,
+    project: Path | None,
+    memory_limit: str | None,
+) -> None:
+    """Write a page on the data's quality. Exits with 1 if there is any finding."""
+    from sepsismart import Store
+    from sepsismart.quality import check_store
+    from sepsismart.quality.leakage import prove
+    from sepsismart.quality.page import check_page
+
+    with Store(warehouse, memory_limit) as store:
+        results = check_store(store, expectations)
+        proof = prove(store, sample, project, memory_limit) if leakage else None
+        page = out / "quality.html"
+        _write(page, check_page(store, results, proof).encode())
+    for finding in results.findings:
+        click.secho(str(finding), fg="yellow")
+    if proof:
+        click.secho(str(proof), fg=None if proof.holds else "red")
+    met = sum(verdict.passed for verdict in results.verdicts)
+    click.echo(f"{met} of {len(results.verdicts)} expectations are met. Wrote {page}")
+    if results.findings or (proof and not proof.holds):
+        raise SystemExit(1)
+
+
+@click.command()
+@click.argument("old", type=_FILE)
+@click.argument("new", type=_FILE)
+@click.option("--markdown", is_flag=True, help="Markdown for a pull request, with no stay's id.")
+@click.option("--stays", type=_FILE, help="Write every changed stay to this .csv or .parquet file.")
+def diff(old: Path, new: Path, markdown: bool, stays: Path | None) -> None:
+    """Compare two warehouses: cohorts, labels, onsets and features."""
+    from sepsismart import engine
+    from sepsismart.export import write_file
+    from sepsismart.quality import diff as diffs
+    from sepsismart.quality.terminal import show
+
+    changes = diffs.diff(old, new)
+    if stays:
+        connection = engine.connect()
+        connection.register("stays", changes.stays)
+        write_file(connection.sql("from stays"), stays)
+    if markdown:
+        click.echo(changes.markdown())
+    else:
+        show(changes.blocks())
+
+
+@click.command()
+@click.argument("source")
+@click.argument("stay_id")
+@options.warehouse
+@click.option("--definition", default="sepsis3", show_default=True)
+@click.option("--plot", type=_FILE, help="Draw the stay's timeline in this .png or .svg file.")
+def explain(source: str, stay_id: str, warehouse: Path, definition: str, plot: Path | None) -> None:
+    """Say why a stay is or is not septic, with the source rows behind it."""
+    from sepsismart import Store
+    from sepsismart.quality import explain as explanations
+    from sepsismart.quality.terminal import show
+    from sepsismart.quality.timeline import timeline
+
+    if plot and plot.suffix.lower() not in (".png", ".svg"):
+        raise SepsismartError(f"{plot} must end in .png or .svg.")
+    with Store(warehouse) as store:
+        explanation = explanations.explain(store, source, stay_id, definition)
+    show(explanation.blocks())
+    if plot:
+        figure = timeline(explanation)
+        _write(plot, figure.png if plot.suffix.lower() == ".png" else figure.svg)
+        click.echo(f"\nWrote {plot}")
+    elif explanation.sofa.height:
+        click.echo("\nFor a timeline, add --plot FILE.png")
+
+
+def _write(path: Path, content: bytes) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    except OSError as error:
+        raise SepsismartError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+COMMANDS: list[click.Command] = [check, diff, explain]

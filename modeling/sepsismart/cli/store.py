@@ -28,15 +28,12 @@ _sources = click.option(
     help="A source and where its files are. KIND is mimic3, mimic4, eicu, challenge2019, ksa, "
     "hou2020, support2, events, or the path of your own manifest. Repeat it for more sources.",
 )
-_memory_limit = click.option(
-    "--memory-limit", metavar="SIZE", help="Such as 4GB.  [default: half of the machine's memory]"
-)
 
 
 @click.command()
 @_sources
 @options.warehouse
-@_memory_limit
+@options.memory_limit
 def extract(sources: list[tuple[str, str]], warehouse: Path, memory_limit: str | None) -> None:
     """Convert raw files to Parquet, so that plain `dbt build` can follow."""
     from sepsismart.warehouse import extract_for_dbt
@@ -48,7 +45,7 @@ def extract(sources: list[tuple[str, str]], warehouse: Path, memory_limit: str |
 @click.command()
 @_sources
 @options.warehouse
-@_memory_limit
+@options.memory_limit
 @click.option(
     "--var",
     "variables",
@@ -57,17 +54,15 @@ def extract(sources: list[tuple[str, str]], warehouse: Path, memory_limit: str |
     callback=_pairs,
     help="A dbt var, such as a choice of definition.",
 )
-@click.option(
-    "--project",
-    type=click.Path(file_okay=False, exists=True, path_type=Path),
-    help="Your own dbt project, as `sepsismart init` makes it.",
-)
+@options.project
+@options.expectations
 def build(
     sources: list[tuple[str, str]],
     warehouse: Path,
     memory_limit: str | None,
     variables: list[tuple[str, str]],
     project: Path | None,
+    expectations: tuple[Path, ...],
 ) -> None:
     """Build the marts from raw files. The warehouse changes only if every step succeeds."""
     import yaml
@@ -80,7 +75,12 @@ def build(
     except yaml.YAMLError as error:
         raise click.BadParameter("a value is not valid YAML.", param_hint="--var") from error
     built = building.build(
-        sources, warehouse, memory_limit=memory_limit, variables=values, project=project
+        sources,
+        warehouse,
+        memory_limit=memory_limit,
+        variables=values,
+        project=project,
+        expectations=expectations,
     )
     with Store(built.warehouse) as store:
         stays = store.sql(

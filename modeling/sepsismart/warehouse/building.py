@@ -1,7 +1,7 @@
 """The steps of a build: extract, run dbt, check, publish."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from rich.console import Console
 from sepsismart import engine
 from sepsismart.errors import SepsismartError
 from sepsismart.extract import Sources, extract
+from sepsismart.quality import check_build, load_suites, loading_validator
 from sepsismart.store import Store
 from sepsismart.warehouse.dbt import run_dbt
 from sepsismart.warehouse.project import Project
@@ -32,12 +33,14 @@ def build(
     memory_limit: str | None = None,
     variables: Mapping[str, Any] | None = None,
     project: Path | None = None,
+    expectations: Sequence[Path] = (),
     select: str | None = None,
     console: Console | None = None,
 ) -> Build:
     """Builds the marts from each (KIND, path). The file changes only if every step succeeds.
 
     `variables` are dbt vars, and `project` is a dbt project that uses ours as a package.
+    `expectations` are folders of further suites, beside the project's own.
     `select` is a dbt selector, such as "+sofa_hourly": it builds a part, and runs no suites.
     """
     console = console or Console(stderr=True)
@@ -46,6 +49,7 @@ def build(
         memory_limit = engine.checked_memory_limit(memory_limit)
         sql = Project(project.resolve()) if project else Project()
         sql.check_variables(variables)
+        suites = load_suites([*(project.glob("expectations/") if project else ()), *expectations])
         with workspace(Path(warehouse)) as space:
             space.refuse_foreign_file()
             extraction = extract(sources, space.extracts, space.cache, memory_limit, console)
@@ -56,10 +60,10 @@ def build(
             console.out("Building the marts", highlight=False)
             given = {"extracts": space.extracts.name, "adapters": extraction.adapters}
             selector = f"{select} warehouse meta_sources" if select else None
-            run_dbt(space, sql, variables | given, memory_limit, selector, console)
+            with nullcontext() if select else loading_validator():
+                run_dbt(space, sql, variables | given, memory_limit, selector, console)
             stamp(space.draft, extraction, variables, sql.fingerprint, memory_limit)
-            findings: list[str] = []
-            # The quality suites run here, unless `select` is given.
+            findings = [] if select else check_build(space.draft, suites, memory_limit)
             Store(space.draft).close()
             space.keep_extracts()
             space.publish()

@@ -1,0 +1,126 @@
+"""What differs between two warehouses, as frames. `old` and `warehouse` are both attached."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import polars as pl
+
+from sepsismart.engine import identifier, literal
+from sepsismart.store import Store
+
+KEYS = ("source", "stay_id", "hour")
+# A join of two wide marts is compared a few columns at a time, to stay within memory.
+_COLUMNS_PER_QUERY = 60
+
+
+def differs(first: str, second: str) -> str:
+    """SQL that is true where two numbers differ by more than single precision explains."""
+    a, b = f"cast({first} as double)", f"cast({second} as double)"
+    return f"coalesce(abs({a} - {b}) > 1e-5 * (1e-3 + abs({a})), {a} is distinct from {b})"
+
+
+def in_chunks(columns: list[str]) -> Iterator[list[str]]:
+    for start in range(0, len(columns), _COLUMNS_PER_QUERY):
+        yield columns[start : start + _COLUMNS_PER_QUERY]
+
+
+@dataclass
+class Comparison:
+    old: Store
+    new: Store
+
+    def __post_init__(self) -> None:
+        # DuckDB refuses to attach one file twice.
+        self._old = "warehouse" if self.old.path.samefile(self.new.path) else "old"
+        if self._old == "old":
+            file = literal(self.old.path.absolute())
+            self.new.connection.execute(f"attach {file} as old (type duckdb, read_only)")
+
+    def shared_marts(self, prefix: str) -> list[str]:
+        tables = sorted(set(self.old.tables) & set(self.new.tables))
+        return [
+            name.removeprefix("marts.") for name in tables if name.startswith(f"marts.{prefix}")
+        ]
+
+    def _sides(self, mart: str) -> tuple[str, str]:
+        return f"{self._old}.marts.{identifier(mart)}", f"warehouse.marts.{identifier(mart)}"
+
+    def members(self) -> pl.DataFrame:
+        """Each stay that is in a cohort on either side: `entered`, `left` or `stayed`."""
+        cohorts = [name for name in self.shared_marts("cohort_") if name != "cohort_attrition"]
+        queries = []
+        for cohort in ["stays", *cohorts]:
+            old, new = self._sides(cohort)
+            queries.append(f"""
+                select {literal(cohort)} as subject, source, stay_id, case
+                    when old.stay_id is null then 'entered'
+                    when new.stay_id is null then 'left'
+                    else 'stayed'
+                end as change
+                from {old} as old full join {new} as new using (source, stay_id)
+            """)
+        return self.new.sql(" union all ".join(queries) + " order by all")
+
+    def labels(self) -> pl.DataFrame:
+        """Each label that differs for a stay on both sides, with the hours its onset moved."""
+        sides = []
+        for sepsis, mortality in zip(
+            self._sides("label_sepsis"), self._sides("label_mortality"), strict=True
+        ):
+            sides.append(f"""(
+                select source, stay_id, definition as subject, is_septic as label, onset_minute
+                from {sepsis}
+                union all
+                select source, stay_id, subject, label, null from {mortality}
+                unpivot include nulls (
+                    label for subject in (died_icu, died_hospital, died_28d, died_30d)
+                )
+            )""")
+        return self.new.sql(f"""
+            select subject, source, stay_id,
+                case
+                    when old.label is not distinct from new.label then 'onset moved'
+                    when new.label then 'now positive'
+                    when not new.label then 'now negative'
+                    else 'now unknown'
+                end as change,
+                (new.onset_minute - old.onset_minute) / 60 as hours_moved
+            from {sides[0]} as old join {sides[1]} as new using (source, stay_id, subject)
+            where old.label is distinct from new.label
+                or old.onset_minute is distinct from new.onset_minute
+            order by all
+        """)
+
+    def features(self, mart: str) -> pl.DataFrame:
+        """By source and feature: each side's distribution, and how many shared rows changed."""
+        old_columns = self.old.columns(mart)
+        columns = [column for column in self.new.columns(mart) if column in old_columns]
+        keys = [column for column in columns if column in KEYS]
+        features = [column for column in columns if column not in (*KEYS, "stay_key")]
+        old, new = self._sides(mart)
+        frames = []
+        for chunk in in_chunks(features):
+            frames.append(
+                self.new.sql(f"""
+                    select source, unnest(features, recursive := true) from (
+                        select source, [{", ".join(map(_drift, chunk))}] as features
+                        from {old} as old full join {new} as new using ({", ".join(keys)})
+                        group by source
+                        having count(old.stay_id) > 0 and count(new.stay_id) > 0
+                    )
+                """)
+            )
+        return pl.concat(frames).with_columns(mart=pl.lit(mart)) if frames else pl.DataFrame()
+
+
+def _drift(feature: str) -> str:
+    old, new = (f"cast({side}.{identifier(feature)} as double)" for side in ("old", "new"))
+    return f"""{{
+        feature: {literal(feature)},
+        changed: count(*) filter (old.stay_id = new.stay_id and {differs(old, new)}),
+        old_mean: avg({old}),
+        new_mean: avg({new}),
+        spread: sqrt((var_pop({old}) + var_pop({new})) / 2),
+        old_missing: 1 - count({old}) / count(old.stay_id),
+        new_missing: 1 - count({new}) / count(new.stay_id)
+    }}"""

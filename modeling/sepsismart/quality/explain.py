@@ -1,0 +1,186 @@
+"""`sepsismart explain`: one stay's label, told from `marts.sepsis_evidence`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from sepsismart.errors import SepsismartError
+from sepsismart.report.page import Table
+from sepsismart.store import Store
+
+_VERDICTS = {True: "septic", False: "not septic", None: "cannot be told"}
+_ORGAN_RULES = {
+    "threshold": "SOFA of {sofa_points} or more",
+    "rise": "a rise in SOFA of {sofa_points} over its lowest so far",
+    "rise_within_24h": "a rise in SOFA of {sofa_points} within 24 h",
+    "first_day": "a first-day SOFA of {sofa_points} or more",
+}
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """`label` and `rule` are the chosen definition's; `labels` has every definition."""
+
+    stay: dict[str, Any]
+    label: dict[str, Any]
+    rule: dict[str, Any]
+    labels: pl.DataFrame
+    evidence: pl.DataFrame
+    sofa: pl.DataFrame
+
+    @property
+    def headline(self) -> str:
+        label = self.label
+        return (
+            f"{label['source']} stay {label['stay_id']}, by {label['definition']}: "
+            f"{_VERDICTS[label['is_septic']]} ({label['reason']})."
+        )
+
+    def blocks(self) -> list[str | Table]:
+        tables = [self._infection(), self._organs(), self._codes(), self._definitions()]
+        return [self.headline, *self._story(), *tables]
+
+    @property
+    def _raises_suspicion(self) -> pl.Expr:
+        return pl.any_horizontal(
+            (pl.col("kind") == kind)
+            & pl.col("event_minute").eq_missing(self.label[f"{kind}_minute"])
+            for kind in ("antibiotic", "culture")
+        )
+
+    def _story(self) -> Iterator[str]:
+        label, rule = self.label, self.rule
+        yield f"Definition: {rule['description']}."
+        if self.stay["is_timed"]:
+            hours = self.stay["icu_hours"]
+            length = "" if hours is None else f" The stay lasted {hours:.1f} h."
+            yield f"Times are hours from ICU admission.{length}"
+        if label["suspicion_minute"] is not None:
+            pair = [
+                f"{row['kind']} {'in' if row['precision_minutes'] > 1 else 'at'} {_when(row)}"
+                for row in self.evidence.filter(self._raises_suspicion)
+                .unique("kind", keep="first", maintain_order=True)
+                .to_dicts()
+            ]
+            yield f"Suspicion at {_hours(label['suspicion_minute'])}: {', '.join(pair)}."
+            needed = _ORGAN_RULES.get(rule["organ_failure"], "organ failure").format_map(rule)
+            if rule["hours_before"] is not None:
+                needed += (
+                    f", from {rule['hours_before']} h before suspicion "
+                    f"to {rule['hours_after']} h after"
+                )
+            yield f"Needed: {needed}."
+            if label["organ_failure_minute"] is None:
+                yield "That was not found."
+            else:
+                yield (
+                    f"Found at {_hours(label['organ_failure_minute'])}: SOFA {label['sofa']}, "
+                    f"against a baseline of {label['baseline_sofa']}."
+                )
+        if label["onset_minute"] is not None:
+            yield f"Onset at {_hours(label['onset_minute'])}."
+        if label["shock_minute"] is not None:
+            yield f"Septic shock at {_hours(label['shock_minute'])}."
+
+    def _infection(self) -> Table:
+        """Each drug's first dose, every culture, and the pair that raised the suspicion."""
+        kind = pl.col("kind")
+        events = (
+            self.evidence.filter(kind.is_in(["antibiotic", "culture"]))
+            .with_columns(decides=self._raises_suspicion)
+            .filter(pl.col("decides") | (kind == "culture") | pl.col("item").is_first_distinct())
+        )
+        rows = [
+            {
+                "time": _when(row),
+                "kind": row["kind"],
+                "item": row["item"],
+                "role": "suspicion" if row["decides"] else "",
+                "source row": _source_row(row),
+            }
+            for row in events.to_dicts()
+        ]
+        return Table("infection", "Cultures, and the start of each antibiotic", rows)
+
+    def _organs(self) -> Table:
+        organs = self.evidence.filter(kind="organ").sort("component", "item")
+        rows = [
+            {
+                "organ": row["component"],
+                "points": row["points"],
+                "from": row["item"],
+                "value": "dose unknown" if row["value"] is None else f"{row['value']:.4g}",
+                "unit": row["unit"],
+                "time": _hours(row["event_minute"]),
+                "source row": _source_row(row),
+            }
+            for row in organs.to_dicts()
+        ]
+        hour = organs["sofa_hour"].max()
+        when = "" if self.label["organ_failure_minute"] else ", its highest"
+        when = " (the first day)" if self.rule["organ_failure"] == "first_day" else when
+        return Table("organs", f"SOFA at hour {hour!s}{when}; an organ not listed counts 0", rows)
+
+    def _codes(self) -> Table:
+        codes = self.evidence.filter(kind="code").to_dicts()
+        rows = [{"code": row["item"], "source row": _source_row(row)} for row in codes]
+        return Table("codes", "Diagnosis codes", rows)
+
+    def _definitions(self) -> Table:
+        rows = [
+            {
+                "definition": row["definition"],
+                "label": _VERDICTS[row["is_septic"]],
+                "onset": _hours(row["onset_minute"]),
+                "reason": row["reason"],
+            }
+            for row in self.labels.to_dicts()
+        ]
+        return Table("definitions", "By every definition (choose one with --definition)", rows)
+
+
+def explain(store: Store, source: str, stay_id: str, definition: str) -> Explanation:
+    if source not in store.sources:
+        known = ", ".join(store.sources)
+        raise SepsismartError(f"{store.path} has no source '{source}'. It has {known}.")
+
+    def of_stay(mart: str, order: str) -> pl.DataFrame:
+        query = f"select * from marts.{mart} where source = ? and stay_id = ? order by {order}"
+        return store.sql(query, [source, stay_id])
+
+    stays, labels = of_stay("stays", "stay_id"), of_stay("label_sepsis", "definition")
+    if stays.is_empty():
+        raise SepsismartError(
+            f"{source} has no stay '{stay_id}'. The ids are those of marts.stays.stay_id."
+        )
+    if definition not in labels["definition"]:
+        known = ", ".join(labels["definition"])
+        raise SepsismartError(f"There is no definition '{definition}'. There are {known}.")
+    evidence = of_stay("sepsis_evidence", "event_minute, item, origin, row_id")
+    return Explanation(
+        stay=stays.row(0, named=True),
+        label=labels.filter(definition=definition).row(0, named=True),
+        rule=store.table("seeds.sepsis_definitions")
+        .filter(definition=definition)
+        .row(0, named=True),
+        labels=labels,
+        evidence=evidence.filter(pl.col("definition").fill_null(definition) == definition),
+        sofa=of_stay("sofa_hourly", "hour"),
+    )
+
+
+def _hours(minute: int | None) -> str:
+    return "" if minute is None else f"{minute / 60:+.1f} h"
+
+
+def _when(row: dict[str, Any]) -> str:
+    time = _hours(row["event_minute"])
+    return f"the day from {time}" if row["precision_minutes"] > 1 else time
+
+
+def _source_row(row: dict[str, Any]) -> str:
+    if row["origin"] is None:
+        return "several rows"
+    return row["origin"] if row["row_id"] is None else f"{row['origin']} {row['row_id']}"

@@ -1,0 +1,156 @@
+"""The no-look-ahead proof: erase what was not yet known, rebuild, and compare the features.
+
+The cut is made in the input contract's tables, so it serves every source. It proves all that lies
+after the adapters, and takes their word for when each fact became known.
+"""
+
+import json
+import shutil
+import tempfile
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from rich.console import Console
+
+from sepsismart import engine
+from sepsismart.bundle import BUNDLE
+from sepsismart.engine import identifier, literal
+from sepsismart.errors import SepsismartError
+from sepsismart.quality.changes import KEYS, differs, in_chunks
+from sepsismart.store import Store
+from sepsismart.warehouse.dbt import run_dbt
+from sepsismart.warehouse.project import Project
+from sepsismart.warehouse.workspace import Workspace
+
+# Each mart's rows that must not change. Static features are served from a stay's first hour.
+_MARTS = {
+    "features_static": "true",
+    "features_first_day": "cuts.hour >= 24",
+    "features_hourly": "published.hour <= cuts.hour",
+    "features_window": "published.hour <= cuts.hour",
+}
+_TABLES = ("encounters", "stays", "observations", "intervals", "attributes", "outcomes")
+_CONTRACT = " ".join([*(f"+all_{table}" for table in _TABLES), "+code_map"])
+
+
+@dataclass(frozen=True)
+class Proof:
+    """`leaks` counts the changed values of each `mart.feature`."""
+
+    stays: int
+    values: int
+    leaks: dict[str, int]
+
+    @property
+    def holds(self) -> bool:
+        return not self.leaks
+
+    def __str__(self) -> str:
+        if self.holds:
+            return (
+                f"No look-ahead: {self.stays:,} stays were cut short and rebuilt, and all "
+                f"{self.values:,} feature values up to the cut are the same."
+            )
+        worst = sorted(self.leaks.items(), key=lambda leak: -leak[1])[:10]
+        return (
+            f"Look-ahead: {len(self.leaks):,} feature(s) changed when what came later was erased: "
+            f"{', '.join(f'{name} ({count:,} values)' for name, count in worst)}."
+        )
+
+
+def prove(store: Store, stays: int, project_path: Path | None, memory_limit: str | None) -> Proof:
+    """Cut up to `stays` stays of each timed source, each at an hour of its own."""
+    memory_limit = engine.checked_memory_limit(memory_limit)
+    project = Project(project_path.resolve()) if project_path else Project()
+    variables = _settings(store, project) | {"extracts": "extracts"}
+    if not store.sql("select count(*) from (from marts.features_hourly limit 1)").item():
+        raise SepsismartError(f"{store.path} has no hourly features, so there is nothing to cut.")
+    extracts = _extracts(store)
+    project.install_package()
+    with tempfile.TemporaryDirectory(prefix="sepsismart-") as folder:
+        space = Workspace(store.path, Path(folder), Path(folder))
+        space.extracts.symlink_to(extracts, target_is_directory=True)
+
+        def dbt(select: str, exclude: str) -> None:
+            options = ["--exclude", exclude]
+            run_dbt(space, project, variables, memory_limit, select, Console(stderr=True), options)
+            shutil.rmtree(space.work / "target")
+
+        dbt(_CONTRACT, "resource_type:test")
+        _cut(space, store.path, stays, memory_limit)
+        dbt(" ".join(f"+{mart}" for mart in _MARTS), f"{_CONTRACT} resource_type:test")
+        store.connection.execute(f"attach {literal(space.draft)} as rebuilt (read_only)")
+        try:
+            return _compare(store)
+        finally:
+            store.connection.execute("detach rebuilt")
+
+
+def _settings(store: Store, project: Project) -> dict[str, object]:
+    if "meta.build" not in store.tables:
+        return {}
+    if store.sql("select project_fingerprint from meta.build").item() != project.fingerprint:
+        raise SepsismartError(
+            f"{store.path} was built from other SQL than this. Give the --project that built it, "
+            "or build it again."
+        )
+    settings = {name: json.loads(value) for name, value in store.table("meta.settings").rows()}
+    return settings | {"adapters": sorted(set(store.table("meta.sources")["adapter"]))}
+
+
+def _extracts(store: Store) -> Path:
+    """The extracts that the warehouse was built from, known by their fingerprints."""
+    current = store.path.resolve().with_suffix(".extracts") / "current"
+    query = "select source, table_name, fingerprint from {} order by all"
+    built_from = store.sql(query.format("meta.tables"))
+    for root in (current, BUNDLE / "extracts" / "demo"):
+        for tables in root.glob("meta/tables/*.parquet"):
+            if store.sql(query.format(engine.file_literal(tables))).equals(built_from):
+                return root
+    raise SepsismartError(
+        f"The proof needs the extracts that {store.path} was built from, and {current} does not "
+        "hold them. Build it again."
+    )
+
+
+def _cut(space: Workspace, published: Path, stays: int, memory_limit: str) -> None:
+    with closing(engine.connect(memory_limit, space.work / "spill")) as connection:
+        connection.execute(f"""
+            attach {literal(published.absolute())} as published (type duckdb, read_only);
+            attach {literal(space.draft)} as warehouse;
+            use warehouse;
+            set file_search_path = {literal(space.work)};
+            set variable sample_size = {stays};
+        """)
+        connection.execute(Path(__file__).with_name("leakage_cut.sql").read_text("utf-8"))
+        for table in _TABLES:
+            connection.execute(f"""
+                drop view adapters.all_{table};
+                create table adapters.all_{table} as from cut_{table};
+            """)
+
+
+def _compare(store: Store) -> Proof:
+    values = 0
+    leaks: dict[str, int] = {}
+    for mart, is_before_cut in _MARTS.items():
+        columns = store.columns(mart)
+        keys = ", ".join(column for column in columns if column in KEYS)
+        for chunk in in_chunks([name for name in columns if name not in (*KEYS, "stay_key")]):
+            pairs = [(f"published.{name}", f"cut.{name}") for name in map(identifier, chunk)]
+            [(present, changed)] = store.sql(f"""
+                select
+                    {" + ".join(f"count({published})" for published, _ in pairs)},
+                    [{", ".join(f"count(*) filter ({differs(*pair)})" for pair in pairs)}]
+                from warehouse.marts.{mart} as published
+                left join rebuilt.marts.{mart} as cut using ({keys})
+                join rebuilt.main.cuts
+                    on published.source = cuts.source and published.stay_id = cuts.stay_id
+                where {is_before_cut}
+            """).rows()
+            values += present
+            leaks |= {
+                f"{mart}.{n}": count for n, count in zip(chunk, changed, strict=True) if count
+            }
+    return Proof(store.sql("select count(*) from rebuilt.main.cuts").item(), values, leaks)

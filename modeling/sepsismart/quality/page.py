@@ -1,0 +1,161 @@
+"""The page that `sepsismart check` writes. It holds aggregates only, so that it can be shared."""
+
+import polars as pl
+
+from sepsismart.quality import plots
+from sepsismart.quality.leakage import Proof
+from sepsismart.quality.results import Results
+from sepsismart.report.page import Block, Highlights, Note, Section, Table, render_page
+from sepsismart.store import Store
+
+# A quantile of fewer patients, or a rarer free-text code, could point to one of them.
+LEAST_GROUP = 10
+_STATUSES = ("kept", "repaired", "rejected", "unmapped")
+
+
+def check_page(store: Store, results: Results, proof: Proof | None) -> str:
+    sections = [
+        Section("Result", _result(store, results, proof)),
+        Section("Cohort flow", _cohorts(store)),
+        Section("Every raw row", _accounting(store)),
+        Section("Coverage", _coverage(store)),
+        Section("Distributions", _distributions(store)),
+        Section("Rejections", _rejections(store)),
+    ]
+    return render_page("Data quality", f"Warehouse {store.fingerprint[:12]}", sections)
+
+
+def _result(store: Store, results: Results, proof: Proof | None) -> list[Block]:
+    blocks: list[Block] = [Note(str(finding), "bad") for finding in results.findings]
+    if not blocks:
+        blocks.append(Note("Every expectation is met.", "good"))
+    if proof:
+        blocks.append(Note(str(proof), "good" if proof.holds else "bad"))
+    synthetic = store.sql("select source from meta.sources where is_synthetic order by source")
+    if synthetic.height:
+        names = ", ".join(synthetic["source"])
+        blocks.append(Note(f"Synthetic: {names}. Their figures prove nothing clinical.", "warning"))
+    stays = store.sql("select count(*) from marts.stays").item()
+    rows = store.sql("select coalesce(sum(raw_rows), 0)::bigint from quality.row_accounting").item()
+    met = sum(verdict.passed for verdict in results.verdicts)
+    verdicts = [
+        {"suite": v.suite, "expectation": v.subject, "groups": v.rows_checked, "met": v.passed}
+        for v in results.verdicts
+    ]
+    return [
+        *blocks,
+        Highlights(
+            [
+                ("Expectations met", f"{met} of {len(verdicts)}", "listed below"),
+                ("Stays", f"{stays:,}", ", ".join(store.sources)),
+                ("Raw rows", f"{rows:,}", "each accounted for below"),
+            ]
+        ),
+        Table("expectations", "Every expectation", verdicts, folded=not results.findings),
+    ]
+
+
+def _cohorts(store: Store) -> list[Block]:
+    steps = store.sql("""
+        select source, cohort, step, description, excluded, remaining
+        from marts.cohort_attrition order by source, cohort, step
+    """)
+    by_source = steps.partition_by("source", maintain_order=True)
+    table = Table("cohort_flow", "Cohort flow in numbers", steps.to_dicts(), folded=True)
+    return [*map(plots.cohort_flow, by_source), table]
+
+
+def _accounting(store: Store) -> list[Block]:
+    counts = store.sql(f"""
+        select source, origin as "table", sum(raw_rows)::bigint as "raw rows", {
+        ", ".join(f"sum(if(status = '{s}', raw_rows, 0))::bigint as {s}" for s in _STATUSES)
+    }
+        from quality.row_accounting group by all having sum(raw_rows) > 0 order by all
+    """)
+    if counts.is_empty():
+        return []
+    return [
+        "An unmapped row records something that is no concept of ours.",
+        plots.row_fates(counts, _STATUSES),
+        Table("row_accounting", "Rows by table", counts.to_dicts(), folded=True),
+    ]
+
+
+def _coverage(store: Store) -> list[Block]:
+    by_source = store.sql("""
+        select source, concept, sum(stays_with_concept)::double / sum(stays) as share
+        from quality.coverage join seeds.concepts using (concept)
+        group by source, concept, family order by family != 'vitals', family, concept, source
+    """)
+    by_site = store.sql(
+        """
+        select source, site, concept, share from quality.coverage
+        where stays >= ? and list_contains(?, concept) order by source, stays desc, site
+        """,
+        [LEAST_GROUP, list(plots.KEY_CONCEPTS)],
+    )
+    sites = by_site.filter(pl.col("site").n_unique().over("source") > 1)
+    feeds = store.sql("""
+        select source, feed, count(*) as hospitals, sum(stays)::bigint as stays
+        from (
+            select distinct source, site, feed, stays from quality.coverage
+            where not feed_is_recorded
+                and source in (select source from marts.stays where is_timed)
+        )
+        group by all order by all
+    """)
+    blocks: list[Block] = [plots.coverage(by_source)] if by_source.height else []
+    blocks += map(plots.coverage_by_site, sites.partition_by("source", maintain_order=True))
+    if feeds.height:
+        caption = "Feeds that hospitals do not record. What depends on them is NULL, not negative"
+        blocks.append(Table("feeds", caption, feeds.to_dicts()))
+    return blocks
+
+
+def _distributions(store: Store) -> list[Block]:
+    quantiles = store.sql(
+        """
+        with patients as (
+            select source, concept, avg(value) as value
+            from core.observations where value is not null group by source, concept, encounter_key
+        )
+        select source, concept, unit, count(*) as encounters,
+            quantile_cont(value, [0.1, 0.25, 0.5, 0.75, 0.9]) as quantiles
+        from patients join seeds.concepts using (concept)
+        where kind = 'measurement'
+        group by source, concept, unit, family having count(*) >= ?
+        order by family != 'vitals', family, concept, source
+        """,
+        [LEAST_GROUP],
+    )
+    if quantiles.is_empty():
+        return [f"No measurement has {LEAST_GROUP} or more encounters."]
+    return [plots.distributions(quantiles)]
+
+
+def _rejections(store: Store) -> list[Block]:
+    reasons = store.sql("""
+        select source, origin as "table", status, reason, raw_rows as "raw rows"
+        from quality.row_accounting where status in ('rejected', 'repaired') and raw_rows > 0
+        order by raw_rows desc, source, origin, reason
+    """)
+    values = store.sql("""
+        select source, if(reason similar to '.*(range|unit|number).*', concept, origin) as what,
+            reason, count(*) as "values"
+        from quality.rejected_values
+        where status = 'rejected' group by all order by count(*) desc, source, what, reason
+        limit 20
+    """)
+    unmapped = store.sql(
+        """
+        select source, origin as "table", code, reason, facts from quality.unmapped_codes
+        where facts >= ? order by facts desc, source, origin, code limit 60
+        """,
+        [LEAST_GROUP],
+    )
+    tables = [
+        Table("rejections", "Rejected and repaired rows, by reason", reasons.to_dicts(), True),
+        Table("unmapped", "The commonest unmapped codes", unmapped.to_dicts(), True),
+    ]
+    plot = plots.rejections(values) if values.height else "No value was rejected."
+    return [plot, *(table for table in tables if table.rows)]
