@@ -8,6 +8,22 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 @click.command()
+@click.option("--dir", "folder", type=_FOLDER, default="sepsismart-demo", show_default=True)
+@click.option(
+    "--stays",
+    type=click.IntRange(250, 25_000),
+    default=800,
+    show_default=True,
+    help="Stays in the source that is studied.",
+)
+def demo(folder: Path, stays: int) -> None:
+    """Take made-up patients from raw files to marts, a study and its report. Works offline."""
+    from sepsismart.demo import run_demo
+
+    run_demo(folder, stays, click.echo)
+
+
+@click.command()
 @click.argument("folder", type=_FOLDER)
 @click.option("--stays", type=click.IntRange(1, 250_000), default=500, show_default=True)
 @click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True)
@@ -19,4 +35,4 @@ def synthesize(folder: Path, stays: int, seed: int) -> None:
         click.echo(f"--source {kind}={path}")
 
 
-COMMANDS: list[click.Command] = [synthesize]
+COMMANDS: list[click.Command] = [demo, synthesize]

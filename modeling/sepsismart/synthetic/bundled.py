@@ -20,6 +20,7 @@ STAYS, REGISTRY_PATIENTS, SEED = 40, 120, 2
 def make_extract(root: Path) -> None:
     with tempfile.TemporaryDirectory() as raw:
         extract(write_sources(Path(raw), STAYS, REGISTRY_PATIENTS, SEED), root)
+        shutil.copy(Path(raw, "mimic3", "truth.csv"), root)
     # Extraction compresses for speed. What ships in every wheel is compressed for size.
     for path in root.rglob("*.parquet"):
         table = pq.ParquetFile(path).read()
