@@ -4,7 +4,6 @@ import csv
 import difflib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 from sepsismart.errors import SepsismartError
@@ -54,7 +53,7 @@ def _keys(row: Sequence[Cell]) -> list[str]:
 def _find_header(rows: Callable[[], Rows], wanted: set[str]) -> tuple[int, list[str]]:
     """The first of the top rows that names most of the wanted columns."""
     best: tuple[int, list[str]] = (0, [])
-    top = islice(rows(), files.MAX_TITLE_ROWS + 1)
+    top = rows()
     for number in range(1, files.MAX_TITLE_ROWS + 2):
         try:
             keys = _keys(next(top, []))

@@ -1,5 +1,3 @@
-{{ config(materialized='ephemeral') }}
-
 -- One row per stay: the worst values within an hour of ICU admission, and any vasopressor in the day before.
 select
     stay_key,

@@ -1,7 +1,7 @@
--- Severe sepsis by discharge codes (Angus 2001, as implemented by Iwashyna 2014): an infection with an
--- organ dysfunction or ventilation, or an explicit code. NULL for a stay with no diagnosis code.
+-- Severe sepsis by discharge codes (Angus 2001): an infection with an organ dysfunction or ventilation,
+-- or else an explicit code. One row per code behind a stay that meets the definition.
 with codes as (
-    select * from {{ ref('stay_codes') }} where code_system != 'history'
+    select * from {{ ref('stay_codes') }}
 ),
 
 meanings as (
@@ -10,22 +10,16 @@ meanings as (
     inner join {{ ref('angus_codes') }} as ranges on {{ in_code_range('used', 'ranges') }}
 ),
 
-criteria as (
+matches as (
     select
-        codes.stay_key,
-        max(codes.code_system in ('icd9', 'icd10')) as is_coded
+        codes.*
         {%- for criterion in ['infection', 'organ_dysfunction', 'explicit'] %},
-            coalesce(max(meanings.criterion = '{{ criterion }}'), false) as has_{{ criterion }}
+            max(meanings.criterion = '{{ criterion }}') over (partition by codes.stay_key) as has_{{ criterion }}
         {%- endfor %}
     from codes
-    left join meanings on codes.code_system = meanings.code_system and codes.code = meanings.code
-    group by codes.stay_key
+    inner join meanings on codes.code_system = meanings.code_system and codes.code = meanings.code
 )
 
-select
-    stays.stay_key,
-    case
-        when criteria.is_coded then criteria.has_explicit or (criteria.has_infection and criteria.has_organ_dysfunction)
-    end as is_angus
-from {{ ref('core_stays') }} as stays
-left join criteria on stays.stay_key = criteria.stay_key
+select distinct stay_key, code, origin, row_id
+from matches
+where has_explicit or (has_infection and has_organ_dysfunction)

@@ -11,7 +11,6 @@ judged as (
         case when definitions.method = 'reported' then outcomes.reported_onset_minute end as onset_minute,
         case
             when definitions.method = 'reported' then outcomes.reported_sepsis
-            when definitions.method = 'angus' then coalesce(angus.is_angus, case when feeds.has_diagnoses then false end)
             when matches.stay_key is not null then true
             when feeds.has_diagnoses then false
         end as is_septic
@@ -19,7 +18,6 @@ judged as (
     inner join {{ ref('sepsis_definitions') }} as definitions on definitions.method != 'clinical'
     inner join {{ ref('stay_feeds') }} as feeds on stays.stay_key = feeds.stay_key
     inner join {{ ref('core_outcomes') }} as outcomes on stays.stay_key = outcomes.stay_key
-    inner join {{ ref('angus') }} as angus on stays.stay_key = angus.stay_key
     left join matches on stays.stay_key = matches.stay_key and definitions.definition = matches.definition
 )
 

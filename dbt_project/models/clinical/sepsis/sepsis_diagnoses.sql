@@ -5,3 +5,8 @@ inner join {{ ref('sepsis_codes') }} as codes
     on diagnoses.name = codes.code_system and diagnoses.value_text like concat(codes.prefix, '%')
 inner join {{ ref('core_stays') }} as stays
     on diagnoses.encounter_key = stays.encounter_key and coalesce(diagnoses.stay_key, stays.stay_key) = stays.stay_key
+
+union all
+
+select stay_key, 'angus', code, origin, row_id
+from {{ ref('angus') }}

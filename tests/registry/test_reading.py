@@ -1,0 +1,289 @@
+"""A registry as people save it reads as the clean file does, or gets a message with the cause."""
+
+import zipfile
+from datetime import date
+
+import polars as pl
+import pytest
+import xlsxwriter
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from registry.typed import KSA, PATIENT, as_text, manifest, patients, save
+
+from sepsismart.errors import SepsismartError
+from sepsismart.registry import dates, files, numbers, read
+
+CLEAN = as_text(patients())
+HEADER, BODY = CLEAN.split("\n", 1)
+
+
+def content(registry):
+    return [registry.tables[name].drop("row_id").rows() for name in ("patients", "cells")]
+
+
+def cell(registry, column, stay_id="K2"):
+    found = registry.tables["cells"].filter(stay_id=stay_id, column_name=column)
+    return found.select("value", "value_text", "unit").row(0) if found.height else None
+
+
+def refusal(path, using=KSA):
+    with pytest.raises(SepsismartError) as error:
+        read(using, path)
+    return str(error.value)
+
+
+def write_workbook(path, sheets):
+    with xlsxwriter.Workbook(path, {"default_date_format": "dd/mm/yyyy"}) as workbook:
+        for name, rows in sheets.items():
+            sheet = workbook.add_worksheet(name)
+            for number, row in enumerate(rows):
+                sheet.write_row(number, 0, row)
+    return path
+
+
+@pytest.fixture(scope="module")
+def clean(tmp_path_factory):
+    return read(KSA, save(tmp_path_factory.mktemp("clean") / "ksa.csv", patients()))
+
+
+def test_the_clean_file_reads_as_typed(clean):
+    assert clean.tables["patients"].row(1) == ("ksa", 3, "K2", None, "North", "2021-04-03")
+    assert cell(clean, "lactate") == (4.125, None, "mmol/L")
+    assert cell(clean, "malignancy") == (1, "yes", None)
+    assert cell(clean, "saps3", "K3") is None
+    assert clean.raw_rows == {"patients": 3, "cells": 3 * 26 - 1}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        as_text(patients(), ";").replace(".", ","),
+        as_text(patients(), "\t"),
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        'Sepsis registry, 2021\n"Draft" of March\n\n' + CLEAN,
+        "sep=;\n" + as_text(patients(), ";"),
+        f"{HEADER}\n\n,,,\n---,---\n{BODY}  \n\n",
+        CLEAN.replace("\nK3", f"\n{HEADER}\nK3"),
+        HEADER.upper().replace("_", " ") + "\n" + BODY,
+        CLEAN.replace(",", " , "),
+        as_text([dict(reversed((row | {"notes": "a, b"}).items())) for row in patients()]),
+    ],
+    ids=range(10),
+)
+def test_a_layout_changes_nothing(tmp_path, clean, text):
+    (tmp_path / "ksa.csv").write_bytes(text.encode())
+    assert content(read(KSA, tmp_path)) == content(clean)
+
+
+SPELLINGS = {
+    "malignancy": ["Yes", "Y", "TRUE", " true ", "1.0", "예"],
+    "crrt": ["No", "n", "FALSE"],
+    "sex": ["M", " MALE", "남"],
+    "hospital": ["NORTH", " north "],
+    "infection_site": ["Respiratory ", "PNEUMONIA"],
+    "crp_mg_dl": ["<0.5", "< 0.5", "≤.5", "0.5 mg/dL", "5e-1"],
+    "temperature_c": ["38.50", "38.5 °C", "38.5℃"],
+    "age": ["71.0", "> 70", "71 years"],
+    "sepsis_date": [
+        *("2021/4/3", "2021. 4. 3.", "20210403", "2021년 4월 3일", "3 Apr 2021", "April 3, 2021"),
+        *("03-Apr-21", "2021-04-03T23:30:00+09:00", "44289"),
+    ],
+}
+
+
+@pytest.mark.parametrize(("header", "text"), [(h, t) for h in SPELLINGS for t in SPELLINGS[h]])
+def test_a_spelling_changes_nothing(tmp_path, clean, header, text):
+    path = save(tmp_path / "ksa.csv", patients(**{header: text}))
+    assert content(read(KSA, path)) == content(clean)
+
+
+@pytest.mark.parametrize("pattern", ["%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y %H:%M", "%m/%d/%y"])
+def test_one_plain_date_settles_its_column(tmp_path, clean, pattern):
+    rows = [
+        row | {"sepsis_date": date.fromisoformat(row["sepsis_date"]).strftime(pattern)}
+        for row in patients()
+    ]
+    assert content(read(KSA, save(tmp_path / "ksa.csv", rows))) == content(clean)
+
+
+def test_workbooks_and_parquet_read_as_the_text_does(tmp_path, clean):
+    frame = pl.read_csv(CLEAN.encode(), try_parse_dates=True).with_columns(
+        pl.col("malignancy").cast(pl.Boolean)
+    )
+    sheets = {"Notes": [["See next"]], "Data": [["Registry"], [], frame.columns, *frame.rows()]}
+    assert content(read(KSA, write_workbook(tmp_path / "a.xlsx", sheets))) == content(clean)
+    frame.with_columns(pl.col(pl.Float64).cast(pl.Float32)).write_parquet(tmp_path / "a.parquet")
+    assert content(read(KSA, tmp_path / "a.parquet")) == content(clean)
+    assert "a.parquet, a.xlsx" in refusal(tmp_path)
+
+
+def test_a_formula_gives_its_saved_result_or_stays_text(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as workbook:
+        sheet = workbook.add_worksheet()
+        for number, row in enumerate([PATIENT, *(row.values() for row in patients())]):
+            sheet.write_row(number, 0, list(row))
+        sheet.write_formula(2, list(PATIENT).index("sofa"), "=5+6", None, 11)
+        sheet.write_string(3, list(PATIENT).index("hospital"), "=1+1")
+    registry = read(KSA, tmp_path)
+    assert cell(registry, "sofa")[0] == 11
+    assert registry.tables["patients"]["site"][2] == "=1+1"
+
+
+def test_two_sheets_that_fit_need_a_choice(tmp_path):
+    sheets = {
+        year: [list(PATIENT), list((PATIENT | {"patient_id": f"K{year}"}).values())]
+        for year in ("2021", "2022")
+    }
+    path = write_workbook(tmp_path / "a.xlsx", sheets)
+    assert "'2021', '2022'" in refusal(path)
+    chosen = read(manifest(tmp_path, file={"sheet": "2022"}), path)
+    assert chosen.tables["patients"]["stay_id"].to_list() == ["K2022"]
+
+
+@pytest.mark.parametrize("encoding", ["cp949", "utf-16"])
+def test_an_encoding_is_named_and_never_guessed(tmp_path, encoding):
+    path = tmp_path / "ksa.csv"
+    path.write_bytes(as_text(patients(hospital="서울병원")).encode(encoding))
+    assert "encoding: cp949" in refusal(path)
+    registry = read(manifest(tmp_path, file={"encoding": encoding}), path)
+    assert registry.tables["patients"]["site"][1] == "서울병원"
+
+
+@pytest.mark.parametrize(
+    ("header", "text", "cause"),
+    [
+        ("sepsis_date", "03/04/2021", "could be 2021-03-04 or 2021-04-03"),
+        ("sepsis_date", "2021-02-30", "is not a date"),
+        ("sepsis_date", "March 2021", "is not a date"),
+        ("patient_id", "k1", "repeats row 2"),
+        ("patient_id", "", "no id"),
+        ("patient_id", "Total", "a summary"),
+        ("lactate_mmol_l", "4 stones", "unknown unit 'stones'"),
+        ("lactate_mmol_l", "1.2.3", "is not a number"),
+        ("sofa", "=1+1", "is not a number"),
+        ("sofa", "8-9", "is not a number"),
+        ("sofa", "inf", "is not a number"),
+        ("sex", "2", "is not one of female, male"),
+        ("died", "maybe", "is not one of yes, no"),
+        ("infection_site", "respiratry", "is not one of"),
+        ("infection_site", "1", "is not one of"),
+    ],
+)
+def test_a_doubtful_cell_is_named(tmp_path, header, text, cause):
+    message = refusal(save(tmp_path / "ksa.csv", patients(**{header: text})))
+    assert f"ksa.csv, row 3, column {header}: " in message
+    assert cause in message
+    assert "k1" not in message.lower().removeprefix(str(tmp_path).lower())
+
+
+def test_mixed_date_orders_are_refused(tmp_path):
+    rows = patients(sepsis_date="25/03/2021")
+    rows[2]["sepsis_date"] = "03/25/2021"
+    assert "mixes day-first and month-first" in refusal(save(tmp_path / "ksa.csv", rows))
+
+
+def test_mixed_decimal_marks_leave_three_decimals_in_doubt(tmp_path):
+    message = refusal(save(tmp_path / "ksa.csv", patients(temperature_c="38,5")))
+    assert "'4.125' could be 4.125 or 4125" in message
+
+
+def test_the_manifest_settles_what_the_file_cannot(tmp_path):
+    whole = {"temperature_c": "38", "albumin_g_dl": "3", "inr": "1", "crp_mg_dl": "-99"}
+    cells = whole | {"lactate_mmol_l": "4,125", "sepsis_date": "03/04/2021"}
+    path = tmp_path / "ksa.csv"
+    path.write_text(as_text([row | cells for row in patients()], ";"))
+    assert "row 2, column lactate_mmol_l: '4,125' could be 4.125 or 4125" in refusal(path)
+    options = {"decimal": ",", "date_order": "dmy", "missing": [-99]}
+    registry = read(manifest(tmp_path, file=options), path)
+    assert (cell(registry, "lactate")[0], cell(registry, "crp")) == (4.125, None)
+    assert registry.tables["patients"]["date"][0] == "2021-04-03"
+
+
+def test_declared_codes_replace_the_usual_ones(tmp_path):
+    using = manifest(tmp_path, columns={"malignancy": {"levels": {"no": 1, "yes": 2}}})
+    registry = read(using, save(tmp_path / "ksa.csv", patients(malignancy="2")))
+    assert [cell(registry, "malignancy", stay)[0] for stay in ("K1", "K2")] == [0, 1]
+    assert "row 3" in refusal(save(tmp_path / "ksa.csv", patients(malignancy="0")), using)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "has no header"),
+        (HEADER, "no patients"),
+        (CLEAN.replace("charlson", "charlsen"), "lacks charlson (is it 'charlsen'?)"),
+        (CLEAN[:-20], "row 4 has"),
+        (CLEAN.replace("38.5", "38,5"), "row 2 has 30 cells where the header has 29"),
+        (CLEAN.replace("K2,", 'K2,"'), "row 3: a quote"),
+        (CLEAN + "Exported on Monday\n", "row 5 has one cell only"),
+        (f"{HEADER},SOFA\n" + BODY.replace("\n", ",9\n"), "row 2, column sofa: two columns"),
+        (CLEAN + "x" * 100_001, "line 5: over the limit of 100,000"),
+    ],
+    ids=range(9),
+)
+def test_a_broken_table_is_refused(tmp_path, text, cause):
+    (tmp_path / "ksa.csv").write_text(text)
+    assert cause in refusal(tmp_path / "ksa.csv")
+
+
+@pytest.mark.parametrize("name", ["a.xlsx", "a.parquet", "a.xls"])
+def test_a_file_that_is_not_what_it_says_is_refused(tmp_path, name):
+    (tmp_path / name).write_text(CLEAN)
+    assert name in refusal(tmp_path / name)
+
+
+@pytest.mark.parametrize("limit", ["MAX_FILE_BYTES", "MAX_ROWS", "MAX_CELLS"])
+def test_limits_on_size(tmp_path, monkeypatch, limit):
+    monkeypatch.setattr(files, limit, 1)
+    assert "over the limit" in refusal(save(tmp_path / "ksa.csv", patients()))
+
+
+def test_a_workbook_is_measured_before_it_is_unpacked(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "MAX_UNPACKED_WORKBOOK_BYTES", 10**6)
+    with zipfile.ZipFile(tmp_path / "a.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/sharedStrings.xml", " " * 2 * 10**6)
+    assert "unpacks to over the limit" in refusal(tmp_path / "a.xlsx")
+
+
+@pytest.mark.parametrize(
+    ("columns", "cause"),
+    [
+        ({"lactate": {"unit": "stones"}}, "unknown unit 'stones'"),
+        ({"lactate": {"unit": None}}, "needs the `unit`"),
+        ({"cfs": {"known": None}}, "needs `known: baseline` or `known: later`"),
+        ({"discharge_day": {"known": "baseline"}}, "part of the outcome"),
+        ({"label": {"header": "cfs", "known": "baseline"}}, "label is taken"),
+        ({"x'; {{ y }}": {"known": "later"}}, "should match pattern"),
+        ({"cfs": {"knwon": "later"}}, "columns.cfs.knwon: unknown key"),
+        ({"patient_id": None}, "role: stay_id"),
+        ({"covid19": None}, "not among the columns"),
+    ],
+)
+def test_a_faulty_manifest_is_refused(tmp_path, columns, cause):
+    message = refusal(save(tmp_path / "a.csv", patients()), manifest(tmp_path, columns=columns))
+    assert "ksa.yml" in message
+    assert cause in message
+
+
+@settings(derandomize=True, database=None, deadline=None)
+@given(
+    st.integers(-(10**10), 10**10),
+    st.integers(0, 4),
+    st.sampled_from([(".", ","), (",", "."), (",", " "), (".", "'"), (".", ""), (",", "")]),
+)
+def test_a_number_is_read_rightly_or_refused(digits, places, marks):
+    value = digits / 10**places
+    text = f"{value:,.{places}f}".translate({ord("."): marks[0], ord(","): marks[1]})
+    assert numbers.read_number(text, marks[0]).value == value
+    try:
+        assert numbers.read_number(text, None).value == value
+    except ValueError as doubt:
+        assert "could be" in str(doubt)
+
+
+@settings(derandomize=True, database=None, deadline=None)
+@given(st.dates(date(1970, 1, 1), date(2024, 12, 31)), st.sampled_from(dates.ORDERS), st.booleans())
+def test_a_date_is_among_its_readings(day, order, is_short):
+    pattern = "/".join(f"%{part}" for part in order)
+    text = day.strftime(pattern if is_short else pattern.replace("y", "Y"))
+    assert dates.readings(text)[order] == day
