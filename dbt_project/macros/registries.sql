@@ -20,16 +20,34 @@
             on cells.source = features.source and cells.column_name = features.column_name
         where features.known = '{{ known }}'
     )
+    {#- A pivot tests each cell against each of its columns, so a wide registry is pivoted in parts. #}
+    {%- set parts = features | map(attribute='feature') | batch(25) | list %}
+    {%- for part in parts %},
+
+    part_{{ loop.index }} as (
+        select
+            stay_key
+            {%- for feature in part %},
+                max(case when feature = '{{ feature }}' then value end) as {{ adapter.quote(feature) }}
+            {%- endfor %}
+        from features
+        where feature in ('{{ part | join("', '") }}')
+        group by stay_key
+    )
+    {%- endfor %}
 
     select
         patients.stay_key,
         patients.source,
         patients.stay_id
-        {%- for row in features %},
-            max(case when features.feature = '{{ row.feature }}' then features.value end)
-                as {{ adapter.quote(row.feature) }}
+        {%- for part in parts %}
+            {%- set name = 'part_' ~ loop.index %}
+            {%- for feature in part %},
+                {{ name }}.{{ adapter.quote(feature) }}
+            {%- endfor %}
         {%- endfor %}
     from {{ ref('registry_patients') }} as patients
-    left join features on patients.stay_key = features.stay_key
-    group by patients.stay_key, patients.source, patients.stay_id
+    {%- for part in parts %}
+        left join part_{{ loop.index }} on patients.stay_key = part_{{ loop.index }}.stay_key
+    {%- endfor %}
 {% endmacro %}

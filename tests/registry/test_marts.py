@@ -1,9 +1,9 @@
 """Made-up registries through dbt, in one build, and the two published ones."""
 
-import polars as pl
+import pandas as pd
 import pytest
-from registry.typed import PATIENT, as_text, manifest, save
 
+from registry.typed import PATIENT, as_text, manifest, save
 from sepsismart import Store
 from sepsismart.warehouse import build
 
@@ -42,6 +42,7 @@ ROWS = [
 ] + [PATIENT | {"patient_id": name} | cells for name, cells in OTHERS.items()]
 
 SI_COLUMNS = {
+    "covid19": None,
     "temperature": {"unit": "°F"},
     "albumin": {"unit": "g/L"},
     "crp": {"unit": "mg/L"},
@@ -140,16 +141,16 @@ def test_hou2020_is_the_papers_cohort(real_store):
 
 
 def test_support2_counts_from_day_3(shared, real_store):
-    raw = pl.read_csv(shared / "data/support2/support2.csv", infer_schema_length=None)
-    septic = raw.filter(dzgroup="ARF/MOSF w/Sepsis")
-    assert real_store.table("stays").filter(source="support2").height == raw.height == 9105
+    raw = pd.read_csv(shared / "data/support2/support2.csv")
+    septic = raw[raw["dzgroup"] == "ARF/MOSF w/Sepsis"]
+    assert real_store.table("stays").filter(source="support2").height == len(raw) == 9105
     cohort = real_store.training_set("train_mortality_28d", source="support2")
-    assert cohort.height == septic.height == 3515
-    assert cohort["label"].sum() == septic.filter(pl.col("d.time") <= 3 + 28, death=1).height
+    assert cohort.height == len(septic) == 3515
+    assert cohort["label"].sum() == septic["death"][septic["d.time"] <= 3 + 28].sum()
     risks = real_store.table("baselines").filter(source="support2", score="support_risk_2m")
     assert risks["value"].mean() == pytest.approx(1 - raw["surv2m"].mean())
 
 
 def test_one_column_spans_sources(real_store):
-    rows = real_store.training_set("train_mortality_30d", columns=["lactate_max"])
+    rows = real_store.training_set("train_mortality_30d", columns=["source", "lactate_max"])
     assert {"hou2020", "mimic3"} <= set(rows.drop_nulls("lactate_max")["source"])

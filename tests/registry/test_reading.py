@@ -8,8 +8,8 @@ import pytest
 import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from registry.typed import KSA, PATIENT, as_text, manifest, patients, save
 
+from registry.typed import KSA, PATIENT, as_text, manifest, patients, save
 from sepsismart.errors import SepsismartError
 from sepsismart.registry import dates, files, numbers, read
 

@@ -8,7 +8,7 @@ SHORT_STAY = col("icu_hours") < 24
 OTHER_URINE = col("daily_urine") != col("urine_output")
 OTHER_GCS = col("gcs_min") != col("gcs_min_reference")
 # The reference subtracts calendar years, so it can be one year older.
-AGE_ON_AN_EDGE = col("age_years").is_in([23, 39, 53, 59, 69, 74, 77, 79])
+AGE_ON_AN_EDGE = col("age_years").cast(pl.Int64).is_in([23, 39, 53, 59, 69, 74, 77, 79])
 # The reference shows no ratio, but a different one needs a gas drawn on ventilation.
 VENTILATED_GAS = col("pf_ratio_ventilated_min").is_not_null()
 LOW_BUN_POINT = col("bun_max").is_between(7.5, 17, closed="left") & (col("creatinine_max") < 1.2)

@@ -226,7 +226,9 @@ class Manifest(_Strict):
         tested = {step.column for step in self.eligibility}
         for name, column in self.columns.items():
             if not (column.role or column.known or column.score or name in tested):
-                raise ValueError(f"column {name} needs `known: baseline` or `known: later`")
+                raise ValueError(
+                    f"column {name} needs `known: baseline` or `known: later`; or leave it out"
+                )
             if not column.role:
                 _resolve_concept(name, column)
         taken = set(RESERVED)
