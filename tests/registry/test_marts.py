@@ -49,15 +49,15 @@ SI_COLUMNS = {
     "creatinine_max": {"header": "크레아티닌", "known": "baseline", "unit_header": "unit"},
     "order": {"known": "baseline", "description": AWKWARD},
 }
-SI_CELLS = {"temperature_c": "101,3", "albumin_g_dl": "28", "crp_mg_dl": "<5", "inr": "1,3"}
-SI_CELLS |= {"lactate_mmol_l": "4,125", "크레아티닌": "176,8", "unit": "umol/L", "order": "1"}
+SI_CELLS = {"temperature_c": "101,3", "albumin_g_dl": "28", "crp_mg_dl": "<5"}
+SI_CELLS |= {"크레아티닌": "176,8", "unit": "umol/L", "order": "1"}
 
 
 @pytest.fixture(scope="module")
 def store(built_once):
     def make(folder):
         typed = folder / "it's {{ typed }}.csv"
-        text = as_text([row | SI_CELLS for row in reversed(ROWS)], ";")
+        text = as_text([row | SI_CELLS for row in reversed(ROWS)], ";").replace(".", ",")
         typed.write_bytes(f"패혈증\n\n{text}".encode("cp949"))
         steps = [{"description": AWKWARD, "column": "infection_site", "is": ["urinary", "other"]}]
         options = {"encoding": "cp949"}

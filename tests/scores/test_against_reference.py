@@ -16,11 +16,11 @@ LOW_BUN_POINT = col("bun_max").is_between(7.5, 17, closed="left") & (col("creati
 # For each score: the fewest stays that agree, and what can make one differ.
 EXPECTED = {
     "lods": (
-        96,
+        98,
         [SHORT_STAY, OTHER_GCS, VENTILATED_GAS, LOW_BUN_POINT, col("urine_output").is_null()],
     ),
     "sapsii": (
-        108,
+        109,
         [
             *(SHORT_STAY, OTHER_URINE, OTHER_GCS, AGE_ON_AN_EDGE, VENTILATED_GAS),
             col("admission_type") != "medical",
@@ -35,7 +35,7 @@ EXPECTED = {
             col("resp_rate_max") >= 70,
         ],
     ),
-    "qsofa": (114, [OTHER_GCS, col("gcs_min") == 14]),
+    "qsofa": (115, [OTHER_GCS, col("gcs_min") == 14]),
     "sirs": (
         134,
         [

@@ -41,7 +41,7 @@ def run_dbt(
         *("--no-use-colors", "--no-write-json", "--no-send-anonymous-usage-stats"),
         # Unit tests check the SQL, which is the same on every run, and not the data.
         *("--exclude-resource-type", "unit_test", "--vars", encoded),
-        *(("--select", select) if select else ()),
+        *(("--select", select, "--indirect-selection", "cautious") if select else ()),
         *options,
     ]
     # The user's settings for other dbt projects must not redirect or narrow this build.
