@@ -21,10 +21,10 @@ Cell = str | float | int | bool | date | None
 Rows = Iterator[Sequence[Cell]]
 
 MAX_FILE_BYTES = 200_000_000
-MAX_UNPACKED_WORKBOOK_BYTES = 500_000_000
+MAX_UNPACKED_WORKBOOK_BYTES = 400_000_000
 MAX_LINE_CHARACTERS = 100_000
 MAX_ROWS = 500_000
-MAX_CELLS = 20_000_000
+MAX_CELLS = 10_000_000
 MAX_TITLE_ROWS = 50
 SEPARATORS = (",", ";", "\t", "|")
 DATA_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".parquet")
