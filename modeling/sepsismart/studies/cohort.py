@@ -105,7 +105,7 @@ def load_cohort(store: Store, spec: Spec) -> Cohort:
     relation = f"marts.{identifier(table)}"
     columns = store.columns(table)
     catalog, known_later, others = _catalog(store, spec.sources, columns)
-    for name in named_features(spec):
+    for name in [*named_features(spec), *spec.cohort.where]:
         if name in known_later and name not in catalog:
             raise SepsismartError(
                 f"'{name}' cannot be a feature: it is not known until after the prediction time, "
@@ -155,7 +155,7 @@ def named_features(spec: Spec) -> list[str]:
         children = node.values() if isinstance(node, dict) else node if type(node) is list else []
         return [name for child in children for name in walk(child)]
 
-    return list(dict.fromkeys([*walk(spec), *spec.cohort.where]))
+    return list(dict.fromkeys(walk(spec)))
 
 
 def choose_features(choice: Features, catalog: dict[str, dict[str, Any]]) -> list[str]:

@@ -81,6 +81,8 @@ def resolve_recipes(
     def build(name: str, model: Model, inherited: Steps, where: str, depth: int = 0) -> Recipe:
         if depth > _MAX_DEPTH:
             raise SepsismartError(f"{where}: The base models refer to each other in a circle.")
+        if model.points_table:
+            raise SepsismartError(f"{where}: List a points_table under models, and name it here.")
         steps = _steps(inherited, model)
         if len(steps.resample) != 1 and not model.base:
             raise SepsismartError(f"{where}: Give steps.resample one value here.")

@@ -12,6 +12,7 @@ from sepsismart.errors import SepsismartError
 from sepsismart.store import Store
 from sepsismart.studies.cohort import Cohort, rows_of, sources_by_training_set
 from sepsismart.studies.folder import FORMAT_VERSION
+from sepsismart.studies.points_table import with_points_tables
 from sepsismart.studies.spec import Spec, SpecFile
 
 _LIBRARIES = (
@@ -48,7 +49,7 @@ def resolve_spec(
     spec = file.resolve(sources, quick=quick, settings=settings)
     for name, present in sources_by_training_set(store, spec.training_set).items():
         if sources and set(sources) <= set(present):
-            return spec.model_copy(update={"training_set": [name]})
+            return with_points_tables(spec.model_copy(update={"training_set": [name]}), file.folder)
     lacking = ", ".join(name for name in sources if name not in choices) or "these sources"
     raise SepsismartError(
         f"{' or '.join(spec.training_set)} has no rows of {lacking}. "

@@ -7,7 +7,7 @@ import numpy as np
 
 from sepsismart.errors import SepsismartError
 from sepsismart.studies.cohort import Cohort, named_features
-from sepsismart.studies.spec import Spec
+from sepsismart.studies.spec import Spec, unknown
 from sepsismart.studies.splits import development_rows
 
 
@@ -15,7 +15,13 @@ def screen(cohort: Cohort, spec: Spec) -> Cohort:
     if not len(cohort):
         raise SepsismartError("No row meets the spec's cohort.where. Widen it.")
     development = development_rows(cohort, spec.split)
-    named = set(named_features(spec)) - set(spec.cohort.where)
+    named = set(named_features(spec))
+    for name in sorted(named - set(cohort.features)):
+        if name not in cohort.catalog:
+            raise unknown("feature", name, cohort.catalog)
+        raise SepsismartError(
+            f"The spec names the feature '{name}', but its features leave it out."
+        )
     limit = spec.cohort.max_column_missing
     dropped: dict[str, list[str]] = {}
     seen: set[bytes] = set()
@@ -58,5 +64,4 @@ def screen(cohort: Cohort, spec: Spec) -> Cohort:
 
 
 def _describe(reason: str, names: list[str]) -> str:
-    listed = ", ".join(names[:12]) + (f" and {len(names) - 12} more" if len(names) > 12 else "")
-    return f"Columns left out as {reason}: {listed}."
+    return f"Columns left out as {reason}: {', '.join(names) if len(names) <= 15 else len(names)}."

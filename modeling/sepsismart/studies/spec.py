@@ -139,6 +139,8 @@ class SpecFile:
 
     def __init__(self, study: str | Path | Mapping[str, Any]) -> None:
         self.path = Path("the spec") if isinstance(study, Mapping) else spec_path(study)
+        # Where the files that the spec names are looked for.
+        self.folder = Path() if self.path.parent == SPECS else self.path.parent
         self._data = dict(study) if isinstance(study, Mapping) else strict_yaml.load(self.path)
         # A study folder's study.yml is a spec too, so that its model can be fitted again.
         self._data.pop("provenance", None)

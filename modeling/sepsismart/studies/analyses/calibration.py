@@ -1,5 +1,6 @@
 """Whether the risks are right, and whether acting on them would help."""
 
+from functools import reduce
 from typing import Any, ClassVar
 
 import numpy as np
@@ -69,7 +70,7 @@ class Calibration(Analysis):
                     "Model": wording.model_name(name),
                     "Mean risk": f"{held[name].risk.mean():.1%}",
                     "Observed": f"{held[name].y.mean():.1%}",
-                    "Hosmer-Lemeshow": round(statistic, 1),
+                    "Hosmer-Lemeshow": f"{statistic:.1f}",
                     "p": wording.p_value(p),
                 }
             )
@@ -106,12 +107,17 @@ class DecisionCurves(Analysis):
         require_events(final.y, MIN_EVENTS, "decision curves")
         rate = final.y.mean()
         thresholds = np.linspace(0, min(0.8, 5 * rate), 81)[1:]
-        curves = {"Treat all": net_benefit(final.y, np.ones(len(final.y)), thresholds)}
+        common = [n for n in results.baselines if len(results.held_out[n].y) > 0.95 * len(final.y)]
+        held = {
+            n: results.held_out[n] for n in [*(self.models or results.headline_models), *common[:2]]
+        }
         # Net benefits compare only on the same rows.
-        complete = [n for n in results.baselines if len(results.held_out[n].y) == len(final.y)]
-        for name in [*(self.models or results.headline_models), *complete[:2]]:
-            held = results.held_out[name]
-            curves[wording.model_name(name)] = net_benefit(held.y, held.risk, thresholds)
+        shared = reduce(np.intersect1d, [model.index for model in held.values()])
+        y = results.cohort.y[shared]
+        curves = {"Treat all": net_benefit(y, np.ones(len(y)), thresholds)}
+        for name, model in held.items():
+            risk = model.risk[np.isin(model.index, shared)]
+            curves[wording.model_name(name)] = net_benefit(y, risk, thresholds)
         caption = (
             "Net benefit of acting on each model's risk: true positives per row, less false "
             "positives weighted by the odds of the threshold. Treating nobody gives 0."

@@ -12,7 +12,7 @@ from sepsismart.studies.results import Analysis, Findings, Results
 
 # A summary of fewer values than this comes close to showing them.
 MIN_VALUES = 5
-_SHOWN_OPEN = 40
+_SHOWN_OPEN = 25
 
 
 def is_flag(values: np.ndarray) -> bool:
@@ -58,8 +58,8 @@ class TableOne(Analysis):
             )
         results.metrics["table_one"] = facts
         caption = (
-            "Mean ± SD; median [quartiles], with the rank-sum test. Flags: count (share), with the "
-            "chi-square test, or Fisher's for small counts. p-values are not adjusted."
+            "Mean ± SD over median [quartiles], with the rank-sum test. Flags: count (share), "
+            "with the chi-square test, or Fisher's for small counts. p-values are not adjusted."
         )
         if len(rows) <= _SHOWN_OPEN:
             return [Table("table_one", caption, rows)]
@@ -92,7 +92,7 @@ def _summary(facts: Any, flag: bool) -> str | None:
         return f"{round(facts['mean'] * facts['n']):,} ({facts['mean']:.2%})"
     low, median, high = (wording.number(float(f"{value:.3g}")) for value in facts["quartiles"])
     mean, sd = wording.number(facts["mean"]), wording.number(facts["sd"])
-    return f"{mean} ± {sd}; {median} [{low}, {high}]"
+    return f"{mean} ± {sd}\n{median} [{low}, {high}]"
 
 
 class Missingness(Analysis):

@@ -94,7 +94,7 @@ def _fit_table(results: Results) -> Table:
 def _forest(results: Results) -> Figure:
     names = _ordered(results)
     caption = (
-        "AUROC with its 95% interval. Blue: final. Red: the paper's pipeline. Grey: baselines."
+        "AUROC with its 95% interval. Blue: final. Orange: the paper's pipeline. Grey: baselines."
     )
     with figure("auroc", caption, height=0.7 + 0.19 * len(names)) as result:
         for position, name in enumerate(names):

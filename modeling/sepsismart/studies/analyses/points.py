@@ -13,6 +13,7 @@ from sepsismart.studies.analyses import wording
 from sepsismart.studies.analyses.calculator import calculator, describe_inputs
 from sepsismart.studies.analyses.nomogram import MIN_EVENTS, coefficient_table, coefficients
 from sepsismart.studies.cohort import Cohort
+from sepsismart.studies.points_table import HEADERS
 from sepsismart.studies.recipes import Recipe
 from sepsismart.studies.results import Analysis, Findings, Results, require_events
 from sepsismart.studies.spec import Spec, unknown
@@ -54,10 +55,20 @@ class Points(Analysis):
         rows = development_rows(results.cohort, results.spec.split)
         require_events(results.cohort.y[rows], MIN_EVENTS, "a points score")
         model = results.metrics["points"] = found.development
-        bands = [
-            {"Predictor": field["label"], "Value": band, "Points": points}
+        card = [
+            {"Predictor": field["label"]}
+            | {
+                f"Band {number}": f"{band}\n{points:g}"
+                for number, (band, points) in enumerate(
+                    zip(_band_names(field), field["points"], strict=True), 1
+                )
+            }
             for field in model["inputs"]
-            for band, points in zip(_band_names(field), field["points"], strict=True)
+        ]
+        loadable = [
+            dict(zip(HEADERS, (field["name"], start, points), strict=True))
+            for field in model["inputs"]
+            for start, points in zip([None, *field["cuts"]], field["points"], strict=True)
         ]
         least, most = (sum(end(f["points"]) for f in model["inputs"]) for end in (min, max))
         totals = np.arange(np.floor(least), np.ceil(most) + 1, max(1, (most - least) // 200))
@@ -81,7 +92,8 @@ class Points(Analysis):
             f"is {model['unit']:.3f} in log odds, and totals run from {least:g} to {most:g}. "
             "Built the same way in each training fold, it has a held-out AUROC of "
             f"{results.scores[self.model]['auroc']}.",
-            Table("points", "Points for each predictor", bands),
+            Table("points_card", "Each predictor's bands, with their points below", card),
+            Table("points", "The same, in the form that points_table loads", loadable, folded=True),
             result,
             Table("points_risk", "The risk of each total, as a table", table, folded=True),
         ]
@@ -94,8 +106,8 @@ class Points(Analysis):
 def _band_names(field: dict[str, Any]) -> list[str]:
     cuts = [wording.number(cut) for cut in field["cuts"]]
     if not cuts:
-        return ["any"]
+        return ["(any)"]
     if field["is_flag"] and len(cuts) == 1:
-        return ["no", "yes"]
-    between = [f"{low} to under {high}" for low, high in pairwise(cuts)]
-    return [f"under {cuts[0]}", *between, f"{cuts[-1]} or more"]
+        return ["(no)", "(yes)"]
+    between = [f"{low} to <{high}" for low, high in pairwise(cuts)]
+    return [f"<{cuts[0]}", *between, f"≥{cuts[-1]}"]

@@ -53,7 +53,7 @@ class Selection(Analysis):
             {
                 "Feature": name,
                 "Best powers": ", ".join(f"{power:g}" for power in check["powers"]),
-                "Gain in deviance": round(check["deviance_gain"], 1),
+                "Gain in deviance": f"{check['deviance_gain']:.1f}",
                 "p": wording.p_value(check["p_value"]),
             }
             for name, check in checks.items()

@@ -2,7 +2,7 @@ name: mortality-points
 title: 28-day mortality in sepsis, as a points score
 reference: Lee et al., Sci Rep 2024, doi:10.1038/s41598-024-64463-0
 training_set: train_mortality_28d
-cohort: {where: {age_years: {min: 19}}, max_column_missing: 0.6}
+cohort: {max_column_missing: 0.6}
 split: {by: patient, folds: 5}
 
 # Every model below uses the predictors that backward selection leaves in its training fold.
@@ -71,6 +71,8 @@ by_source:
           Hospital onset: {column: onset_setting_hospital, min: 1}
   support2:
     prediction_time: Day 3 of the study, when physiology was recorded.
+    # A bedside score should not charge points for these.
+    features: {exclude: [race_*, income_*, education_years]}
     baselines: [aps, sps]
 
 quick:

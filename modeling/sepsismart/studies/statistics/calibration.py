@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import integrate, stats
+from scipy import integrate, optimize, stats
 from scipy.special import expit, log_expit, logit
 
 from sepsismart.studies.statistics.metrics import logistic_fit
@@ -77,9 +77,13 @@ def calibration_belt(y: np.ndarray, risk: np.ndarray) -> Belt | None:
     grid = np.linspace(lowest, highest, 120).clip(1e-6, 1 - 1e-6)
     at = design(logit(grid), degree)
     centre, error = at @ beta, np.sqrt(np.einsum("ij,jk,ik->i", at, covariance, at))
-    radii = {level: np.sqrt(stats.chi2.ppf(level, 2)) for level in (0.8, 0.95)}
+    radii = {level: np.sqrt(_critical_value(level, degree, entry)) for level in (0.8, 0.95)}
     bounds = {k: (expit(centre - r * error), expit(centre + r * error)) for k, r in radii.items()}
     return Belt(grid, bounds, degree, statistic, _belt_p_value(statistic, degree, entry))
+
+
+def _critical_value(level: float, degree: int, entry: float) -> float:
+    return optimize.brentq(lambda t: _belt_p_value(t, degree, entry) - (1 - level), 0, 60)
 
 
 def _belt_p_value(statistic: float, degree: int, entry: float) -> float:
