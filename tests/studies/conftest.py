@@ -63,6 +63,7 @@ def write_warehouse(path, stays):
             create schema marts; create schema meta; create schema quality;
             create table meta.warehouse as select {FORMAT_VERSION} as format_version;
             create table meta.sources as select distinct source, true as is_synthetic from made;
+            create table meta.feeds (source varchar, feed varchar, scope varchar);
             create table quality.findings as
                 select 'north' as source, 'finding' as severity, 'Lactate looks <b>odd.' as message;
             create table marts.train_mortality_28d as from made where label is not null;

@@ -12,8 +12,7 @@ from sepsismart.studies.resolving import resolve_spec
 from sepsismart.studies.screening import screen
 from sepsismart.studies.spec import SpecFile
 from sepsismart.studies.statistics.metrics import auroc
-from sepsismart.synthetic import PLANTED_EFFECTS, simulate_ksa, write_ksa
-from sepsismart.warehouse import build
+from sepsismart.synthetic import PLANTED_EFFECTS, simulate_ksa
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
