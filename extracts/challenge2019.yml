@@ -10,7 +10,6 @@ tables:
     pattern: "**/p*.psv"
     columns:
       record: {type: text, from: file_stem}
-      folder: {type: text, from: file_folder}
       row_id: {type: integer, from: row_number}
       hr: number
       o2sat: number

@@ -4,6 +4,8 @@ import os
 import shutil
 import subprocess
 import sys
+import tarfile
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -11,7 +13,6 @@ from filelock import FileLock
 
 from sepsismart import Store
 from sepsismart.bundle import BUNDLE
-from sepsismart.extract.manifest import bundled_kinds
 from sepsismart.warehouse import build
 
 REPOSITORY = Path(__file__).resolve().parents[1]
@@ -66,10 +67,26 @@ def built_once(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def real_sources(shared):
-    """Every real source but the Challenge data, which is too large to build on every run."""
-    kinds = bundled_kinds()
-    return {kind: shared / "data" / path for kind, path in REAL_SOURCES.items() if kind in kinds}
+def challenge_records(shared, built_once):
+    """`challenge_records(n)` is a folder with n real records of each hospital, or all for None."""
+
+    def get(count):
+        def make(folder):
+            for path in (shared / "data" / "challenge-2019").glob("*.tar.xz"):
+                with tarfile.open(path, "r|xz") as archive:
+                    for member in islice((m for m in archive if m.name.endswith(".psv")), count):
+                        archive.extract(member, folder, filter="data")
+
+        return built_once(f"challenge_{count or 'all'}", make)
+
+    return get
+
+
+@pytest.fixture(scope="session")
+def real_sources(shared, challenge_records):
+    """Every real source, and a sample of the Challenge data, too large to build on every run."""
+    whole = {kind: shared / "data" / path for kind, path in REAL_SOURCES.items()}
+    return whole | {"challenge2019": challenge_records(100)}
 
 
 @pytest.fixture(scope="session")

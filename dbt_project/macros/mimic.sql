@@ -1,12 +1,12 @@
 {# What MIMIC-III and MIMIC-IV record in the same way. `release` is mimic3 or mimic4. #}
 
 {# Emergency-room results often carry no admission id. The windows never overlap, so no row doubles. #}
-{% macro mimic_admission_windows(release) %}
+{% macro mimic_admission_windows(release, hours_before=24) %}
     select
         patient_id,
         encounter_id,
         discharge_minute,
-        greatest(admit_minute - 1440, max(coalesce(discharge_minute, 2147483646)) over (
+        greatest(admit_minute - 60 * {{ hours_before }}, max(coalesce(discharge_minute, 2147483646)) over (
             partition by patient_id order by admit_minute, encounter_id
             rows between unbounded preceding and 1 preceding
         ) + 1) as from_minute

@@ -10,9 +10,9 @@ from sepsismart.warehouse import build
 
 
 @pytest.fixture(scope="module")
-def both(shared, built_once, real_warehouse):
+def both(real_sources, built_once, real_warehouse):
     def make(folder):
-        made = {kind: future(shared / "data", folder / kind) for kind, future in FUTURES.items()}
+        made = {kind: future(real_sources[kind], folder / kind) for kind, future in FUTURES.items()}
         cuts = [(kind, *cut) for kind, (_, cuts) in made.items() for cut in cuts]
         (folder / "cuts.json").write_text(json.dumps(cuts))
         build({kind: path for kind, (path, _) in made.items()}, folder / "warehouse.duckdb")

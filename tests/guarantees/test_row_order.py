@@ -11,13 +11,21 @@ from sepsismart.bundle import BUNDLE
 from sepsismart.warehouse import build
 
 
+def shuffled_file(path, folder):
+    header, *lines = path.read_text().splitlines()
+    random.Random(0).shuffle(lines)
+    folder.mkdir(exist_ok=True)
+    (folder / path.name).write_text("\n".join([header, *lines]))
+    return folder / path.name
+
+
 def shuffled(kind, path, folder):
     if path.is_file():
-        header, *lines = path.read_text().splitlines()
-        random.Random(0).shuffle(lines)
-        folder.mkdir()
-        (folder / path.name).write_text("\n".join([header, *lines]))
-        return folder / path.name
+        return shuffled_file(path, folder)
+    if kind == "challenge2019":
+        for record in path.rglob("*.psv"):
+            shuffled_file(record, folder)
+        return folder
     raw = RawCopy(path)
     manifest = yaml.safe_load((BUNDLE / "extracts" / f"{kind}.yml").read_text())
     raw.load(*(table for table in manifest["tables"] if table in raw.files))
@@ -43,7 +51,9 @@ def test_shuffled_rows_give_identical_marts(real_warehouse, shuffled_warehouse):
 
         def digests(warehouse):
             # Hashes are summed over rows, so only the order of the rows may differ.
-            query = "select count(*), sum(hash(mart)) from {}.marts.{} as mart"
+            # A `row_id` is a position in its file where the publisher gives no id.
+            query = """select count(*), sum(hash(mart))
+                from (select columns(lambda name: name != 'row_id') from {}.marts.{}) as mart"""
             return {mart: db.sql(query.format(warehouse, mart)).fetchall() for (mart,) in marts}
 
         assert len(marts) > 20

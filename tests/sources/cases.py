@@ -2,16 +2,19 @@
 
 from enum import IntEnum
 
-from sources.raw_files import DAY, Eicu, Mimic4, time, write_record
+from sources.raw_eicu import Eicu
+from sources.raw_files import DAY, write_record
+from sources.raw_mimic import CareVue, MetaVision, Mimic4, time
 
 Stay = IntEnum(
     "Stay",
     """VENTILATED_250 VENTILATED_150 NO_GAS ON_OXYGEN PRESSURES TUBE FIO2 BOTH_SCALES GIANT DOSES
     AFTER_DISCHARGE DEAD_BEFORE OUTLASTS_DEATH UNTIMED_DEATH MINUTE_BEFORE FIRST SECOND SEPTIC
-    STERILE QUOTES LATE CRP VERY_OLD EYE_DROPS
+    STERILE QUOTES LATE CRP VERY_OLD EYE_DROPS TWO_EPISODES
     MONITOR FLOWSHEET NO_CULTURES NO_INFUSIONS UNNAMED CANCELLED NO_STOP APACHE HISTORY SEDATED
     UNIT_DEATH LAB_UNITS NOTES
-    VENOUS EMERGENCY_ROOM DATED_CULTURE DIED_AT_HOME COMMENT CODES""",
+    VENOUS EMERGENCY_ROOM DATED_CULTURE DIED_AT_HOME COMMENT CODES SCREENED
+    BOTH_SYSTEMS DATED_ORDER TIMED_DOSE FLAGGED REWRITTEN""",
 )
 NOBODY = 999
 
@@ -82,17 +85,24 @@ def common(db):
     db.stay(Stay.LATE)
     db.chart(Stay.LATE, 30, "heart_rate", 111, entered=150)
     db.chart(Stay.LATE, 330, "heart_rate", 66, entered=200)
-    db.lab(Stay.LATE, 30, "creatinine", 3.0, entered=200)
+    db.lab(Stay.LATE, 30, "creatinine", 3.0, entered=111)
     db.urine(Stay.LATE, 30, 250, entered=250)
 
     db.stay(Stay.CRP)
     db.lab(Stay.CRP, 60, "crp", 12, unit="mg/dL")
-    db.lab(Stay.CRP, 120, "crp", 120, unit="mg/L")
+    db.lab(Stay.CRP, 240, "crp", 120, unit="mg/L")
 
     db.stay(Stay.VERY_OLD, very_old=True)
 
     db.stay(Stay.EYE_DROPS)
     db.order(Stay.EYE_DROPS, 10, "Ciprofloxacin", route="LEFT EYE")
+
+    db.stay(Stay.TWO_EPISODES, end=12 * DAY, discharge=13 * DAY)
+    for day in (0, 9):
+        db.culture(Stay.TWO_EPISODES, day * DAY + 100)
+        db.order(Stay.TWO_EPISODES, day * DAY + 200, "Vancomycin")
+    db.lab(Stay.TWO_EPISODES, 3 * DAY, "platelets", 80)
+    db.lab(Stay.TWO_EPISODES, 9 * DAY + 600, "creatinine", 2.5)
 
     db.chart(NOBODY, 10, "heart_rate", 80)
     return db
@@ -102,7 +112,7 @@ def eicu():
     db = common(Eicu())
     db.infusion(Stay.DOSES, 60 * 19 - 50, "norepinephrine", "ERROR", "mcg/min")
     db.infusion(Stay.DOSES, 60 * 25 - 50, "norepinephrine", 0, "ml/hr")
-    db.lab(Stay.SECOND, 90, "platelets", 40)
+    db.lab(Stay.SECOND, 61, "platelets", 40)
 
     db.stay(Stay.MONITOR)
     readings = {"temperature": 38.5, "sao2": 91, "respiration": 28, "cvp": 9, "etco2": 33}
@@ -186,9 +196,54 @@ def eicu():
     return db
 
 
+def common_to_mimic(db):
+    common(db)
+    db.lab(Stay.FIRST, 661, "platelets", 40)
+
+    db.stay(Stay.EMERGENCY_ROOM)
+    db.lab(Stay.EMERGENCY_ROOM, -200, "creatinine", 2.5, hadm_id=None)
+    db.lab(Stay.EMERGENCY_ROOM, -30 * DAY, "creatinine", 9.0, hadm_id=None)
+    return db
+
+
+def dose(db, stay, minute):
+    times = {"starttime": time(minute), "endtime": time(minute + 1), "storetime": time(minute)}
+    db.of(stay, "icu/inputevents", itemid=225798, amount=1, amountuom="dose", **times)
+
+
+def mimic3():
+    db, carevue = common_to_mimic(MetaVision()), CareVue()
+    carevue.rows = db.rows
+    common_to_mimic(carevue)
+
+    db.stay(Stay.BOTH_SYSTEMS)
+    saline = {"amount": 500, "amountuom": "ml", "storetime": time(30)}
+    db.of(Stay.BOTH_SYSTEMS, "inputevents_cv", itemid=30018, charttime=time(30), **saline)
+    pushed = {"starttime": time(29), "endtime": time(30)}
+    db.of(Stay.BOTH_SYSTEMS, "inputevents", itemid=225158, **pushed, **saline)
+
+    db.stay(Stay.REWRITTEN)
+    rewritten = {"itemid": 225158, "statusdescription": "Rewritten"}
+    db.of(Stay.REWRITTEN, "inputevents", **rewritten, **pushed, **saline)
+
+    for stay in (Stay.DATED_ORDER, Stay.TIMED_DOSE):
+        db.stay(stay)
+        db.order(stay, 200, "Vancomycin")
+        db.culture(stay, 1200)
+    dose(db, Stay.TIMED_DOSE, 300)
+
+    db.stay(Stay.FLAGGED)
+    for minute, error in [(30, 1), (90, 0), (150, None)]:
+        db.measure(Stay.FLAGGED, "chartevents", minute, None, 80, itemid=220045, error=error)
+
+    db.stay(Stay.VENOUS)
+    db.lab(Stay.VENOUS, 10, "pao2", 40, kind="VEN")
+    db.lab(Stay.VENOUS, 70, "pao2", 90, kind="ART")
+    return db
+
+
 def mimic4():
-    db = common(Mimic4())
-    db.lab(Stay.FIRST, 690, "platelets", 40)
+    db = common_to_mimic(Mimic4())
 
     db.stay(Stay.VENOUS)
     db.lab(Stay.VENOUS, 10, "pao2", 40, kind="VEN.")
@@ -196,11 +251,15 @@ def mimic4():
     db.lab(Stay.VENOUS, 130, "pao2", 90, kind=None)
     db.lab(Stay.VENOUS, 130, "kind", "ART.", entered=200)
 
-    db.stay(Stay.EMERGENCY_ROOM)
-    db.lab(Stay.EMERGENCY_ROOM, -200, "creatinine", 2.5, hadm_id=None)
-    db.lab(Stay.EMERGENCY_ROOM, -30 * DAY, "creatinine", 9.0, hadm_id=None)
     db.culture(Stay.EMERGENCY_ROOM, -200, hadm_id=None)
     db.order(Stay.EMERGENCY_ROOM, 30, "CefTRIAXone")
+
+    db.stay(Stay.SCREENED, end=5 * DAY, discharge=6 * DAY)
+    db.culture(Stay.SCREENED, -2 * DAY, hadm_id=None)
+    db.culture(Stay.SCREENED, 100)
+    db.order(Stay.SCREENED, 90, "CefazoLIN")
+    for minute in range(200, 3 * DAY, 480):
+        dose(db, Stay.SCREENED, minute)
 
     db.stay(Stay.DATED_CULTURE)
     db.culture(Stay.DATED_CULTURE, 100, charttime=None)

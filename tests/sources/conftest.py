@@ -4,6 +4,7 @@ from sepsismart import Store
 from sepsismart.warehouse import build
 from sources import cases
 from sources.queries import Source
+from sources.raw_mimic import CareVue
 
 
 @pytest.fixture(scope="session")
@@ -11,6 +12,7 @@ def made_up(built_once):
     def make(folder):
         sources = {
             "eicu": cases.eicu().write(folder / "eicu"),
+            "mimic3": cases.mimic3().write(folder / "mimic3"),
             "mimic4": cases.mimic4().write(folder / "mimic4"),
             "challenge2019": cases.write_challenge(folder / "challenge2019"),
         }
@@ -20,9 +22,19 @@ def made_up(built_once):
         yield store
 
 
-@pytest.fixture(params=["eicu", "mimic4"])
-def each(request, made_up):
-    return Source(made_up, request.param)
+@pytest.fixture(params=["eicu", "mimic4", "metavision", "carevue"])
+def each(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def metavision(made_up):
+    return Source(made_up, "mimic3")
+
+
+@pytest.fixture
+def carevue(made_up):
+    return Source(made_up, "mimic3", CareVue.id_offset)
 
 
 @pytest.fixture

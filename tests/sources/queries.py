@@ -15,10 +15,14 @@ def _rounded(frame):
 class Source:
     store: Store
     name: str
+    id_offset: int = 0
+
+    def id(self, stay):
+        return str(stay + self.id_offset if self.id_offset else stay)
 
     def rows(self, table, stay, columns, where="true"):
         query = f"select {columns} from {table} where source = ? and stay_id = ? and {where}"
-        return _rounded(self.store.sql(f"{query} order by all", [self.name, str(stay)]))
+        return _rounded(self.store.sql(f"{query} order by all", [self.name, self.id(stay)]))
 
     def one(self, table, stay, columns, where="true"):
         (row,) = self.rows(table, stay, columns, where)

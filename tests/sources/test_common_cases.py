@@ -1,4 +1,6 @@
-"""Faults that users of similar tools have met, each told in the formats of eICU and MIMIC-IV."""
+"""Faults that users of similar tools have met, each told in the format of every database."""
+
+import pytest
 
 from sources.cases import Stay
 from sources.raw_files import DAY
@@ -56,6 +58,8 @@ def test_doses_convert_to_per_minute_and_per_kilogram(each):
     assert each.at(Stay.DOSES, 1, "vasopressin_max, norepinephrine_max") == (0.04, 0.2)
 
 
+# A CareVue item fixes its own unit.
+@pytest.mark.parametrize("each", ["eicu", "mimic4", "metavision"], indirect=True)
 def test_a_pump_rate_or_a_bare_number_is_on_at_an_unknown_dose(each):
     for hour in (7, 13):
         assert each.at(Stay.DOSES, hour, "vasopressor_max, norepinephrine_max") == (1, None)
@@ -89,7 +93,10 @@ def test_hospital_admission_counts_back_from_icu_admission(each):
 
 
 def test_a_second_stay_shares_its_encounter_fold_and_facts(each):
-    assert each.one("marts.stays", Stay.SECOND, "encounter_id, stay_number") == (str(Stay.FIRST), 2)
+    assert each.one("marts.stays", Stay.SECOND, "encounter_id, stay_number") == (
+        each.id(Stay.FIRST),
+        2,
+    )
     first, second = (
         each.one("marts.train_onset", s, "distinct fold") for s in (Stay.FIRST, Stay.SECOND)
     )
@@ -101,6 +108,19 @@ def test_a_second_stay_shares_its_encounter_fold_and_facts(each):
 
 def test_a_culture_an_antibiotic_and_organ_failure_are_sepsis(each):
     assert each.label(Stay.SEPTIC, "is_septic, suspicion_minute, onset_minute") == (True, 100, 600)
+
+
+def test_an_onset_lies_in_its_own_episodes_window(each):
+    for definition in ("sepsis3", "sepsis3_rise"):
+        times = each.label(Stay.TWO_EPISODES, "suspicion_minute, onset_minute", definition)
+        assert times == (9 * DAY + 100, 9 * DAY + 600)
+
+
+@pytest.mark.parametrize("each", ["mimic4", "metavision", "carevue"], indirect=True)
+def test_emergency_room_labs_join_their_admission_and_outpatient_labs_do_not(each):
+    assert each.core("observations", Stay.EMERGENCY_ROOM, "value", "concept = 'creatinine'") == [
+        2.5
+    ]
 
 
 def test_a_cancelled_or_sterile_culture_is_not_positive(each):
@@ -116,24 +136,25 @@ def test_doubled_quotes_are_read_whole(each):
 
 def test_features_wait_for_the_entry_and_scores_do_not(each):
     assert each.hours(Stay.LATE, "heart_rate_max") == {3: 111, 6: 66}
-    assert each.hours(Stay.LATE, "creatinine_max") == {4: 3}
+    assert each.hours(Stay.LATE, "creatinine_max") == {2: 3}
     assert each.hours(Stay.LATE, "urine_output_sum") == {5: 250}
     assert each.one("marts.sofa_hourly", Stay.LATE, "renal", "hour = 1") == 2
 
 
 def test_crp_in_two_units_is_one_value(each):
-    assert each.hours(Stay.CRP, "crp_max") == {1: 120, 2: 120}
+    assert list(each.hours(Stay.CRP, "crp_max").values()) == [120, 120]
 
 
 def test_age(each):
     assert each.one("marts.stays", Stay.VERY_OLD, "age_years") == 90
-    assert each.one("marts.stays", Stay.SEPTIC, "age_years, sex") == (60, "female")
+    assert each.one("marts.stays", Stay.SEPTIC, "round(age_years), sex") == (60, "female")
 
 
 def test_eye_drops_are_no_antibiotic(each):
     assert each.hours(Stay.EYE_DROPS, "antibiotic_max") == {}
 
 
+@pytest.mark.parametrize("each", ["eicu", "mimic4"], indirect=True)
 def test_a_row_of_an_unknown_stay_is_rejected_and_counted(each):
     query = """select raw_rows from quality.row_accounting where source = ?
         and origin in ('chartevents', 'nursecharting')

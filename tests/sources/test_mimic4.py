@@ -1,17 +1,14 @@
 """The made-up files have the headers of release 3.1; the real demo has those of 2.2."""
 
 from sources.cases import Stay
+from sources.raw_files import DAY
 
 
 def test_a_gas_counts_from_when_it_is_known_to_be_arterial(mimic4):
     assert mimic4.hours(Stay.VENOUS, "pao2_min") == {4: 90}
 
 
-def test_emergency_room_rows_join_their_admission_and_outpatient_rows_do_not(mimic4):
-    assert mimic4.core("observations", Stay.EMERGENCY_ROOM, "concept") == [
-        "blood_culture",
-        "creatinine",
-    ]
+def test_a_culture_with_no_admission_id_pairs(mimic4):
     assert mimic4.label(Stay.EMERGENCY_ROOM, "is_septic, suspicion_minute") == (True, -200)
 
 
@@ -44,3 +41,9 @@ def test_codes_keep_their_icd_version_and_are_never_known_early(mimic4):
 def test_the_period_undoes_the_date_shift(mimic4):
     # Admitted two years after an anchor year that stands for 2020 to 2022.
     assert mimic4.one("marts.stays", Stay.SEPTIC, "period") == "2023"
+
+
+def test_later_cultures_and_repeat_doses_begin_no_new_suspicion(mimic4):
+    where = "definition = 'sepsis3'"
+    table = "clinical.suspected_infections join marts.stays using (stay_key)"
+    assert mimic4.rows(table, Stay.SCREENED, "suspicion_minute", where) == [-2 * DAY]

@@ -1,4 +1,8 @@
-{{ config(enabled=adapter_enabled('challenge2019'), materialized='table') }}
+{{ config(
+    enabled=adapter_enabled('challenge2019'),
+    materialized='table',
+    post_hook='{{ sepsismart.refuse_broken_records(this) }}'
+) }}
 
 -- One row per file. What a file repeats on every row is read from its first, so no later row can change it.
 with hours as (
@@ -8,7 +12,6 @@ with hours as (
 records as (
     select
         stay_id,
-        folder,
         min(hour) as first_hour,
         max(hour) as last_hour,
         count(*) as file_rows,
@@ -16,7 +19,7 @@ records as (
         max(label) = 1 as is_septic,
         min(case when label = 1 then hour end) as first_positive_hour
     from hours
-    group by stay_id, folder
+    group by stay_id
 )
 
 select
@@ -28,5 +31,4 @@ select
     hours.is_surgical_unit,
     hours.admit_hour
 from records
-left join hours
-    on records.stay_id = hours.stay_id and records.folder = hours.folder and records.first_hour = hours.hour
+left join hours on records.stay_id = hours.stay_id and records.first_hour = hours.hour

@@ -8,17 +8,15 @@ terms as (
     select * from {{ ref('mimic_terms') }}
 ),
 
-admission_windows as (
-    {{ mimic_admission_windows('mimic4') }}
-),
-
-{% for table in ['labevents', 'microbiologyevents'] %}
+-- A culture reaches back as far as an antibiotic on admission can answer it.
+{% for table, hours_before in [('labevents', 24), ('microbiologyevents', 72)] %}
     {{ table }} as (
         select
             events.*,
             coalesce(events.encounter_id, admission_windows.encounter_id) as found_encounter_id
         from {{ ref('stg_mimic4__' ~ table) }} as events
-        left join admission_windows on {{ mimic_in_admission_window('events') }}
+        left join ({{ mimic_admission_windows('mimic4', hours_before) }}) as admission_windows
+            on {{ mimic_in_admission_window('events') }}
     ),
 {% endfor %}
 

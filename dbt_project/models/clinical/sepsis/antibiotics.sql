@@ -1,6 +1,31 @@
--- Each antibiotic order or dose. A date-only order yields to a dose that was timed on the same day.
+-- Each antibiotic order or dose. `marks_start` is a decision to treat: an order, or the first dose of a drug
+-- that no timed order explains. A date-only order yields to such a dose on the same day.
 with given as (
-    select * from {{ ref('stay_intervals') }} where concept = 'antibiotic' and rate > 0
+    select
+        intervals.*,
+        max(coalesce(end_minute, 60 * last_hour)) over (
+            partition by stay_key, code, is_order order by start_minute range between unbounded preceding and 1 preceding
+        ) as earlier_end_minute
+    from {{ ref('stay_intervals') }} as intervals
+    where concept = 'antibiotic' and rate > 0
+),
+
+decisions as (
+    select
+        given.*,
+        is_order or (
+            coalesce(start_minute > earlier_end_minute + 1440, true)
+            and not exists (
+                select 1 from given as orders
+                where
+                    orders.stay_key = given.stay_key
+                    and orders.is_order
+                    and orders.precision_minutes = 1
+                    and orders.start_minute <= given.start_minute
+                    and coalesce(orders.end_minute + 1440 >= given.start_minute, true)
+            )
+        ) as is_decision
+    from given
 )
 
 select
@@ -11,16 +36,17 @@ select
     coalesce(end_minute, 60 * last_hour) as end_minute,
     precision_minutes,
     is_intravenous,
-    not exists (
-        select 1 from given as timed
+    is_decision and not exists (
+        select 1 from decisions as timed
         where
-            given.precision_minutes > 1
-            and timed.stay_key = given.stay_key
+            decisions.precision_minutes > 1
+            and timed.stay_key = decisions.stay_key
+            and timed.is_decision
             and timed.precision_minutes = 1
-            and timed.start_minute >= given.start_minute
-            and timed.start_minute < given.start_minute + given.precision_minutes
+            and timed.start_minute >= decisions.start_minute
+            and timed.start_minute < decisions.start_minute + decisions.precision_minutes
     ) as marks_start,
     code,
     origin,
     row_id
-from given
+from decisions

@@ -1,5 +1,6 @@
 -- One row per definition, stay and time of suspicion: a culture and then an antibiotic, or an antibiotic
--- and then a culture, each within its window. Date-only rows pair by day.
+-- and then a culture, each within its window. Date-only rows pair by day. An antibiotic answers the first
+-- culture in its window, as in the published cohorts, so a repeat culture begins no new suspicion.
 with antibiotics as (
     select
         starts.*,
@@ -35,7 +36,11 @@ pairs as (
             else least(antibiotics.start_minute, cultures.event_minute)
         end as suspicion_minute,
         greatest(antibiotics.confirmed_minute, cultures.latest_minute) as confirmed_minute,
-        greatest(antibiotics.precision_minutes, cultures.precision_minutes) as precision_minutes
+        greatest(antibiotics.precision_minutes, cultures.precision_minutes) as precision_minutes,
+        rank() over (
+            partition by antibiotics.definition, antibiotics.stay_key, antibiotics.start_minute, antibiotics.latest_minute
+            order by cultures.latest_minute
+        ) as culture_number
     from antibiotics
     inner join {{ ref('cultures') }} as cultures
         on
@@ -54,7 +59,8 @@ pairs as (
         null,
         start_minute,
         confirmed_minute,
-        precision_minutes
+        precision_minutes,
+        1
     from antibiotics
     where culture = 'none'
 ),
@@ -67,7 +73,7 @@ ranked as (
             order by confirmed_minute, antibiotic_minute, culture_minute, precision_minutes
         ) as choice
     from pairs
-    where coalesce(abs(suspicion_minute) <= 60 * suspicion_hours_from_admission, true)
+    where culture_number = 1 and coalesce(abs(suspicion_minute) <= 60 * suspicion_hours_from_admission, true)
 )
 
 select definition, stay_key, suspicion_minute, antibiotic_minute, culture_minute, confirmed_minute, precision_minutes

@@ -3,9 +3,8 @@
 select
     row_id,
     record as stay_id,
-    folder,
     -- Hospital A's records count from p000001 and B's from p100001, in whatever folder they lie.
-    case when record like 'p0%' then 'A' when record like 'p1%' then 'B' else folder end as site,
+    case when record like 'p0%' then 'A' when record like 'p1%' then 'B' end as site,
     iculos as hour,
     age as age_years,
     gender,

@@ -18,3 +18,15 @@
         'vitalaperiodic': ['sbp', 'dbp', 'map'],
     }) }}
 {% endmacro %}
+
+{# With an hour missing or repeated, a Challenge file's rows and labels are no longer the marts' hours. #}
+{% macro refuse_broken_records(records) %}
+    {% for row in sepsismart.rows_of(
+        'select stay_id from ' ~ records ~ ' where file_rows != distinct_hours'
+        ~ ' or file_rows != last_hour - first_hour + 1 or first_hour < 1 order by stay_id limit 1'
+    ) %}
+        {% do exceptions.raise_compiler_error(
+            row.stay_id ~ '.psv: ICULOS must hold each hour once, from 1 or later, with none missing'
+        ) %}
+    {% endfor %}
+{% endmacro %}
