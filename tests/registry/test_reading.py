@@ -51,6 +51,7 @@ def test_the_clean_file_reads_as_typed(clean):
     assert cell(clean, "lactate") == (4.125, None, "mmol/L")
     assert cell(clean, "malignancy") == (1, "yes", None)
     assert cell(clean, "saps3", "K3") is None
+    assert set(clean.tables["cells"].filter(stay_id="K2")["row_id"] // 1000) == {3}
     assert clean.raw_rows == {"patients": 3, "cells": 3 * 26 - 1}
 
 

@@ -11,6 +11,8 @@ from sepsismart.bundle import BUNDLE
 from sepsismart.errors import SepsismartError
 from sepsismart.registry import vocabulary
 
+MAX_COLUMNS = 1000
+
 Kind = Literal["number", "flag", "category", "text", "date"]
 DateOrder = Literal["dmy", "mdy", "ymd"]
 
@@ -173,7 +175,7 @@ class Manifest(_Strict):
     file: FileOptions = FileOptions()
     early_discharge: EarlyDischarge | None = None
     eligibility: list[Step] = []
-    columns: dict[Name, Column] = Field(max_length=1000)
+    columns: dict[Name, Column] = Field(max_length=MAX_COLUMNS)
 
     def with_role(self, role: str) -> str | None:
         return next((name for name, column in self.columns.items() if column.role == role), None)

@@ -10,7 +10,7 @@ from sepsismart.errors import SepsismartError
 from sepsismart.registry.cells import CellReader
 from sepsismart.registry.files import find_file
 from sepsismart.registry.grid import Grid, read_grid
-from sepsismart.registry.manifest import Manifest, load
+from sepsismart.registry.manifest import MAX_COLUMNS, Manifest, load
 
 _TEXT, _INTEGER, _NUMBER, _FLAG = pl.String(), pl.Int64(), pl.Float64(), pl.Boolean()
 _IDENTITY = ("stay_id", "patient_id", "site", "date")
@@ -109,14 +109,15 @@ def _patient_frames(grid: Grid, manifest: Manifest) -> dict[str, pl.DataFrame]:
             patients = patients.with_columns(frame["value_text"].alias(role))
         else:
             cells[name] = frame
+    # A cell's id shows its row, so that a rejected value can be found in the file.
     filled = [
-        frame.with_columns(patients["stay_id"], column_name=pl.lit(name)).filter(
-            pl.col("value").is_not_null() | pl.col("value_text").is_not_null()
-        )
-        for name, frame in cells.items()
+        frame.with_columns(
+            patients["stay_id"], patients["row_id"] * MAX_COLUMNS + place, column_name=pl.lit(name)
+        ).filter(pl.col("value").is_not_null() | pl.col("value_text").is_not_null())
+        for place, (name, frame) in enumerate(cells.items())
     ]
     long = pl.concat([SCHEMAS["cells"].to_frame(), *filled], how="diagonal")
-    return {"patients": patients, "cells": long.with_columns(row_id=pl.int_range(1, pl.len() + 1))}
+    return {"patients": patients, "cells": long}
 
 
 def _manifest_rows(manifest: Manifest) -> dict[str, list[dict[str, Any]]]:

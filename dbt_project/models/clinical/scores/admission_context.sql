@@ -20,15 +20,21 @@ stated as (
         stays.stay_key,
         max(
             attributes.value_text in ('surgical', 'cardiothoracic_vascular', 'operating_room')
-            and (attributes.stay_key is not null or coalesce(attributes.known_minute <= stays.start_minute + 1440, true))
+            and (
+                attributes.stay_key is not null
+                or coalesce(attributes.known_minute <= stays.start_minute + 1440, true)
+            )
         ) as is_surgical,
         max(attributes.value_text = 'elective') as is_elective,
-        min(case when attributes.name = 'admitted_from' and attributes.stay_key is not null then attributes.value_text end)
-            as icu_from,
+        min(case
+            when attributes.name = 'admitted_from' and attributes.stay_key is not null then attributes.value_text
+        end) as icu_from,
         min(case when attributes.name = 'admitted_from' then attributes.value_text end) as hospital_from
     from stays
     inner join {{ ref('core_attributes') }} as attributes
-        on stays.encounter_key = attributes.encounter_key and coalesce(attributes.stay_key, stays.stay_key) = stays.stay_key
+        on
+            stays.encounter_key = attributes.encounter_key
+            and coalesce(attributes.stay_key, stays.stay_key) = stays.stay_key
     where attributes.name in ('admission_service', 'admission_urgency', 'admitted_from')
     group by stays.stay_key
 )

@@ -12,7 +12,10 @@ select
     coalesce(concepts.high, declared.high) as high,
     declared.is_treatment or coalesce(concepts.is_treatment, false) as is_treatment,
     concat_ws(
-        ': ', coalesce(declared.description, concepts.description, declared.column_name), declared.statistic, features.level
+        ': ',
+        coalesce(declared.description, concepts.description, declared.column_name),
+        declared.statistic,
+        features.level
     ) as description,
     settings.time_zero
 from {{ extract('registry', 'features') }} as features
