@@ -1,0 +1,96 @@
+"""A saved model, with the check that a source's features are those that it was trained on."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from sepsismart.errors import SepsismartError
+from sepsismart.studies.explain import explain
+from sepsismart.studies.fitted import Predictor, wants_rows
+from sepsismart.studies.saved import FOLDER, load_final
+
+KEYS = ["source", "stay_id", "hour"]
+
+
+@dataclass(frozen=True)
+class Reasons:
+    """For each row, its strongest features, their values and their SHAP values, strongest first."""
+
+    features: np.ndarray
+    values: np.ndarray
+    effects: np.ndarray
+    scale: str
+
+
+class Model:
+    def __init__(self, run_dir: str | Path) -> None:
+        self.folder = Path(run_dir).expanduser()
+        self.predictor: Predictor = load_final(self.folder)
+
+    @property
+    def is_hourly(self) -> bool:
+        return self.predictor.training_set == "train_onset"
+
+    @property
+    def predicts_death(self) -> bool:
+        return self.predictor.training_set.startswith("train_mortality")
+
+    @property
+    def needs_history(self) -> bool:
+        """Whether a row's risk depends on the stay's earlier rows too."""
+        singles = self.predictor.model.singles()
+        return any(wants_rows(single.learners[0].predict_proba) for single in singles)
+
+    @property
+    def fingerprint(self) -> str:
+        digest = hashlib.sha256()
+        for file in sorted(filter(Path.is_file, (self.folder / FOLDER).iterdir())):
+            digest.update(hashlib.sha256(file.read_bytes()).digest())
+        return digest.hexdigest()
+
+    def locate_features(self, catalog: pl.DataFrame, source: str, is_timed: bool) -> dict[str, str]:
+        """Each feature's mart for this source. Refuses if one is missing or differs."""
+        marts = ["features_static"]
+        if not is_timed:
+            marts += ["features_registry"]
+        elif self.predicts_death:
+            marts += ["features_first_day"]
+        else:
+            marts += ["features_hourly", "features_window"]
+        usable = catalog.filter(pl.col("source").is_null() | (pl.col("source") == source))
+        entries = {
+            entry["feature"]: entry
+            for mart in marts
+            for entry in usable.filter(mart=mart).iter_rows(named=True)
+        }
+        features, hashes = self.predictor.features, self.predictor.definition_hashes
+        if missing := [name for name in features if name not in entries]:
+            raise SepsismartError(
+                f"The source {source} lacks {_listed(missing)}, which the model needs."
+            )
+        if changed := [n for n in features if entries[n]["definition_hash"] != hashes.get(n)]:
+            raise SepsismartError(
+                f"The source {source} defines {_listed(changed)} otherwise than the model's "
+                "training data did. Use the vars, seeds and release of that build, or run the "
+                "study again."
+            )
+        return {name: entries[name]["mart"] for name in features}
+
+    def reasons(self, rows: pl.DataFrame, count: int) -> Reasons:
+        X = self.predictor.matrix(rows)
+        explanation = explain(self.predictor, X)
+        strongest = np.argsort(-np.abs(explanation.values), axis=1, kind="stable")[:, :count]
+        return Reasons(
+            np.array(self.predictor.features)[strongest],
+            np.take_along_axis(X, strongest, axis=1),
+            np.take_along_axis(explanation.values, strongest, axis=1),
+            explanation.scale,
+        )
+
+
+def _listed(features: list[str]) -> str:
+    more = f" and {len(features) - 5} more" if len(features) > 5 else ""
+    return f"the feature{'s' * (len(features) > 1)} {', '.join(features[:5])}{more}"

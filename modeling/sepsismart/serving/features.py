@@ -1,0 +1,129 @@
+"""Live features, from the dbt models themselves.
+
+Starting dbt takes longer than a whole cycle. So it runs once, on empty extracts, and leaves the
+tables and the SQL that it compiled. Each cycle runs that SQL on extracts of the active stays.
+"""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Mapping, Sequence
+from graphlib import TopologicalSorter
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+from rich.console import Console
+
+from sepsismart import engine
+from sepsismart.extract import extract
+from sepsismart.extract.manifest import EVENTS
+from sepsismart.scoring.queries import EVERY_HOUR, features_query
+from sepsismart.warehouse.dbt import run_dbt
+from sepsismart.warehouse.project import Project
+from sepsismart.warehouse.workspace import workspace
+
+FORMAT_VERSION = 1
+MEMORY_LIMIT = "1GB"
+_MARTS = ("features_static", "features_hourly", "features_window")
+
+
+def compile_features(
+    cache: Path, project: Project, variables: Mapping[str, Any], console: Console
+) -> Path:
+    """A folder with the empty extracts, dbt's tables and `steps.json`. It holds no patient data."""
+    versions = [version(name) for name in ("sepsismart", "duckdb", "dbt-core", "dbt-duckdb")]
+    made_from = [FORMAT_VERSION, project.fingerprint, variables, versions]
+    key = hashlib.sha256(json.dumps(made_from, sort_keys=True).encode()).hexdigest()
+    compiled = cache / key[:16]
+    if compiled.is_dir():
+        return compiled
+    console.out("Compiling the feature models", highlight=False)
+    project.check_variables(variables)
+    project.install_package()
+    shutil.rmtree(cache, ignore_errors=True)
+    with workspace(cache / "warehouse.duckdb") as space:
+        extract({}, space.extracts)
+        given = {"extracts": space.extracts.name, "adapters": [EVENTS]}
+        select = " ".join(f"+{mart}" for mart in (*_MARTS, "feature_catalog"))
+        options = ["--write-json", "--exclude-resource-type", "test"]
+        run_dbt(space, project, {**variables, **given}, MEMORY_LIMIT, select, console, options)
+        manifest = json.loads((space.work / "target" / "manifest.json").read_bytes())
+        draft = space.work / "compiled"
+        draft.mkdir()
+        (draft / "steps.json").write_text(json.dumps(_steps(manifest["nodes"])), encoding="utf-8")
+        for path in [space.extracts, *space.work.glob(f"{space.draft.name}*")]:
+            path.rename(draft / path.name)
+        return draft.rename(compiled)
+
+
+def _steps(nodes: dict[str, Any]) -> list[tuple[str, str]]:
+    """Each table that the feature marts need and that depends on the extracts, with its query."""
+    parents: dict[str, list[str]] = {}
+    waiting = [name for name, node in nodes.items() if node["name"] in _MARTS]
+    while waiting:
+        if (name := waiting.pop()) not in parents:
+            parents[name] = sorted(nodes[name]["depends_on"].get("nodes", []))
+            waiting += parents[name]
+    steps = []
+    live: set[str] = set()
+    for name in TopologicalSorter(parents).static_order():
+        query = nodes[name].get("compiled_code") or ""
+        if "read_parquet(" in query or live.intersection(parents[name]):
+            live.add(name)
+            if nodes[name]["config"]["materialized"] not in ("view", "ephemeral"):
+                steps.append((nodes[name]["relation_name"], query))
+    return steps
+
+
+class LiveFeatures:
+    """`feeds` are those that the source records for everyone, as `meta.feeds` declares them."""
+
+    def __init__(self, compiled: Path, work: Path, source: str, feeds: Sequence[str]) -> None:
+        self.source, self._extracts = source, work / "extracts"
+        self._steps = json.loads((compiled / "steps.json").read_bytes())
+        shutil.rmtree(work, ignore_errors=True)
+        shutil.copytree(compiled / "extracts", self._extracts)
+        self._write(
+            "meta", "feeds", pl.DataFrame({"feed": feeds}).with_columns(scope=pl.lit("all"))
+        )
+        self._connection = engine.connect(MEMORY_LIMIT, work / "spill")
+        tables = engine.literal(compiled.absolute() / "warehouse.duckdb")
+        self._connection.execute(f"""
+            set preserve_insertion_order = false;
+            set file_search_path = {engine.literal(work.absolute())};
+            attach {tables} as compiled (read_only);
+            attach ':memory:' as warehouse;
+            use warehouse;
+            copy from database compiled to warehouse;
+            detach compiled;
+        """)
+        self.catalog = self._connection.sql("select * from marts.feature_catalog").pl()
+
+    def close(self) -> None:
+        self._connection.close()
+        shutil.rmtree(self._extracts.parent, ignore_errors=True)
+
+    def build(self, tables: Mapping[str, pl.DataFrame], marts: Mapping[str, str]) -> pl.DataFrame:
+        """Every hour of the stays in `tables`, with the features that `marts` names."""
+        for table, rows in tables.items():
+            self._write(EVENTS, table, rows)
+        # Rolling back leaves the tables empty again, so that memory does not grow.
+        self._connection.begin()
+        try:
+            for relation, query in self._steps:
+                self._connection.execute(
+                    f"delete from {relation}; insert into {relation} by name ({query}\n)"
+                ).fetchall()
+            every_stay = {"first": 0, "last": 2**31 - 1}
+            return self._connection.sql(features_query(EVERY_HOUR, marts), params=every_stay).pl()
+        finally:
+            self._connection.rollback()
+
+    def _write(self, adapter: str, table: str, rows: pl.DataFrame) -> None:
+        [file] = (self._extracts / adapter / table).iterdir()
+        with file.open("rb") as old:
+            schema = pl.read_parquet_schema(old)
+        rows = rows.with_columns(source=pl.lit(self.source), row_id=pl.int_range(pl.len()))
+        rows.select(pl.col(name).cast(kind) for name, kind in schema.items()).write_parquet(file)

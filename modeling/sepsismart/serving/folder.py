@@ -1,0 +1,198 @@
+"""A feed of files in a folder, which may be added, appended to, rewritten or removed."""
+
+import csv
+import hashlib
+import io
+import os
+import re
+from collections import defaultdict
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import polars as pl
+
+from sepsismart.errors import SepsismartError
+from sepsismart.extract.header import MAX_LINE_BYTES, line_too_long, match_columns, read_header
+from sepsismart.serving.feed import Clock, Cursor, FeedAway, Look, Position, Row, wall_minute
+from sepsismart.serving.rows import TABLES, contract, typed_rows
+
+LOOK_BYTES = 8_000_000
+_PARQUET_ROWS = 200_000
+_TEXT_SUFFIXES = (".csv", ".tsv", ".psv", ".txt")
+_IGNORED = re.compile(
+    r"(^|/)([.~]|outcomes|readme|synthetic\.txt)|(~|\.(tmp|part|partial|filepart))$", re.IGNORECASE
+)
+
+
+class FolderFeed:
+    def __init__(self, folder: Path, clock: Clock = wall_minute) -> None:
+        if not folder.is_dir():
+            raise SepsismartError(f"The feed {folder} is not a folder.")
+        self._folder, self._clock = folder, clock
+
+    def close(self) -> None:
+        pass
+
+    def look(self, position: Position) -> Look:
+        reading = _Reading(Look(max(self._clock(), position.minute or 0)))
+        files = self._files()
+        for place, stat in files.items():
+            if reading.bytes_read >= LOOK_BYTES:
+                reading.look.is_partial = True
+                break
+            cursor = position.cursors.get(place, Cursor({})).value
+            reading.follow(self._folder / place, place, [stat.st_size, stat.st_mtime_ns], cursor)
+        reading.look.cursors |= dict.fromkeys(position.cursors.keys() - files.keys())
+        return reading.finished()
+
+    def _files(self) -> dict[str, os.stat_result]:
+        """Oldest first, so that a correction follows what it corrects."""
+        if not os.access(self._folder, os.R_OK | os.X_OK):
+            raise FeedAway(f"The folder {self._folder} is gone or cannot be read.")
+        files = {}
+        for folder, _, names in os.walk(self._folder):
+            for path in (Path(folder, name) for name in names):
+                place = path.relative_to(self._folder).as_posix()
+                try:
+                    if not _IGNORED.search(place) and path.is_file():
+                        files[place] = path.stat()
+                except FileNotFoundError:
+                    continue
+        return dict(sorted(files.items(), key=lambda file: (file[1].st_mtime_ns, file[0])))
+
+
+class _Reading:
+    """One look in the making. Small files of one table are typed together, which is quicker."""
+
+    def __init__(self, look: Look) -> None:
+        self.look, self.bytes_read = look, 0
+        self._texts: dict[tuple[str, bool], list[pl.DataFrame]] = defaultdict(list)
+
+    def finished(self) -> Look:
+        for (table, decimal_comma), frames in self._texts.items():
+            texts = pl.concat(frames, how="diagonal")
+            self.look.rows.append(typed_rows(table, texts, self.look.minute, decimal_comma))
+        return self.look
+
+    def follow(self, file: Path, place: str, stamp: list[int], cursor: dict[str, Any]) -> None:
+        if cursor.get("stamp") == stamp:
+            # A fault is told once the file has stopped changing: until then it is being written.
+            self.look.notices += [cursor["notice"]] if cursor.get("notice") else []
+            return
+        cursor = cursor | {"stamp": stamp, "notice": None}
+        try:
+            table = _table_of(place)
+            if file.suffix.lower() == ".parquet":
+                self._read_parquet(file, place, table, cursor)
+            else:
+                with file.open("rb") as data:
+                    self._read_text(data, place, table, cursor)
+        except SepsismartError as error:
+            cursor["notice"] = str(error)
+        except OSError as error:
+            self.look.notices.append(f"{place} cannot be read: {error.strerror}.")
+            return
+        self.look.cursors[place] = Cursor(cursor)
+
+    def _leave_the_rest(self, cursor: dict[str, Any]) -> None:
+        cursor["stamp"] = None
+        self.look.is_partial, self.bytes_read = True, LOOK_BYTES
+
+    def _read_parquet(self, file: Path, place: str, table: str, cursor: dict[str, Any]) -> None:
+        done = cursor.get("line", 0) if cursor.get("version") == cursor["stamp"] else 0
+        try:
+            scan = pl.scan_parquet(file, glob=False, hive_partitioning=False)
+            schema = scan.collect_schema()
+            positions = match_columns(schema.names(), Path(place), contract()[table])
+            columns = [pl.nth(at).cast(pl.String).alias(name) for name, at in positions.items()]
+            texts = scan.slice(done, _PARQUET_ROWS).select(columns).collect()
+        except pl.exceptions.PolarsError as error:
+            raise SepsismartError(f"{place} is not a whole Parquet file.") from error
+        lines = pl.int_range(done + 1, done + 1 + texts.height, dtype=pl.Int64)
+        self._texts[table, False].append(texts.with_columns(line=lines, place=pl.lit(place)))
+        self.bytes_read += texts.height * LOOK_BYTES // _PARQUET_ROWS
+        self.look.reread |= set() if done else {place}
+        cursor |= {"version": cursor["stamp"], "line": done + texts.height}
+        if texts.height == _PARQUET_ROWS:
+            self._leave_the_rest(cursor)
+
+    def _read_text(self, data: BinaryIO, place: str, table: str, cursor: dict[str, Any]) -> None:
+        top = data.read(MAX_LINE_BYTES)
+        # A header that is cut short could pass for one with fewer columns.
+        text = top[: _after_last_line(top)].decode("utf-8-sig", errors="replace")
+        if "\0" in text[:100]:
+            raise SepsismartError(f"{place} is not UTF-8 text. Save it as UTF-8.")
+        header = read_header(io.StringIO(text, newline=None), Path(place), contract()[table])
+        offset, line = cursor.get("offset", 0), cursor.get("line", 0)
+        if not offset or _digest_before(data, offset) != cursor["digest"]:
+            offset = line = 0
+            self.look.reread.add(place)
+        data.seek(offset)
+        chunk = data.read(LOOK_BYTES)
+        whole = chunk[: _after_last_line(chunk)]
+        lines = whole.splitlines()
+        records, faults = [], []
+        for number, raw in enumerate(lines, line + 1):
+            if number > header.lines_above + 1:
+                fields, fault = _split(raw, header.separator, header.width)
+                if fault:
+                    faults.append(Row(table, place, number, {"text": _shown(raw)}, fault))
+                elif fields:
+                    records.append([number, *(fields[at] for at in header.positions.values())])
+        schema = {"line": pl.Int64} | dict.fromkeys(header.positions, pl.String)
+        texts = pl.DataFrame(records, schema, orient="row").with_columns(place=pl.lit(place))
+        self._texts[table, header.has_decimal_commas].append(texts)
+        self.look.rows.append(faults)
+        self.bytes_read += len(whole)
+        offset, line = offset + len(whole), line + len(lines)
+        cursor |= {"offset": offset, "line": line, "digest": _digest_before(data, offset)}
+        if len(chunk) == LOOK_BYTES:
+            if not whole:
+                raise line_too_long(Path(place), line + 1)
+            self._leave_the_rest(cursor)
+        elif chunk[len(whole) :].strip():
+            raise SepsismartError(
+                f"{place}, line {line + 1} has no line ending, so it may be half written. "
+                "It is read once it has one."
+            )
+
+
+def _table_of(place: str) -> str:
+    parts = reversed(place.lower().split("/"))
+    table = next((table for part in parts for table in TABLES if part.startswith(table)), None)
+    if table is None or not place.lower().endswith((*_TEXT_SUFFIXES, ".parquet")):
+        raise SepsismartError(
+            f"{place} is not read. A feed's files are CSV or Parquet, and their names, or their "
+            f"folder's, begin with one of: {', '.join(TABLES)}."
+        )
+    return table
+
+
+def _after_last_line(data: bytes) -> int:
+    return max(data.rfind(b"\n"), data.rfind(b"\r")) + 1
+
+
+def _digest_before(data: BinaryIO, offset: int) -> str:
+    """Tells a file that was appended to from one that was rewritten."""
+    data.seek(max(0, offset - LOOK_BYTES))
+    return hashlib.sha256(data.read(min(offset, LOOK_BYTES))).hexdigest()
+
+
+def _split(line: bytes, separator: str, width: int) -> tuple[list[str], str | None]:
+    """Each line alone, so that a quote that is never closed costs one row and not the rest."""
+    try:
+        text = [line.decode("utf-8")]
+        fields = next(csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True), [])
+    except UnicodeError:
+        return [], "the line is not UTF-8 text"
+    except csv.Error:
+        return [], "a quoted value is not closed, or is too long"
+    if not any(field.strip() for field in fields):
+        return [], None
+    if len(fields) < width or any(fields[width:]):
+        return [], f"the line has {len(fields)} values, and the header has {width}"
+    return fields, None
+
+
+def _shown(line: bytes) -> str:
+    return line[:2000].decode("utf-8", errors="backslashreplace")

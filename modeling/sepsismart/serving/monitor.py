@@ -1,0 +1,217 @@
+"""One cycle: look at the feed, rebuild the stays that need it, and score the hours that ended."""
+
+import json
+import logging
+import sqlite3
+import threading
+import time
+from dataclasses import dataclass, field
+
+import duckdb
+import numpy as np
+import polars as pl
+
+from sepsismart.errors import SepsismartError
+from sepsismart.scoring.model import KEYS, Model
+from sepsismart.serving import journal
+from sepsismart.serving.features import LiveFeatures
+from sepsismart.serving.feed import Feed, FeedAway
+from sepsismart.serving.state import State
+from sepsismart.serving.stay import (
+    SHOWN_CONCEPTS,
+    SOFA_PARTS,
+    Prediction,
+    Stay,
+    last_vital_minute,
+    plain_number,
+)
+
+log = logging.getLogger("sepsismart.serving")
+
+REASONS = 5
+_ENCOUNTERS_A_BUILD = 50
+
+
+@dataclass(frozen=True)
+class Health:
+    """`checked` is when the last whole cycle began, on the monotonic clock."""
+
+    checked: float | None = None
+    fault: str | None = None
+    notices: list[str] = field(default_factory=list)
+    is_finished: bool = False
+
+
+class Monitor:
+    def __init__(
+        self, model: Model, feed: Feed, state: State, features: LiveFeatures, stale_minutes: int
+    ) -> None:
+        self.model, self.feed, self.state, self.features = model, feed, state, features
+        self.stale_minutes, self.health = stale_minutes, Health()
+        shown = {f"{c}_last": "features_hourly" for c in SHOWN_CONCEPTS}
+        shown |= {f"{c}_hours_since": "features_window" for c in SHOWN_CONCEPTS}
+        shown |= {f"sofa{p}": "features_window" for p in ["", *(f"_{p}" for p in SOFA_PARTS)]}
+        self._shown = list(shown)
+        self._marts = shown | model.locate_features(features.catalog, features.source, True)
+
+    def run(self, stop: threading.Event, interval: float) -> None:
+        """Cycles until stopped. Any fault is shown, and the next cycle takes up the same work."""
+        while not stop.is_set() and not self.health.is_finished:
+            began = time.monotonic()
+            try:
+                has_more = self.cycle()
+            except Exception as error:  # Its message might quote a patient's values.
+                detail = getattr(error, "sqlite_errorname", None) or getattr(
+                    error, "strerror", None
+                )
+                self._report(f"A cycle failed: {detail or type(error).__name__}.")
+                has_more = False
+            stop.wait(0 if has_more else interval - (time.monotonic() - began))
+
+    def cycle(self) -> bool:
+        """Returns whether the feed has more to give at once."""
+        began = time.monotonic()
+        with self.state.transaction(write=False) as db:
+            position = journal.position(db)
+        try:
+            look = self.feed.look(position)
+        except FeedAway as away:
+            # Hours that end meanwhile wait for their facts, and are scored when those can be read.
+            self._report(str(away))
+            return False
+        with self.state.transaction() as db:
+            refused = journal.take(db, look)
+        if refused:
+            log.warning("%d row(s) of the feed were refused. The page says why.", refused)
+        if look.is_partial:
+            return True
+        with self.state.transaction() as db:
+            encounters = _due(db, look.minute)
+        for start in range(0, len(encounters), _ENCOUNTERS_A_BUILD):
+            self._update(encounters[start : start + _ENCOUNTERS_A_BUILD], look.minute)
+        with self.state.transaction() as db:
+            db.execute("replace into settings values ('scored_minute', ?)", [look.minute])
+        if self.health.fault:
+            log.info("The monitor is working again.")
+        self.health = Health(began, None, look.notices, look.is_last)
+        return False
+
+    def _report(self, fault: str) -> None:
+        if fault != self.health.fault:
+            log.warning("%s Trying again.", fault)
+        self.health = Health(self.health.checked, fault)
+
+    def _update(self, encounters: list[str], now: int) -> None:
+        with self.state.transaction(write=False) as db:
+            tables = journal.snapshot(db, encounters, now)
+            stays = [Stay(db, row, now) for row in _active_stays(db, encounters)]
+        try:
+            hours = self.features.build(tables, self._marts)
+        except duckdb.Error as error:
+            if len(encounters) > 1:  # One patient's rows must not stop the ward.
+                self._update(encounters[: len(encounters) // 2], now)
+                self._update(encounters[len(encounters) // 2 :], now)
+                return
+            for stay in stays:
+                stay.problem = f"Its rows make the feature models fail ({type(error).__name__})."
+        else:
+            self._score(stays, hours, tables)
+        with self.state.transaction() as db:
+            for stay in stays:
+                stay.save(db)
+            done = [(encounter_id, now) for encounter_id in encounters]
+            db.executemany("delete from changes where encounter_id = ? and minute <= ?", done)
+
+    def _score(
+        self, stays: list[Stay], hours: pl.DataFrame, tables: dict[str, pl.DataFrame]
+    ) -> None:
+        by_stay = hours.partition_by("stay_id", as_dict=True)
+        charted = set(tables["observations"]["encounter_id"].unique())
+        admitted = set(tables["encounters"].filter(pl.col("rejection").is_null())["encounter_id"])
+        scored, inputs = [], []
+        for stay in stays:
+            rows = by_stay.get((stay.stay_id,))
+            if rows is None:
+                stay.problem = stay.why_it_has_no_hours(stay.encounter_id in admitted)
+                continue
+            stay.latest = stay.measures(rows.select("hour", *self._shown).row(-1, named=True))
+            # Until its record has come, scoring a stay would fix its past hours as empty.
+            if stay.encounter_id not in charted and not stay.is_over:
+                stay.problem = "Nothing has been charted yet."
+                continue
+            rows = rows.filter(pl.col("hour") <= stay.last_whole_hour)
+            if not (new := rows.filter(pl.col("hour") > stay.scored_hour)).is_empty():
+                scored.append((stay, new))
+                inputs.append(rows if self.model.needs_history else new)
+        if scored:
+            risk = self.model.predictor.risk(pl.concat(inputs))
+            ends = np.cumsum([rows.height for rows in inputs])
+            for (stay, new), end in zip(scored, ends, strict=True):
+                self._predict(stay, new, risk[end - new.height : end])
+            self._explain(scored)
+
+    def _predict(self, stay: Stay, new: pl.DataFrame, risk: np.ndarray) -> None:
+        """The alarm rule sees the risks that were shown, not what hindsight would make of them."""
+        if not np.isfinite(risk).all():
+            raise SepsismartError("the model gave a risk that is no number")
+        hours = [*(past["hour"] for past in stay.past), *new["hour"]]
+        keys = pl.DataFrame(
+            [[new["source"][0]] * len(hours), [stay.stay_id] * len(hours), hours], KEYS
+        )
+        risks = np.array([*(past["probability"] for past in stay.past), *risk])
+        alarms = self.model.predictor.alarms(risks, keys)[len(stay.past) :]
+        was_at_alarm = bool(stay.past and stay.past[-1]["alarm"])
+        shown = new.select("hour", *self._shown).iter_rows(named=True)
+        for row, probability, alarm in zip(shown, risk, alarms, strict=True):
+            measures, minute = stay.measures(row), stay.start + 60 * row["hour"]
+            charted = last_vital_minute(measures)
+            is_stale = charted is None or minute - charted > self.stale_minutes
+            opens_alarm = bool(alarm) and not was_at_alarm
+            stay.new.append(
+                Prediction(
+                    row["hour"], float(probability), bool(alarm), opens_alarm, is_stale, measures
+                )
+            )
+            was_at_alarm = alarm
+
+    def _explain(self, scored: list[tuple[Stay, pl.DataFrame]]) -> None:
+        """For each stay's newest hour, and each hour that opens an alarm."""
+        chosen = [
+            (prediction, new[index])
+            for stay, new in scored
+            for index, prediction in enumerate(stay.new)
+            if prediction.opens_alarm or prediction is stay.new[-1]
+        ]
+        found = self.model.reasons(pl.concat([row for _, row in chosen]), REASONS)
+        for index, (prediction, _) in enumerate(chosen):
+            prediction.reasons = [
+                {
+                    "feature": str(name),
+                    "value": plain_number(value),
+                    "effect": float(effect),
+                    "scale": found.scale,
+                }
+                for name, value, effect in zip(
+                    found.features[index], found.values[index], found.effects[index], strict=True
+                )
+                if effect
+            ]
+
+
+def _due(db: sqlite3.Connection, now: int) -> list[str]:
+    """Active encounters with a change, or with an hour that has ended and is not scored."""
+    active = "select encounter_id from stays where is_active"
+    db.execute(f"delete from changes where minute <= ? and encounter_id not in ({active})", [now])
+    query = f"""
+        select encounter_id from changes where minute <= :now
+        union
+        {active} and :now > coalesce(next_minute, 0)
+    """
+    return sorted(encounter_id for (encounter_id,) in db.execute(query, {"now": now}))
+
+
+def _active_stays(db: sqlite3.Connection, encounters: list[str]) -> list[sqlite3.Row]:
+    query = (
+        "select * from stays where is_active and encounter_id in (select value from json_each(?))"
+    )
+    return db.execute(query, [json.dumps(encounters)]).fetchall()

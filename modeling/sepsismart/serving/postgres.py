@@ -1,0 +1,165 @@
+"""A feed of PostgreSQL tables or views, which it only reads.
+
+A rising id would miss updates, deletions and rows whose transaction commits late. So PostgreSQL
+sums a hash over each six hours of each open encounter, and parts whose sum has changed are read.
+"""
+
+from typing import Any
+
+import polars as pl
+import psycopg
+from psycopg.conninfo import conninfo_to_dict
+
+from sepsismart.engine import identifier
+from sepsismart.errors import SepsismartError
+from sepsismart.extract.header import match_columns
+from sepsismart.serving.feed import Clock, Cursor, FeedAway, Look, Position, wall_minute
+from sepsismart.serving.rows import TIME_COLUMN, contract, typed_rows
+
+_PART_MINUTES = 360
+_NUMBERS = ("int2", "int4", "int8", "numeric", "float4", "float8")
+# A connection that dies without a word must not hold up the monitor.
+_PATIENCE = {
+    "connect_timeout": 10,
+    "keepalives_idle": 10,
+    "keepalives_interval": 5,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 30_000,
+}
+# libpq's own messages may quote parts of the address, and so of a password that is badly escaped.
+_CAUSES = {
+    "authentication failed": "it refuses the user name or the password",
+    "no password supplied": "it asks for a password",
+    "pg_hba.conf": "its pg_hba.conf does not admit this client",
+    "does not exist": "it has no such database or user",
+    "resolve host": "its host name is unknown",
+    "SSL": "the encrypted connection failed",
+}
+
+
+class PostgresFeed:
+    def __init__(self, url: str, clock: Clock = wall_minute) -> None:
+        try:
+            self._settings: dict[str, Any] = {**_PATIENCE, **conninfo_to_dict(url)}
+        except (psycopg.Error, UnicodeError):
+            raise SepsismartError(
+                "The feed is not an address of the form postgresql://USER@HOST:PORT/DATABASE. "
+                "Give a password in PGPASSWORD or ~/.pgpass."
+            ) from None
+        self._clock = clock
+        self._connection: psycopg.Connection | None = None
+
+    def close(self) -> None:
+        if self._connection is not None:
+            self._connection.close()
+            self._connection = None
+
+    def look(self, position: Position) -> Look:
+        look = Look(max(self._clock(), position.minute or 0), is_mirror=True)
+        try:
+            if self._connection is None:
+                self._connection = psycopg.connect(autocommit=True, **self._settings)
+            with self._connection.transaction(), self._connection.cursor() as cursor:
+                cursor.execute("set transaction isolation level repeatable read, read only")
+                cursor.execute("set local statement_timeout = '60s'")
+                _read(cursor, position, look)
+        except psycopg.Error as error:
+            self.close()
+            raise FeedAway(f"PostgreSQL cannot be read: {_cause(error)}.") from None
+        except SepsismartError as error:
+            raise FeedAway(str(error)) from None
+        return look
+
+
+def _cause(error: psycopg.Error) -> str:
+    if error.sqlstate:
+        # The name of the condition, since its message may quote a patient's values.
+        return f"it answers {type(error).__name__} (SQLSTATE {error.sqlstate})"
+    causes = (cause for words, cause in _CAUSES.items() if words in str(error))
+    return next(causes, "it does not answer")
+
+
+def _read(cursor: psycopg.Cursor, position: Position, look: Look) -> None:
+    tables = {name: columns for name in contract() if (columns := _columns(cursor, name))}
+    # Stays that began and ended while nobody was looking are scored too.
+    end = tables["stays"].get("end_minute", "null::bigint")
+    cursor.execute(
+        f"select distinct {tables['stays']['encounter_id']}::text from stays "
+        f"where {end} is null or {end} >= %s",
+        [position.minute or look.minute],
+    )
+    encounters = sorted({found for (found,) in cursor if found} | set(position.encounters))
+    present: set[str] = set()
+    for table, columns in tables.items():
+        present |= _read_table(cursor, table, columns, encounters, position, look)
+    emptied = position.cursors.keys() - present
+    look.reread |= emptied
+    look.cursors |= dict.fromkeys(emptied)
+
+
+def _columns(cursor: psycopg.Cursor, table: str) -> dict[str, str]:
+    """The SQL of each of the contract's columns that the table has."""
+    cursor.execute(
+        "select attname, typname from pg_attribute join pg_type on atttypid = pg_type.oid "
+        "where attrelid = to_regclass(%s) and attnum > 0 order by attnum",
+        [table],
+    )
+    found = cursor.fetchall()
+    if not found:
+        if contract()[table].optional:
+            return {}
+        raise SepsismartError(f"PostgreSQL has no table or view {table} on its search path.")
+    label = f"PostgreSQL's {table}"
+    columns = {}
+    for column, at in match_columns([name for name, _ in found], label, contract()[table]).items():  # type: ignore[arg-type]
+        name, kind = found[at]
+        columns[column] = identifier(name).replace("%", "%%")
+        if column.endswith("_minute") and kind == "timestamptz":
+            columns[column] = f"floor(extract(epoch from {columns[column]}) / 60)"
+        elif column.endswith("_minute") and kind not in _NUMBERS:
+            raise SepsismartError(
+                f"{label}.{name} is of type {kind}. It must be a timestamptz, or minutes since "
+                "1970 in UTC."
+            )
+    return columns
+
+
+def _read_table(
+    cursor: psycopg.Cursor,
+    table: str,
+    columns: dict[str, str],
+    encounters: list[str],
+    position: Position,
+    look: Look,
+) -> set[str]:
+    """Adds the parts that have changed to `look`, and returns every part that there is."""
+    encounter = columns.get("encounter_id", "''")
+    part = (
+        f"floor({columns[TIME_COLUMN[table]]} / {_PART_MINUTES})" if table in TIME_COLUMN else "0"
+    )
+    place = f"concat('{table}:', {encounter}, ':', {part})"
+    rows = f"{table} where " + (f"{encounter} = any(%(ids)s)" if table != "codes" else "true")
+    cursor.execute(
+        f"""
+        select {place}, {encounter}::text,
+            sum(hashtextextended(row({", ".join(columns.values())})::text, 0))::text
+        from {rows} group by 1, 2
+        """,
+        {"ids": encounters},
+    )
+    parts = {name: Cursor(digest, encounter_id) for name, encounter_id, digest in cursor}
+    changed = {name: now for name, now in parts.items() if position.cursors.get(name) != now}
+    if changed:
+        texts = ", ".join(f"({column})::text" for column in columns.values())
+        ids = sorted({now.encounter_id for now in changed.values()})
+        cursor.execute(
+            f"select {place}, null, {texts} from {rows} and {place} = any(%(places)s) "
+            f"order by {columns.get('known_minute', '1')} nulls first",
+            {"ids": ids, "places": list(changed)},
+        )
+        schema = dict.fromkeys(["place", "line", *columns], pl.String)
+        frame = pl.DataFrame(cursor.fetchall(), schema, orient="row")
+        look.rows.append(typed_rows(table, frame, look.minute))
+        look.reread |= changed.keys()
+        look.cursors |= changed
+    return set(parts)

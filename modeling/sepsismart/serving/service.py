@@ -1,0 +1,168 @@
+"""Puts a monitor together from a study's folder and a feed, and serves it."""
+
+import hashlib
+import logging
+import socket
+import ssl
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import uvicorn
+from pydantic import BaseModel
+from rich.console import Console
+
+from sepsismart import strict_yaml
+from sepsismart.errors import SepsismartError
+from sepsismart.extract.manifest import EVENTS
+from sepsismart.scoring.model import Model
+from sepsismart.serving.access import Access, is_loopback
+from sepsismart.serving.app import create_app
+from sepsismart.serving.board import Board
+from sepsismart.serving.features import LiveFeatures, compile_features
+from sepsismart.serving.feed import Clock, Feed, wall_minute
+from sepsismart.serving.folder import FolderFeed
+from sepsismart.serving.monitor import Monitor, log
+from sepsismart.serving.postgres import PostgresFeed
+from sepsismart.serving.replay import ReplayFeed
+from sepsismart.serving.state import State
+from sepsismart.warehouse.project import Project
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The options of `sepsismart serve`. With a warehouse to `replay`, `feed` is not read."""
+
+    run_dir: Path
+    feed: str = "feed"
+    replay: Path | None = None
+    state: Path | None = None
+    source: str | None = None
+    project: Path | None = None
+    beds: int = 16
+    step: int = 60
+    interval: float = 5
+    stale_minutes: int = 120
+
+
+class _Provenance(BaseModel):
+    is_synthetic: bool
+    variables: dict[str, Any]
+    feeds: list[str]
+
+
+class _Study(BaseModel):
+    sources: list[str]
+    provenance: _Provenance
+
+
+@contextmanager
+def open_board(
+    settings: Settings, clock: Clock = wall_minute, console: Console | None = None
+) -> Iterator[Board]:
+    """A monitor that is ready to cycle, as `board.monitor`."""
+    model = Model(settings.run_dir)
+    if not model.is_hourly:
+        raise SepsismartError(
+            f"The model in {model.folder} predicts once a stay, and a monitor needs an hourly one, "
+            "such as the study early-warning gives. Use `sepsismart score` for this one."
+        )
+    spec = model.folder / "study.yml"
+    study = strict_yaml.validate(_Study, strict_yaml.load(spec), spec)
+    source, feeds = settings.source or EVENTS, study.provenance.feeds
+    is_synthetic, kind, name = study.provenance.is_synthetic, "live", "live"
+    with ExitStack() as stack:
+        feed = stack.enter_context(closing(_open_feed(settings, study, model, clock)))
+        if isinstance(feed, ReplayFeed):
+            # The facts are concepts already, so no source's own codes may apply to them.
+            source, feeds = EVENTS, feed.store.complete_feeds([feed.source])
+            is_synthetic, kind = is_synthetic or feed.store.is_synthetic, feed.identity
+            name = "replay-" + hashlib.sha256((kind + model.fingerprint).encode()).hexdigest()[:8]
+        identity = {"model": model.fingerprint, "feed": kind}
+        state = stack.enter_context(closing(State(settings.state or Path("ward", name), identity)))
+        project = Project(settings.project.resolve()) if settings.project else Project()
+        compiled = compile_features(
+            state.folder / "compiled",
+            project,
+            study.provenance.variables,
+            console or Console(stderr=True),
+        )
+        features = LiveFeatures(compiled, state.folder / "work", source, feeds)
+        stack.callback(features.close)
+        monitor = Monitor(model, feed, state, features, settings.stale_minutes)
+        patience = 60 + 2 * settings.interval
+        yield Board(monitor, None if settings.replay else clock, is_synthetic, patience)
+
+
+def _open_feed(settings: Settings, study: _Study, model: Model, clock: Clock) -> Feed:
+    if settings.replay is not None:
+        named = settings.source
+        feed = ReplayFeed(
+            settings.replay, [named] if named else study.sources, settings.beds, settings.step
+        )
+        try:
+            if named and feed.source != named:
+                raise SepsismartError(f"{settings.replay} has no stay of {named} with hours.")
+            model.locate_features(feed.store.table("feature_catalog"), feed.source, True)
+        except SepsismartError:
+            feed.close()
+            raise
+        return feed
+    if settings.feed.startswith(("postgresql://", "postgres://")):
+        return PostgresFeed(settings.feed, clock)
+    # What is neither may be a mistyped address with a password in it, so it is not repeated.
+    if not Path(settings.feed).expanduser().is_dir() and set(settings.feed) & set("@="):
+        raise SepsismartError("The feed is neither a folder nor a postgresql:// address.")
+    return FolderFeed(Path(settings.feed).expanduser(), clock)
+
+
+def serve(settings: Settings, access: Access, port: int, certificate: Path | None = None) -> None:
+    """Runs until interrupted. `certificate` is a PEM file with the key and the chain, for HTTPS."""
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    log.setLevel(logging.INFO)
+    _check_certificate(certificate)
+    with _listen(access.host, port) as listener, open_board(settings) as board:
+        # The access log would name stays.
+        config = uvicorn.Config(
+            create_app(board, access),
+            access_log=False,
+            log_level="warning",
+            server_header=False,
+            ssl_certfile=certificate,
+        )
+        host = f"[{access.host}]" if ":" in access.host else access.host
+        address = f"http{'s' * bool(certificate)}://{host}:{listener.getsockname()[1]}/"
+        log.info("The ward is at %s and its state in %s", address, board.monitor.state.folder)
+        if not certificate and not is_loopback(access.host):
+            log.warning("Without --certificate, the token and the page travel unencrypted.")
+        stop = threading.Event()
+        cycles = threading.Thread(target=board.monitor.run, args=(stop, settings.interval))
+        cycles.start()
+        try:
+            uvicorn.Server(config).run([listener])
+        except KeyboardInterrupt:
+            log.info("Stopping.")
+        finally:
+            stop.set()
+            cycles.join()
+
+
+def _check_certificate(certificate: Path | None) -> None:
+    try:
+        if certificate is not None:
+            ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(certificate)
+    except OSError as error:
+        raise SepsismartError(f"{certificate} is no PEM file with a key and its chain.") from error
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family)
+    except OSError as error:
+        raise SepsismartError(
+            f"Cannot listen on {host}, port {port}: {error.strerror}. Give another --port."
+        ) from error

@@ -1,0 +1,88 @@
+"""The monitor's folder, and the SQLite file in it that keeps everything across restarts."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from sepsismart.errors import SepsismartError
+
+FORMAT_VERSION = 1
+_APPLICATION_ID = 0x53455053
+_SCHEMA = Path(__file__).with_name("schema.sql")
+
+
+class State:
+    """Held by one monitor at a time, and bound to one model and one kind of feed."""
+
+    def __init__(self, folder: Path, identity: dict[str, str]) -> None:
+        self.folder, self.file = folder, folder / "monitor.sqlite"
+        self._lock = FileLock(folder / "lock", blocking=False, thread_local=False)
+        try:
+            self._claim_folder()
+            self._lock.acquire()
+            self._prepare(identity)
+        except Timeout:
+            raise SepsismartError(f"Another monitor is using {folder}.") from None
+        except (OSError, sqlite3.Error, SepsismartError) as error:
+            self._lock.release()
+            raise SepsismartError(
+                f"{folder} cannot hold this monitor's state: {error}. Give another --state."
+            ) from error
+        # While one connection stays open, SQLite does not fold its log back after every use.
+        self._anchor = sqlite3.connect(self.file, check_same_thread=False)
+        self._anchor.execute("select count(*) from settings").fetchall()
+
+    def close(self) -> None:
+        self._anchor.close()
+        self._lock.release()
+
+    def _claim_folder(self) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        is_ours = self.file.exists() or (self.folder / "lock").exists()
+        if not is_ours and any(self.folder.iterdir()):
+            raise SepsismartError("it holds other files")
+        # It holds patient data: it is the owner's alone, and never enters a repository.
+        self.folder.chmod(0o700)
+        self.file.touch()
+        (self.folder / ".gitignore").write_text("*\n")
+
+    def _prepare(self, identity: dict[str, str]) -> None:
+        with closing(sqlite3.connect(self.file, isolation_level=None)) as db:
+            if not db.execute("select 1 from sqlite_master").fetchone():
+                db.executescript(f"""
+                    pragma journal_mode = wal;
+                    begin;
+                    {_SCHEMA.read_text(encoding="utf-8")}
+                    pragma application_id = {_APPLICATION_ID};
+                    pragma user_version = {FORMAT_VERSION};
+                    commit;
+                """)
+            query = "select * from pragma_application_id, pragma_user_version"
+            application, found = db.execute(query).fetchone()
+            if application != _APPLICATION_ID:
+                raise SepsismartError(f"{self.file.name} is another program's")
+            if found != FORMAT_VERSION:
+                raise SepsismartError(f"its format is {found}, and this reads {FORMAT_VERSION}")
+            for name, value in identity.items():
+                db.execute("insert or ignore into settings values (?, ?)", [name, value])
+                if setting(db, name) != value:
+                    raise SepsismartError(f"it belongs to another {name}")
+
+    @contextmanager
+    def transaction(self, write: bool = True) -> Iterator[sqlite3.Connection]:
+        """All or nothing, and on disk when the block ends. A reader sees one moment."""
+        with closing(sqlite3.connect(self.file, timeout=60, isolation_level=None)) as db:
+            db.row_factory = sqlite3.Row
+            db.execute("pragma synchronous = full")
+            db.execute("begin immediate" if write else "begin")
+            yield db
+            db.execute("commit")
+
+
+def setting(db: sqlite3.Connection, name: str) -> Any:
+    found = db.execute("select value from settings where name = ?", [name]).fetchone()
+    return found and found[0]

@@ -1,0 +1,259 @@
+import { effectBar, make, percent, riskTrace, sparkline } from "./draw.js";
+
+const POLL_MS = 2000;
+const TIMEOUT_MS = 10000;
+const SILENT = "The monitor does not answer.";
+const CONCEPTS = {
+  heart_rate: ["Heart rate", "/min", "HR"],
+  map: ["Mean pressure", "mmHg", "MAP"],
+  sbp: ["Systolic pressure", "mmHg"],
+  resp_rate: ["Respiratory rate", "/min", "RR"],
+  temperature: ["Temperature", "°C", "T"],
+  spo2: ["SpO₂", "%"],
+  lactate: ["Lactate", "mmol/L"],
+  gcs: ["GCS", ""],
+};
+const SLOW_CONCEPTS = new Set(["temperature", "lactate", "gcs"]);
+const SOFA_PARTS = {
+  respiration: "Respiration",
+  coagulation: "Coagulation",
+  liver: "Liver",
+  cardiovascular: "Circulation",
+  cns: "Brain",
+  renal: "Kidneys",
+};
+
+const $ = (selector) => document.querySelector(selector);
+const form = $("#acknowledge");
+let ward = null;
+let patient = null;
+let refused = [];
+let newestRequest = 0;
+
+const count = (n, noun) => `${n} ${noun}${n === 1 ? "" : "s"}`;
+const rounded = (value) => +value.toPrecision(Math.abs(value) < 1000 ? 3 : 6);
+const title = (bed) => (bed.bed ? `Bed ${bed.bed}` : `Stay ${bed.stay_id}`);
+const chosenStay = () => new URLSearchParams(location.hash.slice(1)).get("stay");
+const hoursIn = (bed) => (ward.status.minute - bed.start_minute) / 60;
+
+async function api(path, body) {
+  const post = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const response = await fetch(`api/${path}`, { ...post, signal: AbortSignal.timeout(TIMEOUT_MS) });
+  if (response.status === 404 && !body) return null;
+  if (!response.ok) throw new Error(`The monitor answered ${response.status}.`);
+  return response.json();
+}
+
+function time(minute) {
+  const first = ward.status.replay_first_minute;
+  const date = new Date(60000 * minute);
+  if (first === null) return date.toLocaleString([], { weekday: "short", hour: "2-digit", minute: "2-digit" });
+  return `day ${Math.floor((minute - first) / 1440) + 1}, ${date.toISOString().slice(11, 16)}`;
+}
+
+function ago(minute) {
+  const minutes = Math.max(0, ward.status.minute - minute);
+  return minutes < 120 ? `${minutes} min ago` : `${Math.floor(minutes / 60)} h ago`;
+}
+
+// Redrawing what has not changed would take the focus and the selection from the reader.
+function fill(node, ...children) {
+  const next = make("div", {}, ...children);
+  if (next.innerHTML === node.innerHTML) return;
+  const focused = node.contains(document.activeElement) && document.activeElement.getAttribute("href");
+  node.replaceChildren(...next.childNodes);
+  [...node.querySelectorAll("a")].find((link) => link.getAttribute("href") === focused)?.focus({ preventScroll: true });
+}
+
+function riskOf(bed) {
+  const [large, small] = {
+    alarm: [percent(bed.risk), "ALARM"],
+    below_threshold: [percent(bed.risk), "no alarm"],
+    stale: ["Stale", "risk unknown"],
+    waiting: ["Waiting", "risk unknown"],
+    left: ["Left", "not scored"],
+  }[bed.state];
+  return make("span", { class: "risk" }, large, make("small", {}, small));
+}
+
+function bedRow(bed) {
+  const vitals = Object.entries(CONCEPTS)
+    .filter(([concept, [, , short]]) => short && bed.latest?.values[concept])
+    .map(([concept, [, , short]]) => `${short}\u00a0${rounded(bed.latest.values[concept].value)}`);
+  if (bed.latest?.sofa != null) vitals.push(`SOFA\u00a0${bed.latest.sofa}`);
+  const isUnseen = bed.open_alarms.length > 0;
+  const link = make(
+    "a",
+    {
+      class: `bed ${bed.state}${isUnseen ? " unseen" : ""}`,
+      href: `#${new URLSearchParams({ stay: bed.stay_id })}`,
+      "aria-current": bed.stay_id === patient?.stay_id,
+    },
+    make("b", {}, title(bed), isUnseen && make("span", { class: "badge" }, count(bed.open_alarms.length, "open alarm"))),
+    make("small", {}, bed.explanation ?? vitals.join(" · ")),
+    riskOf(bed),
+  );
+  return make("li", {}, link);
+}
+
+function drawWard() {
+  const { status, beds } = ward;
+  const unseen = beds.filter((bed) => bed.open_alarms.length).length;
+  const unknown = beds.filter((bed) => bed.risk === null).length;
+  document.title = `${status.is_current ? "" : "STALE · "}${unseen ? `(${unseen}) ` : ""}Ward monitor`;
+  $("#summary").textContent = `${count(beds.length, "bed")} · ${unseen} with an open alarm · ${unknown} with no current risk`;
+  const replay = status.replay_is_finished ? "The replay ended on " : "Replay, ";
+  $("#clock").textContent = (status.replay_first_minute === null ? "" : replay) + time(status.minute);
+  $("#synthetic").hidden = !status.is_synthetic;
+  $("#fault").hidden = status.is_current;
+  fill($("#fault"), !status.is_current && `No risk on this page is current. ${status.fault}`);
+
+  $("#feed-problems").hidden = !status.refused_rows && !status.feed_notices.length;
+  const problems = [
+    status.feed_notices.length && `${count(status.feed_notices.length, "file")} not read in full`,
+    status.refused_rows && `${count(status.refused_rows, "row")} refused in the last 24 h`,
+  ];
+  $("#feed-problems summary").textContent = `Feed: ${problems.filter(Boolean).join("; ")}`;
+  const lines = refused.map((row) => `${row.place}${row.line ? `, line ${row.line}` : ""}: ${row.fault}.`);
+  fill($("#feed-problems ul"), [...status.feed_notices, ...lines].map((line) => make("li", {}, line)));
+  fill($("#beds"), beds.length ? beds.map(bedRow) : make("li", { class: "muted" }, "The feed shows no open stay."));
+}
+
+function vitalTile([concept, [name, unit]]) {
+  const latest = patient.latest?.values[concept];
+  const limit = SLOW_CONCEPTS.has(concept) ? 480 : ward.status.stale_minutes;
+  const isOld = !latest || !ward.status.is_current || ward.status.minute - latest.minute > limit;
+  const day = patient.predictions.slice(-24).map((p) => p.measures.values[concept]?.value);
+  return make(
+    "div",
+    { id: concept, class: isOld ? "old" : "" },
+    make("small", {}, name),
+    make("b", {}, latest ? rounded(latest.value) : "–"),
+    latest && ` ${unit}`,
+    make("small", {}, latest ? ago(latest.minute) : "no recent value"),
+    sparkline(day),
+  );
+}
+
+function sofaTile([part, name]) {
+  const points = patient.latest?.sofa_parts[part];
+  const shown = points == null ? make("small", {}, "not measured") : make("b", {}, points);
+  return make("div", { class: points == null ? "old" : "" }, make("small", {}, name), shown);
+}
+
+function reasonsSection(last) {
+  if (patient.risk === null || !last?.reasons?.length) return [];
+  const largest = Math.max(...last.reasons.map((reason) => Math.abs(reason.effect)));
+  const row = ({ description, value, unit, effect }) => {
+    const measured = unit === "flag" ? (value ? "yes" : "no") : `${value && rounded(value)} ${unit ?? ""}`;
+    const text = make("span", {}, description, " ", make("b", {}, value === null ? "not measured" : measured));
+    return make("li", {}, text, effectBar(effect, largest));
+  };
+  return [
+    make("h3", {}, `Reasons at hour ${last.hour} `, make("small", {}, "Red raises the risk, blue lowers it")),
+    make("ol", { id: "reasons" }, last.reasons.map(row)),
+  ];
+}
+
+function alarmRow({ hour, minute, probability, acknowledgement: seen }) {
+  const outcome = seen ? `Acknowledged by ${seen.name}, ${time(seen.minute)}. ${seen.note}` : "Not acknowledged.";
+  return make("li", {}, make("b", {}, `Hour ${hour}`), ` (${time(minute)}), risk ${percent(probability)}. ${outcome}`);
+}
+
+function drawPatient() {
+  document.body.classList.toggle("chosen", Boolean(patient && chosenStay()));
+  $("#patient").hidden = !patient;
+  if (!patient) return;
+  const { predictions, alarms, open_alarms: unseen } = patient;
+  const facts = [
+    patient.bed && `Stay ${patient.stay_id}`,
+    patient.age_years && `${patient.age_years >= 90 ? "90+" : Math.floor(patient.age_years)} years`,
+    patient.sex,
+    patient.care_unit,
+    patient.state !== "left" && hoursIn(patient) >= 0 && `${Math.floor(hoursIn(patient))} h in the unit`,
+  ];
+  const standing = patient.explanation ?? `Risk of sepsis onset as of ${time(predictions.at(-1).minute)}`;
+  const about = [make("h2", {}, title(patient)), make("p", { class: "muted" }, facts.filter(Boolean).join(" · "))];
+  $("#headline").className = patient.state;
+  fill($("#headline"), make("div", {}, about, make("p", {}, standing)), riskOf(patient));
+
+  if (form.dataset.stay !== patient.stay_id) form.note.value = $("#acknowledge output").value = "";
+  form.dataset.stay = patient.stay_id;
+  form.hidden = !unseen.length;
+  const hours = alarms.filter((alarm) => unseen.includes(alarm.alarm_id)).map((alarm) => alarm.hour);
+  $("#open-alarms").textContent = `${count(hours.length, "open alarm")}, from hour ${hours.join(", ")}`;
+
+  const [width, span] = [$("#details").clientWidth, patient.state === "left" ? 0 : hoursIn(patient)];
+  const sofa = patient.latest?.sofa;
+  fill(
+    $("#details"),
+    predictions.length > 0 && width > 0 && [
+      make("h3", {}, "Risk by hour ", make("small", {}, "Red: at alarm. Shaded: no recent vital sign")),
+      riskTrace(predictions, ward.status.threshold, span, width),
+    ],
+    reasonsSection(predictions.at(-1)),
+    make("h3", {}, "Latest values ", make("small", {}, "with the last 24 hours")),
+    make("div", { class: "tiles" }, Object.entries(CONCEPTS).map(vitalTile)),
+    make("h3", { id: "sofa" }, `SOFA ${sofa ?? "not measured"} `, make("small", {}, "worst of the last 24 hours")),
+    make("div", { class: "tiles narrow" }, Object.entries(SOFA_PARTS).map(sofaTile)),
+    alarms.length > 0 && [make("h3", {}, "Alarms"), make("ol", { id: "history" }, alarms.toReversed().map(alarmRow))],
+  );
+}
+
+function markSilent() {
+  $("#fault").hidden = false;
+  $("#fault").textContent = SILENT;
+  if (!ward) return;
+  Object.assign(ward.status, { is_current: false, fault: SILENT });
+  for (const bed of [...ward.beds, patient]) {
+    if (bed) Object.assign(bed, { state: "stale", risk: null, explanation: SILENT });
+  }
+}
+
+async function refresh() {
+  const request = ++newestRequest;
+  try {
+    const next = await api("ward");
+    // Once a patient is shown they stay, so that nobody acknowledges another's alarm by accident.
+    const shown = patient?.state === "left" ? null : patient?.stay_id;
+    const stay = chosenStay() ?? shown ?? next.beds[0]?.stay_id;
+    const answers = await Promise.all([
+      stay ? api(`stays/${encodeURIComponent(stay)}`) : null,
+      next.status.refused_rows ? api("refused-rows?limit=10") : [],
+    ]);
+    if (request !== newestRequest) return;
+    [ward, patient, refused] = [next, ...answers];
+  } catch {
+    if (request !== newestRequest) return;
+    markSilent();
+  }
+  if (ward) {
+    drawWard();
+    drawPatient();
+  }
+}
+
+form.addEventListener("submit", async (event) => {
+  event.preventDefault();
+  const given = { name: form.person.value, note: form.note.value };
+  try {
+    await Promise.all(patient.open_alarms.map((id) => api(`alarms/${id}/acknowledgement`, given)));
+    form.note.value = $("#acknowledge output").value = "";
+  } catch {
+    $("#acknowledge output").value = "The acknowledgement was not stored. Try again.";
+  }
+  await refresh();
+});
+
+addEventListener("hashchange", async () => {
+  await refresh();
+  if (!$("nav").offsetParent) scrollTo(0, 0);
+});
+addEventListener("resize", () => ward && drawPatient());
+// A browser slows a hidden tab's timers, so what it shows on return may be old.
+document.addEventListener("visibilitychange", () => document.hidden || refresh());
+
+for (;;) {
+  await refresh();
+  await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+}

@@ -1,0 +1,110 @@
+"""What the API answers. Every `minute` counts from 1970 in UTC, except in a replay."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+NOTICE = "For research only. This is no medical device, and must not guide a patient's care."
+
+
+class Value(BaseModel):
+    value: float | None
+    minute: int = Field(description="When it was measured")
+
+
+class Measures(BaseModel):
+    values: dict[str, Value] = Field(description="The latest known value of each concept")
+    sofa: int | None = Field(description="Null while no part of it is measured")
+    sofa_parts: dict[str, int | None]
+
+
+class Reason(BaseModel):
+    feature: str
+    description: str
+    value: float | None = Field(description="Null if it was not measured")
+    unit: str | None
+    effect: float = Field(description="Its SHAP value; above 0 raises the risk")
+    scale: str
+
+
+class Prediction(BaseModel):
+    hour: int
+    minute: int = Field(description="The end of that hour")
+    made_minute: int = Field(description="Later than `minute` + 1 if the monitor was catching up")
+    probability: float
+    alarm: bool
+    is_stale: bool = Field(description="It rests on no recent vital sign")
+    measures: Measures
+    reasons: list[Reason] | None
+
+
+class NewAcknowledgement(BaseModel):
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
+    name: str = Field(min_length=1, max_length=100)
+    note: str = Field("", max_length=1000)
+
+
+class Acknowledgement(BaseModel):
+    name: str
+    note: str
+    minute: int
+    at_utc: str
+
+
+class Alarm(BaseModel):
+    """A run of consecutive hours at alarm, named by its first."""
+
+    alarm_id: int
+    stay_id: str
+    hour: int
+    minute: int
+    probability: float
+    acknowledgement: Acknowledgement | None
+
+
+class Bed(BaseModel):
+    stay_id: str
+    bed: str | None
+    care_unit: str | None
+    age_years: float | None
+    sex: str | None
+    start_minute: int
+    state: Literal["alarm", "stale", "waiting", "below_threshold", "left"]
+    explanation: str | None = Field(description="Why there is no current risk")
+    risk: float | None = Field(description="Null unless it is current and rests on recent data")
+    hour: int | None = Field(description="The last hour that was scored")
+    open_alarms: list[int] = Field(description="The ids of alarms that are not acknowledged")
+    latest: Measures | None = Field(description="As of now, and not of the last whole hour")
+
+
+class Patient(Bed):
+    predictions: list[Prediction]
+    alarms: list[Alarm]
+
+
+class RefusedRow(BaseModel):
+    minute: int
+    table_name: str
+    place: str
+    line: int | None
+    fault: str
+
+
+class Status(BaseModel):
+    notice: str = NOTICE
+    is_current: bool = Field(description="False if the feed or the scoring has fallen silent")
+    fault: str | None
+    feed_notices: list[str]
+    refused_rows: int = Field(description="How many rows the last 24 hours refused")
+    minute: int
+    replay_first_minute: int | None
+    replay_is_finished: bool
+    is_synthetic: bool = Field(description="The model or the replay rests on made-up patients")
+    threshold: float
+    alarm_rule: str
+    stale_minutes: int
+
+
+class Ward(BaseModel):
+    status: Status
+    beds: list[Bed]

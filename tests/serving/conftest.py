@@ -1,0 +1,81 @@
+"""One tiny model and one compilation of the feature models, shared by every test here."""
+
+import shutil
+from contextlib import ExitStack
+from unittest import mock
+
+import pytest
+from rich.console import Console
+
+from sepsismart.serving.features import compile_features
+from sepsismart.serving.service import Settings, open_board
+from sepsismart.studies import run_study
+from sepsismart.warehouse.project import Project
+from serving.wards import Clock, Files
+
+TINY = {
+    "split": {"folds": 2, "inner_folds": 2},
+    "steps": {"impute": "none", "scale": "none"},
+    "analyses": {},
+    "baselines": [],
+    "bootstrap": 20,
+}
+
+
+@pytest.fixture(scope="session")
+def train(built_once, demo_warehouse):
+    def run(name, source, **spec):
+        def make(folder):
+            study = {"name": name, **TINY, **spec}
+            # The demo has too few cases for a useful model, and these tests need none.
+            with mock.patch("sepsismart.studies.splits._require_both_classes"):
+                run_study(study, out=folder, warehouse=demo_warehouse, source=source, jobs=1)
+
+        return built_once(f"serving-{name}", make)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def run_dir(train):
+    final = {"learner": "lightgbm", "params": {"n_estimators": 20}, "calibrate": False}
+    return train("onset", "mimic3", training_set="train_onset", final={**final, "alarm": 0.05})
+
+
+@pytest.fixture(scope="session")
+def compiled(built_once):
+    def make(folder):
+        compile_features(folder / "compiled", Project(), {}, Console(quiet=True))
+
+    return built_once("serving-compiled", make) / "compiled"
+
+
+@pytest.fixture
+def state(tmp_path, compiled):
+    """A state folder in which dbt has run already."""
+    shutil.copytree(compiled, tmp_path / "state" / "compiled")
+    (tmp_path / "state" / "lock").touch()
+    return tmp_path / "state"
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def files(tmp_path):
+    return Files(tmp_path / "feed")
+
+
+@pytest.fixture
+def start(run_dir, state, clock, files):
+    """Opens the monitor, after closing any earlier one as a restart would."""
+    with ExitStack() as stack:
+
+        def restart(**settings):
+            stack.close()
+            settings = {"feed": str(files.folder), "state": state, **settings}
+            return stack.enter_context(open_board(Settings(run_dir, **settings), clock))
+
+        yield restart
