@@ -9,11 +9,12 @@ import click
 from sepsismart.cli import options
 from sepsismart.errors import SepsismartError
 
+_NAME = click.argument("name", metavar="NAME|SPEC.yml")
+
 
 def _run_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in reversed(
         [
-            click.argument("name", metavar="NAME|SPEC.yml"),
             click.option(
                 "--source",
                 multiple=True,
@@ -63,7 +64,7 @@ def _settings(pairs: tuple[str, ...]) -> dict[str, Any]:
     return settings
 
 
-def _run(function: Callable[..., Any], name: str, arguments: dict[str, Any]) -> None:
+def _run(function: Callable[..., Any], name: str | Path, arguments: dict[str, Any]) -> None:
     try:
         run = function(name, **arguments)
     except KeyboardInterrupt:
@@ -72,6 +73,7 @@ def _run(function: Callable[..., Any], name: str, arguments: dict[str, Any]) -> 
 
 
 @click.command()
+@_NAME
 @_run_options
 def study(name: str, **arguments: Any) -> None:
     """Run a study: fit, validate, and write a report and a model.
@@ -84,12 +86,27 @@ def study(name: str, **arguments: Any) -> None:
 
 
 @click.command()
+@_NAME
 @_run_options
 def audit(name: str, **arguments: Any) -> None:
     """Go from a paper's protocol to ours, one change at a time. Saves no model."""
     from sepsismart.studies import audit_study
 
     _run(audit_study, name, arguments)
+
+
+@click.command()
+@click.argument("run_dir", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--site", "sites", multiple=True, help="Use only this hospital of the source.")
+@_run_options
+def adapt(run_dir: Path, **arguments: Any) -> None:
+    """Adapt a saved early-warning model to your hospital, without the data that it learned from.
+
+    Writes a study folder, whose report compares the adapted model with the original.
+    """
+    from sepsismart.studies import adapt_model
+
+    _run(adapt_model, run_dir, arguments)
 
 
 @click.command()
@@ -104,4 +121,4 @@ def spec(name: str | None) -> None:
         click.echo(spec_path(name).read_bytes(), nl=False)
 
 
-COMMANDS: list[click.Command] = [study, audit, spec]
+COMMANDS: list[click.Command] = [study, audit, adapt, spec]

@@ -7,6 +7,8 @@ import numpy as np
 import polars as pl
 from sklearn.metrics import precision_recall_curve, roc_curve
 
+from sepsismart.studies.hourly.utility import UTILITY, best_threshold
+
 # Needs no inner folds: the share of cases that the model was shown, so 0.5 after balancing.
 BASE_RATE = "base_rate"
 
@@ -38,6 +40,7 @@ def _f1(rows: pl.DataFrame, risk: np.ndarray) -> float:
 ALARM_RULES: dict[str, AlarmRule] = {
     "youden": AlarmRule("the highest sum of sensitivity and specificity", _youden),
     "f1": AlarmRule("the highest F1", _f1),
+    UTILITY: AlarmRule("the highest utility", best_threshold),
 }
 
 

@@ -60,7 +60,9 @@ class Cohort:
         return replace(self, rows=self.rows[index], X=self.X[index])
 
     def with_labels(self, labels: np.ndarray) -> Self:
-        return replace(self, rows=self.rows.with_columns(label=pl.Series(labels)))
+        # A time of onset would give the true labels away.
+        forgotten = pl.when(False).then(pl.col("^onset_minute$"))
+        return replace(self, rows=self.rows.with_columns(forgotten, label=pl.Series(labels)))
 
     def columns(self, features: Sequence[str]) -> np.ndarray:
         if list(features) == self.features:
@@ -111,7 +113,10 @@ def load_cohort(store: Store, spec: Spec) -> Cohort:
                 f"'{name}' cannot be a feature: it is not known until after the prediction time, "
                 "so a model that used it could not be used on a patient. Remove it from the spec."
             )
-    features = choose_features(spec.features, catalog)
+    chosen = choose_features(spec.features, catalog)
+    # Most of an hourly mart's columns are empty in any one source, and would fill the memory.
+    needed = {*recorded_features(store, spec, chosen), *named_features(spec)}
+    features = [name for name in chosen if name in needed]
 
     def select(expressions: list[str]) -> pl.DataFrame:
         return store.sql(
@@ -133,7 +138,15 @@ def load_cohort(store: Store, spec: Spec) -> Cohort:
     patient = pl.struct("source", pl.coalesce("patient_id", "stay_id")).rank("dense") - 1
     rows = rows.with_columns(pl.col("site", "period").cast(pl.String), patient=patient)
     rows, notes = _with_baselines(store, spec, rows, columns, select)
+    if empty := [name for name in chosen if name not in needed]:
+        notes.append(describe_left_out("never recorded", empty))
     cohort = Cohort(rows, X, features, catalog, notes=notes)
+    if sites := spec.cohort.sites:
+        present = rows["site"].drop_nulls().unique().to_list()
+        for site in set(sites) - set(present):
+            raise unknown("site", site, present)
+        is_there = rows["site"].is_in(sites).fill_null(False).to_numpy()
+        cohort = cohort.requiring(is_there, f"At site {', '.join(sites)}")
     for name, bounds in spec.cohort.where.items():
         if name not in catalog:
             raise unknown("feature", name, catalog, "cohort.where")
@@ -142,6 +155,24 @@ def load_cohort(store: Store, spec: Spec) -> Cohort:
         limits = " and ".join(f"{side} {at:g}" for side, at in sides if at is not None)
         cohort = cohort.requiring(bounds.contains(column.to_numpy()), f"{name} {limits or 'known'}")
     return cohort
+
+
+def recorded_features(store: Store, spec: Spec, names: list[str]) -> list[str]:
+    """Those of the training set's columns that hold any value in the spec's sources and sites."""
+    if not names:
+        return []
+    counts = store.sql(
+        f"select {', '.join(f'count({identifier(name)})' for name in names)}"
+        f" from marts.{identifier(spec.training_set[0])} where list_contains(?, source)"
+        + " and list_contains(?, site)"
+        * bool(spec.cohort.sites),
+        [spec.sources, *filter(None, [spec.cohort.sites])],
+    )
+    return [name for name, count in zip(names, counts.row(0), strict=True) if count]
+
+
+def describe_left_out(reason: str, names: list[str]) -> str:
+    return f"Columns left out as {reason}: {', '.join(names) if len(names) <= 15 else len(names)}."
 
 
 def named_features(spec: Spec) -> list[str]:

@@ -15,6 +15,7 @@ from sklearn.linear_model import LogisticRegression
 from sepsismart.errors import SepsismartError
 from sepsismart.studies.cohort import BASELINE, Cohort
 from sepsismart.studies.folder import read_json, write_json
+from sepsismart.studies.hourly.utility import UTILITY, best_threshold
 from sepsismart.studies.progress import following
 from sepsismart.studies.recipes import FINAL, Recipe
 from sepsismart.studies.results import Analysis, Findings, HeldOut
@@ -163,4 +164,11 @@ def _predict_from_score(training: Training, test: Cohort, name: str) -> Predicti
     risk[has_score] = model.predict_proba(((test_score[has_score] - centre) / spread)[:, None])[
         :, 1
     ]
-    return risk, risk >= y.mean(), {"threshold": y.mean(), "seconds": 0, "tuned": {}}
+    threshold = float(y.mean())
+    if training.spec.final.alarm == UTILITY:
+        # A baseline that is judged by utility gets its best threshold for it too.
+        scores = training.cohort.rows[name].fill_null(np.nan).to_numpy()
+        cut = best_threshold(training.cohort.rows, np.sign(model.coef_[0, 0]) * scores)
+        cut *= np.sign(model.coef_[0, 0])
+        threshold = float(model.predict_proba([[(cut - centre) / spread]])[0, 1]) * (1 - 1e-9)
+    return risk, risk >= threshold, {"threshold": threshold, "seconds": 0, "tuned": {}}

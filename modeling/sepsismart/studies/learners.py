@@ -6,14 +6,10 @@ from typing import Any
 from sklearn import discriminant_analysis, ensemble, linear_model, neighbors, neural_network, svm
 from sklearn.tree import DecisionTreeClassifier
 
-from sepsismart.errors import SepsismartError
 from sepsismart.estimators import RegularisedDiscriminant, SullivanPoints
+from sepsismart.studies.hourly.learners import HOURLY_LEARNERS
 
 Learner = Callable[[int, int], Any]
-
-
-class MissingExtra(SepsismartError):
-    """Raised by a learner or resampler whose library is absent. The study goes on without it."""
 
 
 def _xgboost(seed: int, threads: int) -> Any:
@@ -56,6 +52,7 @@ def _catboost(seed: int, threads: int) -> Any:
 
 LEARNERS: dict[str, Learner] = {
     "adaboost": lambda seed, _: ensemble.AdaBoostClassifier(random_state=seed),
+    "bagging": lambda seed, _: ensemble.BaggingClassifier(random_state=seed),
     "catboost": _catboost,
     "entropy_tree": lambda seed, _: DecisionTreeClassifier(criterion="entropy", random_state=seed),
     # Forests keep to one thread: several add up their trees in an order that varies.
@@ -72,8 +69,11 @@ LEARNERS: dict[str, Learner] = {
         (32,), learning_rate_init=0.01, alpha=0.01, tol=2e-3, n_iter_no_change=5, random_state=seed
     ),
     "points": lambda *_: SullivanPoints(),
+    "qda": lambda *_: discriminant_analysis.QuadraticDiscriminantAnalysis(reg_param=0.01),
     "random_forest": lambda seed, _: ensemble.RandomForestClassifier(random_state=seed),
     "rda": lambda *_: RegularisedDiscriminant(),
     "svc": lambda seed, _: svm.SVC(random_state=seed),
+    "tree": lambda seed, _: DecisionTreeClassifier(random_state=seed),
     "xgboost": _xgboost,
+    **HOURLY_LEARNERS,
 }

@@ -9,7 +9,8 @@ from sklearn.base import clone
 
 from sepsismart.errors import SepsismartError
 from sepsismart.studies.alarms import ALARM_RULES, BASE_RATE
-from sepsismart.studies.learners import LEARNERS, MissingExtra
+from sepsismart.studies.hourly.extras import MissingExtra
+from sepsismart.studies.learners import LEARNERS
 from sepsismart.studies.spec import Model, Spec, Steps, unknown
 from sepsismart.studies.steps import IMPUTERS, RESAMPLERS, SCALERS
 

@@ -52,6 +52,8 @@ class Results:
     # Analyses add to these: entries of metrics.json, and (label, value, detail) for the summary.
     metrics: dict[str, Any] = field(default_factory=dict)
     highlights: list[tuple[str, str, str]] = field(default_factory=list)
+    # Sentences that end the answer, in the report and in the terminal.
+    statements: list[str] = field(default_factory=list)
 
     @property
     def baselines(self) -> list[str]:

@@ -24,6 +24,8 @@ TRUSTED_TYPES = [
     "numpy.dtype",
     "sepsismart.estimators.regularised_discriminant.RegularisedDiscriminant",
     "sepsismart.estimators.sullivan_points.SullivanPoints",
+    "sepsismart.studies.hourly.adapted.AdaptedBoosting",
+    "sepsismart.studies.hourly.boosting.UtilityBoosting",
     "sklearn.calibration._CalibratedClassifier",
     "sklearn.calibration._SigmoidCalibration",
     "sklearn.ensemble._hist_gradient_boosting.binning._BinMapper",

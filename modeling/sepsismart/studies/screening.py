@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from sepsismart.errors import SepsismartError
-from sepsismart.studies.cohort import Cohort, named_features
+from sepsismart.studies.cohort import Cohort, describe_left_out, named_features
 from sepsismart.studies.spec import Spec, unknown
 from sepsismart.studies.splits import development_rows
 
@@ -55,13 +55,9 @@ def screen(cohort: Cohort, spec: Spec) -> Cohort:
             f"No usable feature is left for {', '.join(spec.sources)}: each is missing, constant "
             "or excluded. Check the spec's features and cohort.max_column_missing."
         )
-    notes = [_describe(reason, names) for reason, names in dropped.items()]
+    notes = [describe_left_out(reason, names) for reason, names in dropped.items()]
     cohort = replace(cohort.keeping(kept), notes=cohort.notes + notes)
     if (limit := spec.cohort.max_row_missing) < 1:
         is_filled = np.isnan(cohort.X).mean(axis=1) <= limit
         cohort = cohort.requiring(is_filled, f"At most {limit:.0%} of the features missing")
     return cohort
-
-
-def _describe(reason: str, names: list[str]) -> str:
-    return f"Columns left out as {reason}: {', '.join(names) if len(names) <= 15 else len(names)}."

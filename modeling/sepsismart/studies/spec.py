@@ -41,6 +41,7 @@ class Range(Strict):
 
 
 class CohortRules(Strict):
+    sites: Texts = []
     where: dict[str, Range] = {}
     max_column_missing: Share = 1
     max_row_missing: Share = 1
@@ -77,6 +78,8 @@ class Backward(Strict):
 
 
 class Select(Strict):
+    # How many of the features that correlate most with the label are kept.
+    correlation: int | None = Field(default=None, ge=1)
     consensus: Consensus | None = None
     backward: Backward | None = None
 

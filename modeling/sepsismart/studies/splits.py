@@ -118,7 +118,10 @@ def _fold_numbers(cohort: Cohort, rule: SplitRule, seed: int) -> np.ndarray:
     groups = cohort.rows.select(group.rank("dense") - 1).to_series().to_numpy().astype(int)
     sizes = np.bincount(groups)
     if len(sizes) < 2:
-        raise SepsismartError(f"The data has only one {rule.by}, so it cannot be split by it.")
+        raise SepsismartError(
+            f"The data has only one {rule.by}, so it cannot be split by it."
+            + " Repeat --source to pool it with another hospital's data." * (rule.by == "site")
+        )
     filled, fold_of = np.zeros(min(rule.folds, len(sizes))), np.zeros(len(sizes), dtype=int)
     for largest in np.argsort(-sizes, kind="stable"):
         fold_of[largest] = filled.argmin()

@@ -12,7 +12,10 @@ from sklearn.experimental import enable_iterative_imputer  # noqa: F401
 from sklearn.impute import IterativeImputer, SimpleImputer
 from sklearn.preprocessing import MinMaxScaler, QuantileTransformer, StandardScaler
 
+from sepsismart.errors import SepsismartError
 from sepsismart.estimators import RankConsensus, SubsetSmoteEnsemble
+from sepsismart.studies.hourly import extras
+from sepsismart.studies.hourly.ctgan_sampler import PAPER_GROWTH, CtganSampler
 from sepsismart.studies.learners import LEARNERS
 from sepsismart.studies.spec import Consensus
 
@@ -20,6 +23,7 @@ RANKERS = ("xgboost", "random_forest", "extra_trees")
 
 IMPUTERS: dict[str, Callable[[int], Any]] = {
     "none": lambda seed: None,
+    "mean": lambda seed: SimpleImputer(strategy="mean", keep_empty_features=True),
     "median": lambda seed: SimpleImputer(strategy="median", keep_empty_features=True),
     "mice": lambda seed: IterativeImputer(
         max_iter=3,
@@ -48,6 +52,17 @@ def _after(sampler: Any, learner: Any) -> Pipeline:
     return Pipeline([("resample", sampler), ("estimator", learner)])
 
 
+def _ctgan(learner: Any, seed: int, growth: float | None) -> Pipeline:
+    extras.require("torch", "ctgan")
+    return _after(CtganSampler(growth=growth, random_state=seed), learner)
+
+
+def _class_weight(learner: Any) -> Any:
+    if "class_weight" not in learner.get_params():
+        raise SepsismartError(f"{type(learner).__name__} takes no class weights. Use a resampler.")
+    return learner.set_params(class_weight="balanced")
+
+
 # Each wraps a learner, given a seed and the size of the smaller class. The result keeps the
 # learner under the parameter `estimator`, so that a grid can reach it.
 RESAMPLERS: dict[str, Callable[[Any, int, int], Any]] = {
@@ -57,6 +72,9 @@ RESAMPLERS: dict[str, Callable[[Any, int, int], Any]] = {
     "smote_tomek": lambda learner, seed, minority: _after(
         SMOTETomek(smote=smote(seed, minority), random_state=seed), learner
     ),
+    "class_weight": lambda learner, seed, minority: _class_weight(learner),
+    "ctgan": lambda learner, seed, minority: _ctgan(learner, seed, None),
+    "ctgan_under": lambda learner, seed, minority: _ctgan(learner, seed, PAPER_GROWTH),
     "subset_smote": lambda learner, seed, minority: SubsetSmoteEnsemble(learner, 3, seed),
 }
 

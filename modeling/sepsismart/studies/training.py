@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 from imblearn.pipeline import Pipeline
 from sklearn.calibration import CalibratedClassifierCV
+from sklearn.feature_selection import r_regression
 from sklearn.model_selection import GridSearchCV
 
 from sepsismart.errors import SepsismartError
@@ -23,6 +24,7 @@ from sepsismart.studies.fitted import (
     logit,
     wants_rows,
 )
+from sepsismart.studies.hourly.utility import UTILITY
 from sepsismart.studies.recipes import FINAL, MEAN, Recipe
 from sepsismart.studies.spec import Spec, Steps
 from sepsismart.studies.splits import inner_splits, sample_patients
@@ -31,6 +33,11 @@ from sepsismart.studies.statistics.regression import backward_selection
 from sepsismart.studies.steps import IMPUTERS, RESAMPLERS, SCALERS, rank_consensus
 
 T = TypeVar("T")
+
+
+def label_correlations(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Pearson's r of each column; 0 for a constant one."""
+    return r_regression(X.astype(float), y)
 
 
 class Training:
@@ -153,6 +160,11 @@ class Training:
             ranking = self.ranking(steps)
             agreed = ranking.order_[: ranking.support_.sum()]
             preparation = replace(preparation, selected=agreed.tolist())
+        if top := steps.select.correlation:
+            candidates = preparation.selected or range(len(preparation.columns))
+            values = label_correlations(preparation.transform(self.cohort.X), self.cohort.y)
+            strongest = np.argsort(-np.abs(values), kind="stable")[:top]
+            preparation = replace(preparation, selected=[candidates[i] for i in strongest])
         if options := steps.select.backward:
             earlier = preparation.selected or range(len(preparation.columns))
             X = preparation.transform(self.cohort.X)
@@ -212,12 +224,20 @@ class Training:
         recipe, cohort = self.recipes[name], self.cohort
         model = self.fit(recipe)
         predictor = Predictor(model, cohort.features, recipe.alarm, model.base_rate)
-        if name == FINAL and self.spec.final.calibrate:
+        # Such a learner has calibrated itself, and placed the utility rule, on its own inner folds.
+        own = (
+            getattr(model.learners[0], "alarm_threshold_", None)
+            if isinstance(model, Single)
+            else None
+        )
+        if name == FINAL and self.spec.final.calibrate and own is None:
             held_out = logit(self.out_of_fold(recipe))
             predictor.intercept, predictor.slope = recalibration(cohort.y, held_out)
             predictor.threshold = float(cohort.y.mean())
         if not isinstance(recipe.alarm, str):
             predictor.threshold = recipe.alarm
+        elif recipe.alarm == UTILITY and own is not None:
+            predictor.threshold = own
         elif recipe.alarm != BASE_RATE:
             risk = predictor.calibrated(self.out_of_fold(recipe))
             predictor.threshold = ALARM_RULES[recipe.alarm].choose(cohort.rows, risk)

@@ -51,3 +51,18 @@ models:
       - {name: label_5h, description: "1 if onset falls in (hour, hour + 5]."}
       - {name: onset_minute, description: "{{ doc('onset_minute') }}", config: {meta: {unit: minutes}}}
       - {name: suspicion_minute, description: "{{ doc('suspicion_minute') }}", config: {meta: {unit: minutes}}}
+
+  - name: train_later_sepsis
+    description: >
+      One row per stay that is at risk at hour `landmark_hour` (6). `feature_catalog` describes the other columns.
+    columns:
+      - {name: source, description: "{{ doc('source') }}"}
+      - {name: stay_id, description: "{{ doc('stay_id') }}"}
+      - {name: patient_id, description: "{{ doc('patient_id') }}"}
+      - {name: site, description: "{{ doc('site') }}"}
+      - {name: period, description: "{{ doc('period') }}"}
+      - {name: hour, description: "{{ doc('hour') }}", config: {meta: {unit: hours}}}
+      - {name: fold, description: "{{ doc('fold') }}"}
+      - {name: label, description: "1 if the stay has an onset after this hour."}
+      - {name: onset_minute, description: "{{ doc('onset_minute') }}", config: {meta: {unit: minutes}}}
+      - {name: suspicion_minute, description: "{{ doc('suspicion_minute') }}", config: {meta: {unit: minutes}}}

@@ -87,7 +87,7 @@ def _answer(results: Results) -> str:
         )
         rows = len(results.held_out[name].y)
         text += "." if rows == len(held.y) else f" in the {rows:,} rows that have it."
-    return text
+    return " ".join([text, *results.statements])
 
 
 def _left_out(results: Results) -> list[str]:
@@ -137,7 +137,7 @@ def _flow_steps(results: Results) -> list[dict[str, Any]]:
     store, spec, cohort = results.store, results.spec, results.cohort
     (training_set,) = spec.training_set
     is_timed = rows_of(store, "stays", spec.sources)["is_timed"].any()
-    kinds = {"onset": "at_risk", "coded": "sepsis_coded"}
+    kinds = {"onset": "at_risk", "later_sepsis": "at_risk", "coded": "sepsis_coded"}
     parent = next((v for k, v in kinds.items() if k in training_set), "sepsis3")
     attrition = rows_of(store, "cohort_attrition", spec.sources).filter(
         pl.col("cohort").str.strip_prefix("cohort_") == (parent if is_timed else "registry")

@@ -13,6 +13,7 @@ _OUTCOMES = {
     "train_mortality_hospital": "death in hospital",
     "train_mortality_coded_hospital": "death in hospital",
     "train_mortality_coded_icu": "death in the ICU",
+    "train_later_sepsis": "sepsis later in the ICU stay",
     "train_onset": "the onset of sepsis",
 }
 

@@ -2,11 +2,16 @@
 
 from collections.abc import Callable
 
+from sepsismart.studies.audits.augment import synthetic_first
 from sepsismart.studies.audits.ladder import Bench, Ladder
 from sepsismart.studies.audits.mortality import points, stacking, subsets
+from sepsismart.studies.audits.onset import near_onset, small_target
 
 AUDITS: dict[str, Callable[[Bench], Ladder]] = {
     "stacking": stacking,
     "subsets": subsets,
     "points": points,
+    "near_onset": near_onset,
+    "small_target": small_target,
+    "synthetic_first": synthetic_first,
 }

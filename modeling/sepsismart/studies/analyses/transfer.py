@@ -1,0 +1,184 @@
+"""The report's section on moving a model from each fold's training hospitals to its test ones."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from sepsismart.errors import SepsismartError
+from sepsismart.report.figures import BLUE, GREEN, GREY, RED, Figure, figure
+from sepsismart.report.page import Block, Note, Table
+from sepsismart.studies.cohort import Cohort
+from sepsismart.studies.hourly import extras
+from sepsismart.studies.hourly.burden import Ward
+from sepsismart.studies.hourly.trial import OURS, TEST_OTHERS_PER_HOUR, run_trial
+from sepsismart.studies.hourly.utility import require_hours
+from sepsismart.studies.recipes import FINAL, Recipe
+from sepsismart.studies.results import Analysis, Findings, Results
+from sepsismart.studies.spec import Spec
+from sepsismart.studies.statistics.metrics import Estimate, auroc
+from sepsismart.studies.training import Training
+
+_METHODS = {
+    "source_only": ("source only", GREY),
+    "target_only": ("target only", RED),
+    "recalibrated": ("recalibrated", GREEN),
+    "shared_features": ("transferred, shared features only", None),
+    "transferred": ("transferred", BLUE),
+}
+_MODELS = {OURS: "final's boosting", "lightgbm": "paper's LightGBM", "mlp": "paper's MLP"}
+_MODELS["mean"] = "paper's mean"
+
+
+class Transfer(Analysis):
+    """Adapts on `draws` samples of `patients` target patients, and on one of each `curve` size."""
+
+    title: ClassVar[str] = "Transfer"
+    precedes_results: ClassVar[bool] = True
+    patients: int = Field(default=453, ge=10)
+    draws: int = Field(default=3, ge=1, le=100)
+    curve: list[int] = [100, 1500, 4000]
+
+    def check(self, spec: Spec, recipes: dict[str, Recipe], cohort: Cohort) -> None:
+        require_hours(cohort.rows, "analyses.transfer")
+        final = recipes[FINAL]
+        if (final.learner, final.steps.impute, final.steps.scale) != (
+            "utility_boosting",
+            "none",
+            "none",
+        ):
+            raise SepsismartError(
+                "analyses.transfer needs final: {learner: utility_boosting, "
+                "steps: {impute: none, scale: none}}."
+            )
+
+    def in_fold(self, training: Training, test: Cohort, position: int) -> Any:
+        return run_trial(training, test, self.patients, self.draws, self.curve)
+
+    def report(self, results: Results, found: Findings) -> list[Block]:
+        results.metrics["transfer"] = {"directions": found.folds}
+        blocks: list[Block] = [_without_labels(results, found.folds)]
+        trials = [trial for trial in found.folds if "on_target" in trial]
+        if len(trials) < len(found.folds):
+            blocks.append(Note("A direction has too few cases to adapt and to test.", "warning"))
+        if not extras.has("torch"):
+            results.left_out["the transferred MLP and the mean"] = extras.HOW_TO_GET
+        if not trials:
+            return blocks
+        blocks.append(
+            "To use target labels, the source models are fitted again without a fifth of the "
+            "source's patients, who are kept for the retest. They adapt on patients drawn from two "
+            "fifths of the target, and are tested on the other three: on every hour near an onset "
+            f"and {TEST_OTHERS_PER_HOUR} times as many others, weighted back to all hours. Figures "
+            "are means over the draws; intervals reflect the choice of test patients."
+        )
+        for position, trial in enumerate(trials):
+            results.statements.append(_verdict(trial))
+            blocks += [_verdict(trial), _table(trial, "on_target", f"transfer_{position}")]
+            if names := trial["new_features"]:
+                listed = ", ".join(names[:10]) + (" and others" if len(names) > 10 else "")
+                blocks.append(f"Features that only {trial['target']} has: {listed}.")
+        blocks.append(_curves(trials))
+        return blocks + [_table(t, "on_source", f"retest_{i}") for i, t in enumerate(trials)]
+
+
+def _direction(trial: dict[str, Any]) -> str:
+    return f"{trial['source']} to {trial['target']}"
+
+
+def _estimate(mark: dict[str, Any], name: str) -> Estimate:
+    return Estimate(*np.array([*mark.get(name, {"value": None}).values()], dtype=float))
+
+
+def _without_labels(results: Results, trials: list[dict[str, Any]]) -> Table:
+    final, folds = results.held_out[FINAL], [split.fold for split in results.splits]
+    wards = [Ward(results.cohort.rows[final.index[final.fold == fold]]) for fold in folds]
+    parts = [w.statistic(final.alarm[final.fold == f]) for w, f in zip(wards, folds, strict=True)]
+    ends = np.cumsum([len(ward.patients) for ward in wards])[:-1]
+
+    def statistic(weights: np.ndarray) -> dict[str, np.ndarray]:
+        each = [p(w)["utility"] for p, w in zip(parts, np.split(weights, ends, 1), strict=True)]
+        return {**{str(i): value for i, value in enumerate(each)}, "mean": np.mean(each, axis=0)}
+
+    utility = results.estimate(statistic, np.concatenate([ward.patients for ward in wards]))
+    rows = []
+    for position, (trial, fold) in enumerate(zip(trials, folds, strict=True)):
+        held, own = final.where(final.fold == fold), utility[str(position)]
+        trial["without_labels"] = {"utility": own, "auroc": auroc(held.y, held.risk)}
+        rows.append(
+            {"Direction": _direction(trial), "Rows": len(held.y), "Utility": f"{own}"}
+            | {"AUROC": trial["without_labels"]["auroc"]}
+        )
+    results.metrics["transfer"]["mean_utility_without_labels"] = mean = utility["mean"]
+    detail = f"mean over directions; 95% CI {mean.interval()}"
+    results.highlights.append(("Utility with no target labels", f"{mean.value:.3f}", detail))
+    results.statements.append(f"With no target labels, the mean utility is {mean}.")
+    caption = "final in hospitals that it never saw, with its own threshold, on every hour"
+    return Table("transfer", caption, [*rows, {"Direction": "Mean", "Utility": f"{mean}"}])
+
+
+def _verdict(trial: dict[str, Any]) -> str:
+    gains = {
+        mark["method"]: _estimate(mark, "utility_gain")
+        for mark in trial["on_target"]
+        if mark["model"] == OURS and "utility_gain" in mark
+    }
+    if not gains:
+        return f"{_direction(trial)}: {trial['patients']:,} target patients hold too few cases."
+    return (
+        f"{_direction(trial)}, with {trial['patients']:,} target patients: transfer changes "
+        f"utility by {gains['source_only']:+.3f} against the source's model alone, and by "
+        f"{gains['target_only']:+.3f} against a model of the target alone."
+    )
+
+
+def _table(trial: dict[str, Any], tested: str, name: str) -> Table:
+    marks = [mark for mark in trial[tested] if mark["patients"] in (0, trial["patients"])]
+    marks.sort(key=lambda m: ([*_MODELS].index(m["model"]), [*_METHODS].index(m["method"])))
+    rows = [
+        {"Model": _MODELS[mark["model"]], "Method": _METHODS[mark["method"]][0]}
+        | {
+            "AUROC": f"{_estimate(mark, 'auroc')}",
+            "Transfer's gain in AUROC": f"{_estimate(mark, 'auroc_gain'):+.3f}",
+            "Utility": f"{_estimate(mark, 'utility')}",
+            "Transfer's gain in utility": f"{_estimate(mark, 'utility_gain'):+.3f}",
+        }
+        for mark in marks
+    ]
+    if tested == "on_source":
+        return Table(name, f"{_direction(trial)}: the retest in the source", rows, folded=True)
+    caption = f"{_direction(trial)}: tested on {trial['test_patients']:,} other target patients"
+    return Table(name, caption, rows)
+
+
+def _curves(trials: list[dict[str, Any]]) -> Figure:
+    paper = "mean" if any(m["model"] == "mean" for m in trials[0]["on_target"]) else "lightgbm"
+    panels = [(OURS, "utility", "Utility"), (OURS, "auroc", "AUROC"), (paper, "auroc", "AUROC")]
+    caption = "Learning curves over the number of target patients, with 95% intervals."
+    size: dict[str, Any] = {"width": 9, "height": 0.3 + 2.6 * len(trials), "nrows": len(trials)}
+    with figure("learning_curve", caption, ncols=3, squeeze=False, **size) as result:
+        for row, trial in zip(result.axes, trials, strict=True):
+            for axes, (model, metric, label) in zip(row, panels, strict=True):
+                marks = [mark for mark in trial["on_target"] if mark["model"] == model]
+                _draw(axes, marks, metric)
+                axes.set(title=f"{_direction(trial)}: {_MODELS[model]}"[:44], ylabel=label)
+        result.axes[0, 0].legend(loc="lower right")
+    return result
+
+
+def _draw(axes: Any, marks: list[dict[str, Any]], metric: str) -> None:
+    sizes = sorted({mark["patients"] for mark in marks} - {0}) or [1]
+    for method, (title, colour) in _METHODS.items():
+        own = [mark for mark in marks if mark["method"] == method]
+        # Recalibration changes no ranking.
+        if not own or colour is None or (method, metric) == ("recalibrated", "auroc"):
+            continue
+        at = sizes if method == "source_only" else [mark["patients"] for mark in own]
+        estimates = [_estimate(mark, metric) for mark in own] * (len(at) // len(own))
+        value, low, high = np.array([(e.value, e.low, e.high) for e in estimates]).T
+        marker = "" if method == "source_only" else "o"
+        axes.plot(at, value, color=colour, marker=marker, markersize=3.5, label=title)
+        axes.fill_between(at, low, high, color=colour, alpha=0.12, linewidth=0)
+    axes.set(xscale="log", xlabel="Target patients")
+    axes.set_xticks(sizes, [f"{size:,}" for size in sizes])
+    axes.minorticks_off()

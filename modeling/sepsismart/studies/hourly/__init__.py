@@ -1,0 +1,1 @@
+"""What the studies of sepsis onset add to the runner: learners, analyses and audits."""

@@ -1,0 +1,77 @@
+"""`sepsismart adapt`: a study of a saved model in another hospital, which saves the adapted one."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from sepsismart.errors import SepsismartError
+from sepsismart.store import Store
+from sepsismart.studies.cohort import recorded_features
+from sepsismart.studies.hourly.adapted import digest_of, load_source
+from sepsismart.studies.hourly.boosting import ALONE
+from sepsismart.studies.resolving import resolve_spec
+from sepsismart.studies.runner import StudyRun, run_study
+from sepsismart.studies.spec import SpecFile
+
+
+def adapt_model(
+    run_dir: str | Path,
+    *,
+    out: str | Path,
+    warehouse: str | Path = "warehouse.duckdb",
+    source: str | Sequence[str] | None = None,
+    sites: Sequence[str] = (),
+    settings: Mapping[str, Any] | None = None,
+    quick: bool = False,
+    **options: Any,
+) -> StudyRun:
+    """Continue the model in `run_dir` on the warehouse's patients, or on those of its `sites`.
+
+    The report compares it, by cross-validation, with the model as it was, the model recalibrated
+    and a model of these patients alone. `options` are those of `run_study`.
+    """
+    run_dir = Path(run_dir).resolve()
+    if Path(out).resolve() == run_dir:
+        raise SepsismartError(f"--out is {run_dir}, the model to adapt. Give another folder.")
+    predictor, _, inputs = load_source(run_dir)
+    spec = _spec({"start": str(run_dir), "digest": digest_of(run_dir)}, list(sites))
+    with Store(warehouse) as store:
+        resolved = resolve_spec(SpecFile(spec), store, source, quick, settings)
+        catalog = store.table("feature_catalog").select("feature", "definition_hash")
+        defined = set(catalog.iter_rows())
+        if changed := [n for n in inputs if (n, predictor.definition_hashes[n]) not in defined]:
+            raise SepsismartError(
+                f"{len(changed)} of the model's features are missing from {warehouse}, or mean "
+                f"something else there: {', '.join(changed[:8])}. Build the warehouse with the "
+                "version and the --var settings that the model was trained with."
+            )
+        # Named features are kept even if they are constant here, since the model reads them.
+        spec["features"] = {"only": [*recorded_features(store, resolved, inputs), "*"]}
+    return run_study(
+        spec, out=out, warehouse=warehouse, source=source, settings=settings, quick=quick, **options
+    )
+
+
+def _spec(start: dict[str, str], sites: list[str]) -> dict[str, Any]:
+    common = {"steps": {"impute": "none", "scale": "none"}, "alarm": "utility"}
+
+    def adapted(method: str) -> dict[str, Any]:
+        return {"learner": "adapted_boosting", "params": {**start, "method": method}, **common}
+
+    return {
+        "name": "adapted",
+        "title": "An early-warning model, adapted to this hospital",
+        "training_set": "train_onset",
+        "cohort": {"sites": sites},
+        "final": adapted("boost"),
+        "models": {
+            "source_only": adapted("unchanged"),
+            "recalibrated": adapted("recalibrate"),
+            "target_only": {"learner": "utility_boosting", "params": ALONE, **common},
+        },
+        "baselines": ["hours_in_icu", "news2", "sofa"],
+        "analyses": {"ward": {}, "shap": {"top": 20}, "subgroups": {}},
+        "bootstrap": 200,
+        "parallel": "threads",
+        "quick": {"analyses": {"shap": None, "subgroups": None}, "bootstrap": 50},
+    }

@@ -1,0 +1,193 @@
+"""`utility_boosting`: LightGBM trained on what an alarm would gain, and its transfer."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+from sklearn.base import BaseEstimator, ClassifierMixin
+
+from sepsismart.errors import SepsismartError
+from sepsismart.studies.hourly.sampling import Hours, Scale, offset
+from sepsismart.studies.hourly.utility import require_hours
+
+# Out-of-fold scores only place two lines, so a sample of the quiet hours is enough.
+_HELD_OUT_OTHERS = 4
+MIN_CASES = 2
+
+
+@lru_cache(maxsize=32)
+def _booster(text: str) -> Any:
+    from lightgbm import Booster
+
+    return Booster(model_str=text)
+
+
+class UtilityBoosting(ClassifierMixin, BaseEstimator):
+    """The mean of `members` boosters, each of which leaves out another part of the patients.
+
+    Each learns whether an alarm pays, weighted by how much. The parts left out then calibrate the
+    risk and place `alarm_threshold_`, so no further inner folds are needed.
+
+    A fitted model is a sum of `stages_`, one for each hospital that it has learned from. A stage is
+    its boosters in LightGBM's text format, and the positions of their inputs (-1: not recorded).
+    """
+
+    def __init__(
+        self,
+        *,
+        members: int = 4,
+        rounds: int = 400,
+        learning_rate: float = 0.06,
+        leaves: int = 48,
+        shrinkage: float = 2.2,
+        min_leaf_hours: int = 100,
+        column_share: float = 0.2,
+        others_per_hour: float = 2,
+        random_state: int = 0,
+        n_jobs: int = 1,
+    ) -> None:
+        self.members = members
+        self.rounds = rounds
+        self.learning_rate = learning_rate
+        self.leaves = leaves
+        self.shrinkage = shrinkage
+        self.min_leaf_hours = min_leaf_hours
+        self.column_share = column_share
+        self.others_per_hour = others_per_hour
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: np.ndarray, y: np.ndarray, rows: pl.DataFrame | None = None) -> Self:
+        return self.learn(X, Hours.of(require_hours(rows, "utility_boosting")))
+
+    def learn(self, X: np.ndarray, hours: Hours) -> Self:
+        self.stages_: list[dict[str, Any]] = []
+        held_out, score = self._add_stage(X, hours, lambda index: np.zeros(len(index)))
+        return self._scaled(Scale.fitted(held_out, score))
+
+    def start_from(self, source: "UtilityBoosting", columns: Sequence[int] | None = None) -> Self:
+        """Become `source`. `columns` says where each of its inputs lies in our X, or -1."""
+        self.stages_ = [dict(stage) for stage in source.stages_]
+        if columns is not None:
+            for stage in self.stages_:
+                stage["columns"] = [columns[i] if i >= 0 else -1 for i in stage["columns"]]
+        return self._scaled(source.scale)
+
+    def adapt(self, X: np.ndarray, hours: Hours) -> Self:
+        """Continue boosting on another hospital's hours. With no `rounds`, only recalibrate.
+
+        A few dozen cases cannot tell a slope, so the source's stays, and only the levels move.
+        """
+        _require_cases(hours)
+        earlier = np.zeros(len(X))
+        hours = hours.thinned(3 * _HELD_OUT_OTHERS, self.random_state)
+        earlier[hours.index] = score = self.score_of(X[hours.index])
+        if self.rounds:
+            shift = offset(score, hours.gain > 0, hours.stakes)
+            hours, score = self._add_stage(X, hours, lambda index: earlier[index] + shift)
+            score = score - shift
+        slope = self.scale.slope
+        intercept = offset(slope * score, hours.y, hours.weight)
+        cut = -offset(slope * score, hours.gain > 0, hours.stakes) / slope
+        return self._scaled(Scale(intercept, slope, cut))
+
+    @property
+    def scale(self) -> Scale:
+        return Scale(*self.scale_)
+
+    def score_of(self, X: np.ndarray, first_stage: int = 0) -> np.ndarray:
+        score = np.zeros(len(X))
+        for stage in self.stages_[first_stage:]:
+            score += self._mean_of_boosters(stage, X, raw_score=True)
+        return score
+
+    def predict_proba(self, X: np.ndarray) -> np.ndarray:
+        risk = self.scale.risk(self.score_of(X))
+        return np.column_stack([1 - risk, risk])
+
+    def contributions(self, X: np.ndarray) -> np.ndarray:
+        """SHAP values in log odds: a column for each input, and a last one for the rest."""
+        values = np.zeros((len(X), X.shape[1] + 1))
+        for stage in self.stages_:
+            shares = self._mean_of_boosters(stage, X, pred_contrib=True)
+            np.add.at(values.T, [*stage["columns"], -1], shares.T)
+        values *= self.scale.slope
+        values[:, -1] += self.scale.intercept
+        return values
+
+    def _mean_of_boosters(self, stage: dict[str, Any], X: np.ndarray, **output: bool) -> np.ndarray:
+        if (columns := stage["columns"]) != list(range(X.shape[1])):
+            X = X.take(columns, axis=1)
+            X[:, np.array(columns) < 0] = np.nan
+        boosters = map(_booster, stage["boosters"])
+        return np.mean([b.predict(X, num_threads=self.n_jobs, **output) for b in boosters], axis=0)
+
+    def _scaled(self, scale: Scale) -> Self:
+        self.classes_ = np.array([0, 1])
+        self.scale_ = [scale.intercept, scale.slope, scale.cut]
+        self.alarm_threshold_ = float(scale.risk(scale.cut))
+        return self
+
+    def _add_stage(
+        self, X: np.ndarray, hours: Hours, start: Callable[[np.ndarray], np.ndarray]
+    ) -> tuple[Hours, np.ndarray]:
+        """Returns hours with their scores from the member that did not see their patient."""
+        import lightgbm
+
+        if self.members < 2 or self.rounds < 1:
+            raise SepsismartError("utility_boosting needs at least 2 members and 1 round.")
+        _require_cases(hours)
+        folds = hours.folds(self.members, self.random_state)
+        boosters, held_out, scores = [], [], []
+        for member in range(self.members):
+            seed = [self.random_state, member]
+            train = hours.where(folds != member).thinned(self.others_per_hour, seed)
+            data = lightgbm.Dataset(
+                X[train.index], train.gain > 0, weight=train.stakes, init_score=start(train.index)
+            )
+            booster = lightgbm.train(self._parameters(member, train), data, self.rounds)
+            boosters.append(booster.model_to_string())
+            test = hours.where(folds == member).thinned(_HELD_OUT_OTHERS, seed)
+            if len(test.index):
+                own = booster.predict(X[test.index], raw_score=True, num_threads=self.n_jobs)
+                held_out.append(test)
+                scores.append(start(test.index) + np.asarray(own))
+        self.stages_.append({"boosters": boosters, "columns": list(range(X.shape[1]))})
+        return Hours.joined(held_out), np.concatenate(scores)
+
+    def _parameters(self, member: int, train: Hours) -> dict[str, Any]:
+        return {
+            "objective": "binary",
+            "learning_rate": self.learning_rate,
+            "num_leaves": self.leaves,
+            # With the root of the data's size, so that one value suits a ward and a whole database.
+            "lambda_l2": self.shrinkage * float(np.sqrt(train.stakes.sum())),
+            "min_data_in_leaf": self.min_leaf_hours,
+            "feature_fraction": self.column_share,
+            # A patient's hours are alike, so exact split points would learn patients by heart.
+            "extra_trees": True,
+            "max_bin": 63,
+            "bin_construct_sample_cnt": 20_000,
+            "feature_pre_filter": False,
+            "seed": (self.random_state + member) % 2**31,
+            "deterministic": True,
+            "force_col_wise": True,
+            "num_threads": self.n_jobs,
+            "verbose": -1,
+        }
+
+
+def _require_cases(hours: Hours) -> None:
+    if hours.cases < MIN_CASES:
+        raise SepsismartError(
+            f"The training rows hold {hours.cases} patient(s) with sepsis, and boosting needs "
+            f"at least {MIN_CASES}. Use more patients."
+        )
+
+
+# How little a small hospital may change a model: shallow trees, few of them.
+GENTLE: dict[str, Any] = {"rounds": 100, "learning_rate": 0.05, "leaves": 8, "shrinkage": 5}
+# A few hundred patients on their own support fewer leaves and rounds than a whole hospital.
+ALONE: dict[str, Any] = {"rounds": 100, "learning_rate": 0.1, "leaves": 8}

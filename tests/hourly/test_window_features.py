@@ -1,0 +1,51 @@
+"""The SQL windows on the real demos, against the same definitions in Polars."""
+
+import numpy as np
+import polars as pl
+import pytest
+
+STAY = ["source", "stay_id"]
+
+
+def day(expression, statistic, **options):
+    return getattr(expression, f"rolling_{statistic}")(24, min_samples=1, **options)
+
+
+def so_far(expression):
+    return expression.fill_null(0).cum_sum() / expression.cum_count()
+
+
+DEFINITIONS = {
+    "heart_rate_sd_24h": day(pl.col("heart_rate_mean"), "std", ddof=0),
+    "heart_rate_count_24h": day(pl.col("heart_rate_max").is_not_null().cast(int), "sum"),
+    "heart_rate_change_6h": pl.col("heart_rate_last").diff(6),
+    "heart_rate_change_stay": pl.col("heart_rate_last") - so_far(pl.col("heart_rate_mean")),
+    "lactate_max_stay": pl.col("lactate_max").cum_max().forward_fill(),
+    "lactate_min_24h": day(pl.col("lactate_min"), "min"),
+    "lactate_share_stay": pl.col("lactate_max").cum_count() / pl.col("hour").cum_count(),
+    "sf_ratio": pl.col("spo2_last") / (pl.col("fio2_last") / 100),
+}
+
+
+@pytest.mark.parametrize("feature", DEFINITIONS)
+def test_a_window_equals_its_definition(real_store, feature):
+    inputs = set(DEFINITIONS[feature].meta.root_names()) - {"hour"}
+    rows = real_store.sql(
+        f"select source, stay_id, hour, {feature}, "
+        + ", ".join(f"{name}::double as {name}" for name in inputs)
+        + " from marts.features_hourly join marts.features_window using (source, stay_id, hour)"
+        " order by source, stay_id, hour"
+    )
+    expected = rows.select(DEFINITIONS[feature].over(STAY)).to_series().cast(float)
+    assert rows[feature].count() > 1000
+    np.testing.assert_allclose(rows[feature].cast(float), expected, rtol=1e-5, atol=0.006)
+
+
+def test_later_sepsis_is_one_row_of_each_stay_still_at_risk(real_store):
+    rows = real_store.sql("select source, stay_id, label from marts.train_later_sepsis")
+    at_risk = real_store.sql(
+        "select source, stay_id, max(label) as label from marts.train_onset"
+        " group by all having max(hour) >= 6"
+    )
+    assert rows["label"].sum() > 0
+    assert sorted(rows.rows()) == sorted(at_risk.rows())
