@@ -20,6 +20,8 @@ from sepsismart.warehouse.project import Project
 from sepsismart.warehouse.workspace import DISK_FULL, Workspace
 
 _PARSED = "partial_parse.msgpack"
+# dbt keeps millions of objects alive, which the collector would otherwise walk again and again.
+_START_DBT = "import gc; gc.set_threshold(200_000, 20, 20); from dbt.cli.main import cli; cli()"
 
 
 def run_dbt(
@@ -34,7 +36,7 @@ def run_dbt(
     """Builds and tests `space.draft`. The data's paths are relative, so none meets Jinja."""
     encoded = json.dumps(variables, sort_keys=True, default=str)
     command = [
-        *(sys.executable, "-P", "-m", "dbt.cli.main", "build", "--fail-fast"),
+        *(sys.executable, "-P", "-c", _START_DBT, "build", "--fail-fast"),
         *("--project-dir", str(project.path), "--profiles-dir", str(project.path)),
         *("--target-path", str(space.work / "target"), "--log-path", str(space.work / "logs")),
         *("--log-format", "json", "--log-level", "info", "--log-level-file", "none"),

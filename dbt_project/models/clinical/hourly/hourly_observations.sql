@@ -15,7 +15,7 @@
         {{ exact('median(value)' if clock == 'known' else 'null') }} as value_median,
         max(event_minute) as last_minute,
         -- Of two values at one minute the higher is last, so a new rate outranks the old one's stop.
-        max_by(value, cast(event_minute as bigint) * 10000000 + value) as value_last
+        max_by(value, event_minute * 100000000000 + cast(value * 10000 as bigint)) as value_last
     from {{ ref('facts') }}
     where
         {{ in_shard() }}

@@ -7,15 +7,8 @@
 } %}
 
 -- The worst values that SOFA scores: of the 24 hours up to each hour, and of the first day (hour NULL).
--- Hourly scores start a day before the stay, so that organ failure present on admission shows as a rise.
-with grid as (
-    select clocks.clock, stays.stay_key, {{ each_integer('-47', 'stays.last_hour') }} as hour
-    from {{ ref('stay_spans') }} as stays
-    cross join (select 'event' as clock union all select 'known' as clock) as clocks
-    where {{ in_shard('stays.stay_key') }}
-),
-
-hourly as (
+-- Hourly scores start up to a day before the stay, so that organ failure present on admission shows as a rise.
+with hourly as (
     select
         clock,
         stay_key,
@@ -27,6 +20,22 @@ hourly as (
     from {{ ref('hourly_observations') }}
     where {{ in_shard() }} and concept in ('{{ worst | join("', '") }}', 'urine_output')
     group by clock, stay_key, hour
+),
+
+first_facts as (
+    select stay_key, min(hour) as hour from hourly where hour >= -47 group by stay_key
+),
+
+-- Of the empty hours before a stay's first fact, one is enough to rise from.
+grid as (
+    select
+        clocks.clock,
+        stays.stay_key,
+        {{ each_integer('least(stays.first_hour, first_facts.hour) - 1', 'stays.last_hour') }} as hour
+    from {{ ref('stay_spans') }} as stays
+    left join first_facts on stays.stay_key = first_facts.stay_key
+    cross join (select 'event' as clock union all select 'known' as clock) as clocks
+    where {{ in_shard('stays.stay_key') }}
 ),
 
 windowed as (
@@ -46,7 +55,7 @@ windowed as (
 
 select clock, stay_key, hour, {{ worst | join(', ') }}, cast(daily_urine as decimal(18, 4)) as daily_urine
 from windowed
-where hour >= -24
+where hour >= case when clock = 'event' then -24 else 1 end
 
 union all
 

@@ -56,7 +56,9 @@ with arrived as (
 {% endfor %}
 
 grid as (
-    select * from {{ ref('stay_hours') }} where {{ in_shard() }}
+    select stay_key, source, stay_id, {{ each_integer('first_hour', 'last_hour') }} as hour
+    from {{ ref('stay_spans') }}
+    where {{ in_shard() }}
 )
 
 select
