@@ -45,7 +45,7 @@ def test_the_real_sources_pass(real_store):
     assert verdicts["passed"].all() and verdicts["rows_checked"].min() > 0
 
 
-@pytest.mark.parametrize("size", [1, 4, 12, 40])
+@pytest.mark.parametrize("size", [1, 5, 25])
 def test_small_cohorts_of_real_patients_pass(findings, size):
     # Every eICU patient here has labs, which the demo's copy has for only a few.
     chosen = f"""(

@@ -17,6 +17,9 @@ def infusions(hours: pl.DataFrame) -> pl.DataFrame:
         ("norepinephrine", shock >= 3, dose.round(2)),
         ("vasopressin", shock >= 4.5, pl.lit(0.04)),
     ]
+    # A rate holds for one whole hour of the stay. Otherwise a pump's log would reach into an hour
+    # in which a format of hourly chartings has nothing, and the two would score differently.
+    hours = hours.with_columns(minute=(pl.col("hour") - 1) * HOUR + 1)
     return pl.concat(
         hours.filter(is_running)
         .select("stay", "minute", "weight", drug=pl.lit(drug), rate=rate)

@@ -1,0 +1,60 @@
+import polars as pl
+
+from sepsismart.quality.diff import diff
+
+
+def test_a_warehouse_equals_itself_and_its_copy(demo_warehouse, edited, run):
+    for other in (demo_warehouse, edited("select 1")):
+        assert run("diff", demo_warehouse, other).output == "No cohort, label or feature differs.\n"
+
+
+def test_each_kind_of_change_is_counted_and_traced(
+    demo_warehouse, demo_store, edited, run, tmp_path
+):
+    septic = demo_store.table("cohort_sepsis3").filter(source="mimic3")["stay_id"].sort()
+    left, moved, untold = septic[:3]
+    mine = "source = 'mimic3' and stay_id"
+    new = edited(f"""
+        delete from marts.cohort_sepsis3 where {mine} = '{left}';
+        update marts.label_sepsis set is_septic = false, onset_minute = null
+            where {mine} = '{left}' and definition = 'sepsis3';
+        update marts.label_sepsis set onset_minute = onset_minute + 180
+            where {mine} = '{moved}' and definition = 'sepsis3';
+        update marts.label_mortality set died_icu = null where {mine} = '{untold}';
+        update marts.features_first_day set creatinine_max = creatinine_max * 2
+            where source = 'eicu';
+        alter table marts.features_static add column "<b>|@team" double;
+    """)
+    tables = {table.name: table.rows for table in diff(demo_warehouse, new).tables}
+    assert [list(row.values()) for row in tables["cohorts"]] == [
+        ["cohort_sepsis3", "mimic3", len(septic), len(septic) - 1, 0, 1]
+    ]
+    assert [list(row.values()) for row in tables["labels"]] == [
+        ["died_icu", "mimic3", 0, 0, 1, 0, None],
+        ["sepsis3", "mimic3", 0, 1, 0, 1, 3.0],
+    ]
+    [drifted] = tables["features"]
+    before = demo_store.table("features_first_day").filter(source="eicu")["creatinine_max"]
+    assert (drifted["feature"], drifted["source"]) == ("first_day.creatinine_max", "eicu")
+    assert drifted["values changed"] == before.count()
+    # Doubling moves the mean by itself, and the pooled variance is (1 + 4) / 2 times the old one.
+    assert drifted["shift (SD)"] == round(before.mean() / (2.5**0.5 * before.std(ddof=0)), 2)
+
+    markdown = run(
+        "diff", demo_warehouse, new, "--markdown", "--stays", tmp_path / "who.csv"
+    ).output
+    assert "| cohort_sepsis3 | mimic3 |" in markdown and r"\<b\>\|\@team" in markdown
+    assert left not in markdown and left in run("diff", demo_warehouse, new).output
+    who = pl.read_csv(tmp_path / "who.csv", infer_schema=False).select("stay_id", "change")
+    assert set(who.rows()) == {
+        (left, "left"),
+        (left, "now negative"),
+        (moved, "onset moved"),
+        (untold, "now unknown"),
+    }
+
+
+def test_a_file_that_is_no_warehouse_is_named(demo_warehouse, run, tmp_path):
+    (tmp_path / "notes.txt").write_text("hello")
+    result = run("diff", tmp_path / "notes.txt", demo_warehouse)
+    assert result.exit_code == 1 and "notes.txt is not a sepsismart warehouse" in result.output
