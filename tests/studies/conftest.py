@@ -5,8 +5,10 @@ import numpy as np
 import polars as pl
 import pytest
 
+from sepsismart.report.page import Section
 from sepsismart.store import FORMAT_VERSION
 from sepsismart.studies import run_study
+from sepsismart.studies.analyses import performance
 
 UNITS = {"age_years": "years", "lactate": "mmol/L", "inr": "ratio", "crrt": "flag"}
 KEYS = ["source", "stay_id", "patient_id", "site", "period", "hour", "fold", "label"]
@@ -113,7 +115,7 @@ def small_spec():
     return {
         "name": "small",
         "training_set": "train_mortality_28d",
-        "final": {"learner": "logistic"},
+        "final": {"learner": "logistic", "calibrate": False, "alarm": "base_rate"},
         "analyses": {},
         "bootstrap": 20,
     }
@@ -121,7 +123,8 @@ def small_spec():
 
 @pytest.fixture
 def run(tmp_path, warehouse, small_spec, monkeypatch):
-    """Runs the small spec with some keys changed. Figures are drawn but not rendered."""
+    """Runs the small spec with some keys changed. Only `whole_study` pays for figures."""
+    monkeypatch.setattr(performance, "section", lambda results: Section("Performance"))
     monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *args, **options: None)
 
     def run(settings=None, **arguments):
@@ -138,7 +141,7 @@ def whole_study(built_once, warehouse, small_spec):
     few = {"n_estimators": 10}
     plain = {"resample": "none", "select": {"backward": {}}}
     settings = {
-        "split": {"folds": 2},
+        "split": {"folds": 2, "inner_folds": 2},
         "steps": {"impute": "mice", "select": {"consensus": {"top": 4}}, "resample": "smote_tomek"},
         "models": {
             "stack": {"base": ["logistic", "lda"], "meta": "logistic"},
@@ -150,7 +153,8 @@ def whole_study(built_once, warehouse, small_spec):
             },
         },
         "paper": "stack",
-        "final": {"learner": None, "base": ["logistic", {"learner": "xgboost", "params": few}]},
+        "final": {"base": ["logistic", {"learner": "xgboost", "params": few}]}
+        | dict.fromkeys(small_spec["final"]),
         "analyses": {name: {} for name in MORTALITY_ANALYSES.split()} | {"shap": {"rows": 10}},
         "bootstrap": 50,
     }

@@ -25,6 +25,7 @@ from sepsismart.studies.spec import SpecFile
         ({"analyses": {"shap": {"models": "nobody"}}}, "no model 'nobody'"),
         ({"features": {"only": ["lactat"]}}, "Did you mean lactate"),
         ({"features": {"only": ["inr", "never"]}}, "'never' is missing in every training row"),
+        ({"analyses": {"subgroups": {"groups": {"A": {"column": "inrr"}}}}}, "Did you mean inr"),
         ({"split": {"test": {"site": "Z"}}}, "no site 'Z'"),
         ({"training_set": "train_mortality"}, "Did you mean train_mortality_28d"),
         ({"final": {"learner": "knn"}}, "keeps patients' rows"),

@@ -90,8 +90,9 @@ def shown_risk(page, patient):
     ],
 )
 def test_a_calculator_gives_the_models_own_risk(phone, run, stays, kind, model):
-    final = model | {"calibrate": False}
+    final = model | {"calibrate": True}
     settings = {
+        "split": {"folds": 2},
         "final": final,
         "features": {"exclude": "noise"},
         "analyses": {kind: {"model": "final"}},

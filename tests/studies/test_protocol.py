@@ -13,6 +13,8 @@ from sepsismart import SepsismartError
 from sepsismart.studies import load_final
 
 EVERY_STEP = {
+    "split": {"inner_folds": 2},
+    "final": {"calibrate": True, "alarm": "youden"},
     "steps": {"impute": "mice", "select": {"backward": {}}, "resample": "smote_tomek"},
     "models": {"stack": {"base": ["logistic", "lda"], "meta": "logistic"}},
 }
@@ -136,6 +138,12 @@ def test_held_out_groups_share_no_patient_with_training(run, stays, split, teste
 def test_a_feature_known_later_is_refused(run, settings):
     with pytest.raises(SepsismartError, match=r"'icu_los_days'.*not known until after"):
         run(settings)
+
+
+def test_external_validation_uses_only_features_that_both_sides_record(run, stays, warehouse_of):
+    warehouse = warehouse_of(stays.with_columns(inr=pl.when(source="north").then("inr")))
+    metrics = run({"split": {"test": {"source": "south"}}}, warehouse=warehouse).metrics
+    assert metrics["features"] == ["age_years", "lactate", "crrt", "noise"]
 
 
 def test_patterns_match_only_features_known_in_time(run):

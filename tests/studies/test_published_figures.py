@@ -14,7 +14,9 @@ from sepsismart.studies.spec import SpecFile
 from sepsismart.studies.statistics.metrics import auroc
 from sepsismart.synthetic import PLANTED_EFFECTS, simulate_ksa
 
-pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+pytestmark = pytest.mark.filterwarnings(
+    "ignore::sklearn.exceptions.ConvergenceWarning", "ignore:Warm-start fitting"
+)
 
 
 def bench(store, study, source):

@@ -46,6 +46,10 @@ class Cohort:
         return self.rows["patient"].to_numpy()
 
     @property
+    def sources(self) -> list[str]:
+        return self.rows["source"].unique().sort().to_list()
+
+    @property
     def stays(self) -> int:
         return self.rows.select("source", "stay_id").n_unique()
 
@@ -270,7 +274,7 @@ def per_stay_values(store: Store, rows: pl.DataFrame, table: str, names: list[st
 
 def with_later_columns(store: Store, cohort: Cohort, names: list[str]) -> Cohort:
     """For audits only: add those of these columns, known only later, that the data has."""
-    _, entries, _ = _catalog(store, cohort.rows["source"].unique().to_list(), [])
+    _, entries, _ = _catalog(store, cohort.sources, [])
     for name in (name for name in names if name in entries):
         values = per_stay_values(store, cohort.rows, entries[name]["mart"], [name])
         if name not in cohort.features and not np.isnan(values).all():

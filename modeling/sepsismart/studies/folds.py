@@ -11,6 +11,7 @@ from typing import Any
 import joblib
 import numpy as np
 from sklearn.linear_model import LogisticRegression
+from threadpoolctl import ThreadpoolController
 
 from sepsismart.errors import SepsismartError
 from sepsismart.studies.cohort import BASELINE, Cohort
@@ -94,13 +95,14 @@ class Plan:
         train = split.train if split else development_rows(self.cohort, self.spec.split)
         training = Training(self.cohort.take(train), self.spec, self.recipes, threads)
         test = cache(partial(self.cohort.take, split.test if split else np.arange(0)))
+        limits = ThreadpoolController()
         for part, kind, name in self._steps(task):
             if parent not in (os.getpid(), os.getppid()):
                 os._exit(1)  # The study was killed; a resumed one does not need this worker.
             if (path := self._path(part, kind, name)).exists():
                 continue
             try:
-                with warnings.catch_warnings(action="ignore"):
+                with warnings.catch_warnings(action="ignore"), limits.limit(limits=threads):
                     write_json(path, self._run_step(part, kind, name, training, test))
             except (SepsismartError, OSError):
                 raise

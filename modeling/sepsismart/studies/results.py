@@ -105,6 +105,9 @@ class Analysis(Strict):
             if name not in recipes:
                 raise unknown("model", name, recipes, f"analyses ({self.title})")
 
+    def check_warehouse(self, store: Store, cohort: Cohort) -> None:
+        """The same, for options that name something outside the cohort."""
+
     def in_fold(self, training: Training, test: Cohort, position: int) -> Any:
         """`position` counts the folds from 0."""
 

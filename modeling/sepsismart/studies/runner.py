@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 import yaml
+from threadpoolctl import threadpool_limits
 
 from sepsismart import strict_yaml
 from sepsismart.report.page import Note, Section, render_page, write_files
@@ -79,6 +80,7 @@ def run_study(
         splits = make_splits(cohort, spec.split, spec.seed)
         for analysis in analyses.values():
             analysis.check(spec, recipes, cohort)
+            analysis.check_warehouse(store, cohort)
         stamp = provenance(store, spec, cohort, estimators)
 
         with working_in(out, "study", stamp["run_key"], PRODUCTS, overwrite) as work:
@@ -87,7 +89,9 @@ def run_study(
             held_out = plan.held_out()
             final = saved.load_final(work)
             results = Results(store, spec, cohort, splits, recipes, held_out, final, left_out)
-            sections = _sections(plan, results, stamp, progress)
+            # The report's matrices are thin, and more threads would only spin.
+            with threadpool_limits(1, "blas"):
+                sections = _sections(plan, results, stamp, progress)
             metrics = _write(work, results, sections, stamp)
         return StudyRun(out, out / "report.html", overview.summary_text(results, stamp), metrics)
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
+from zipfile import ZIP_DEFLATED
 
 import numpy as np
 import polars as pl
@@ -87,7 +88,9 @@ def _save_skops(model: Any, path: Path) -> None:
         # A forest keeps a weight for each training row, which it does not need to predict.
         if getattr(part, "_sample_weight", None) is not None:
             part._sample_weight = None
-    skops.io.dump(model, path, compression=8, compresslevel=1)
+    skops.io.dump(model, path, compression=ZIP_DEFLATED, compresslevel=1)
+    # Fitting can bring in types that the unfitted estimator did not show.
+    _refuse_unsafe(model, type(model).__name__, skops.io.get_untrusted_types(file=path))
 
 
 def _load_skops(path: Path) -> Any:
@@ -136,17 +139,20 @@ def _parts(value: Any) -> Iterator[Any]:
 
 def require_savable(estimator: Any, name: str) -> None:
     """Called before anything is fitted, so that no long run ends in a refusal."""
-    if _suffix(estimator) != "skops":
-        return
     import skops.io
 
+    if _suffix(estimator) == "skops":
+        found = skops.io.get_untrusted_types(data=skops.io.dumps(estimator))
+        _refuse_unsafe(estimator, name, found)
+
+
+def _refuse_unsafe(estimator: Any, name: str, untrusted: list[str]) -> None:
     if any(_type_name(part).startswith(_KEEP_ROWS) for part in _parts(estimator)):
         raise SepsismartError(
             f"final cannot use '{name}': it keeps patients' rows inside the fitted model, and a "
             "saved model must hold none. List it under models, to compare with it."
         )
-    found = skops.io.get_untrusted_types(data=skops.io.dumps(estimator))
-    if foreign := sorted(set(found) - set(TRUSTED_TYPES)):
+    if foreign := sorted(set(untrusted) - set(TRUSTED_TYPES)):
         raise SepsismartError(
             f"final cannot use '{name}': loading it again would run code ({', '.join(foreign)}). "
             "List it under models, to compare with it."

@@ -8,13 +8,14 @@ import numpy as np
 from sepsismart.errors import SepsismartError
 from sepsismart.studies.cohort import Cohort, describe_left_out, named_features
 from sepsismart.studies.spec import Spec, unknown
-from sepsismart.studies.splits import development_rows
+from sepsismart.studies.splits import development_rows, matching_rows
 
 
 def screen(cohort: Cohort, spec: Spec) -> Cohort:
     if not len(cohort):
         raise SepsismartError("No row meets the spec's cohort.where. Widen it.")
     development = development_rows(cohort, spec.split)
+    tested = matching_rows(cohort, spec.split.test) if spec.split.test else slice(None)
     named = set(named_features(spec))
     for name in sorted(named - set(cohort.features)):
         if name not in cohort.catalog:
@@ -30,15 +31,18 @@ def screen(cohort: Cohort, spec: Spec) -> Cohort:
         values = column[development]
         known = values[~np.isnan(values)]
         digest = hashlib.sha256(values.data).digest()
-        if name in named and not len(known):
+        if name in named and (not len(known) or np.isnan(column[tested]).all()):
+            side = "test" if len(known) else "training"
             raise SepsismartError(
-                f"The feature '{name}' is missing in every training row of "
+                f"The feature '{name}' is missing in every {side} row of "
                 f"{', '.join(spec.sources)}. Remove it from the spec, or use another source."
             )
         if name in named:
             reason = None
         elif not len(known):
             reason = "never recorded"
+        elif np.isnan(column[tested]).all():
+            reason = "never recorded in the test rows"
         elif 1 - len(known) / len(values) > limit:
             reason = f"over {limit:.0%} missing"
         elif known.min() == known.max() and len(known) == len(values):

@@ -26,7 +26,7 @@ class Split:
 def make_splits(cohort: Cohort, rule: SplitRule, seed: int) -> list[Split]:
     _require_both_classes(cohort, np.arange(len(cohort)), "The cohort")
     if rule.test:
-        is_test = _matches(cohort, rule.test)
+        is_test = matching_rows(cohort, rule.test)
         splits = [Split(0, development_rows(cohort, rule), np.flatnonzero(is_test))]
     elif rule.train:
         raise SepsismartError("split.train needs a split.test beside it.")
@@ -45,8 +45,8 @@ def development_rows(cohort: Cohort, rule: SplitRule) -> np.ndarray:
     """The rows that the saved model learns from: all, except for an external test set."""
     if not rule.test:
         return np.arange(len(cohort))
-    rows = _others(cohort, _matches(cohort, rule.test))
-    rows = rows[_matches(cohort, rule.train)[rows]]
+    rows = _others(cohort, matching_rows(cohort, rule.test))
+    rows = rows[matching_rows(cohort, rule.train)[rows]]
     if not len(rows):
         raise SepsismartError(
             f"No row is left to train on once {describe_choice(rule.test)} is held out. "
@@ -91,7 +91,7 @@ def _levels(cohort: Cohort, column: str) -> list[str]:
     return sorted(levels, key=lambda level: (len(level) if level.isdigit() else 0, level))
 
 
-def _matches(cohort: Cohort, choice: RowChoice) -> np.ndarray:
+def matching_rows(cohort: Cohort, choice: RowChoice) -> np.ndarray:
     matches = np.ones(len(cohort), dtype=bool)
     for column, values in choice.items():
         levels = _levels(cohort, column)

@@ -78,7 +78,8 @@ class Nomogram(Analysis):
 
     def in_development(self, training: Training) -> Any:
         recipe, cohort = training.recipes[self.model], training.cohort
-        (model,) = training.fit(recipe).singles()
+        predictor = training.predictor(self.model)
+        (model,) = predictor.model.singles()
         raw = replace(model.preparation, scaler=None)
         X, names = raw.transform(cohort.X), [cohort.features[i] for i in raw.inputs]
         # The model is linear, so its values at zero and at each unit vector undo the scaling.
@@ -87,6 +88,7 @@ class Nomogram(Analysis):
         log_odds = model.learners[0].decision_function(
             scaler.transform(corners) if scaler else corners
         )
+        log_odds = predictor.intercept + predictor.slope * log_odds
         found = {
             "intercept": log_odds[0],
             "inputs": [

@@ -34,7 +34,8 @@ class Points(Analysis):
 
     def in_development(self, training: Training) -> Any:
         cohort = training.cohort
-        (model,) = training.fit(training.recipes[self.model]).singles()
+        predictor = training.predictor(self.model)
+        (model,) = predictor.model.singles()
         (score,) = model.learners
         X, names = model.preparation.transform(cohort.X), score.feature_names
         inputs = []
@@ -45,8 +46,8 @@ class Points(Analysis):
             changes = np.flatnonzero(np.diff(points))
             inputs.append(field | {"cuts": cuts[changes], "points": points[[0, *changes + 1]]})
         return {
-            "intercept": score.base_logit_,
-            "unit": score.unit_,
+            "intercept": predictor.intercept + predictor.slope * score.base_logit_,
+            "unit": predictor.slope * score.unit_,
             "inputs": inputs,
             "coefficients": None if score.points else coefficients(X, cohort.y, names),
         }

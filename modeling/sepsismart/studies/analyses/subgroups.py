@@ -8,8 +8,9 @@ import polars as pl
 
 from sepsismart.report.figures import GREY, PALETTE, figure
 from sepsismart.report.page import Block, Note, Table
+from sepsismart.store import Store
 from sepsismart.studies.analyses import wording
-from sepsismart.studies.cohort import per_stay_values, rows_of
+from sepsismart.studies.cohort import Cohort, per_stay_values, rows_of
 from sepsismart.studies.recipes import FINAL
 from sepsismart.studies.results import Analysis, Findings, Results, TooSmall, require_events
 from sepsismart.studies.spec import Range, Texts, unknown
@@ -29,6 +30,10 @@ class Group(Range):
 class Subgroups(Analysis):
     title: ClassVar[str] = "Subgroups"
     groups: dict[str, Group] = {}
+
+    def check_warehouse(self, store: Store, cohort: Cohort) -> None:
+        for group in self.groups.values():
+            _values(store, cohort, group.column)
 
     def report(self, results: Results, found: Findings) -> list[Block]:
         names = [*results.headline_models, *results.baselines[:1]]
@@ -82,7 +87,7 @@ class Subgroups(Analysis):
     def _masks(self, results: Results) -> Iterator[tuple[str, np.ndarray]]:
         rows = results.cohort.rows
         for title, group in self.groups.items():
-            yield title, group.contains(_values(results, group.column))
+            yield title, group.contains(_values(results.store, results.cohort, group.column))
         age = rows["age_years"].cast(pl.Float64).to_numpy()
         yield "Age under 50", age < 50
         yield "Age 50 to 64", (age >= 50) & (age < 65)
@@ -96,14 +101,13 @@ class Subgroups(Analysis):
                     yield f"{column.capitalize()}: {level}", mask
 
 
-def _values(results: Results, column: str) -> np.ndarray:
-    cohort, store = results.cohort, results.store
+def _values(store: Store, cohort: Cohort, column: str) -> np.ndarray:
     if column in cohort.features:
         return cohort.columns([column])[:, 0]
     choices = list(cohort.features)
     for table in ("features_registry", "registry_retrospective", "retrospective", "stays"):
         if f"marts.{table}" in store.tables:
-            frame = rows_of(store, table, results.spec.sources)
+            frame = rows_of(store, table, cohort.sources)
             numeric = [name for name, kind in frame.schema.items() if kind.is_numeric()]
             if column in numeric and frame.height:
                 return per_stay_values(store, cohort.rows, table, [column])[:, 0]
