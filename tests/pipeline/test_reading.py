@@ -36,6 +36,9 @@ def in_parts():
 SAVED = {
     "clean": {"labs.csv": CLEAN},
     "gzip": {"labs.csv.gz": gzip.compress(CLEAN.encode())},
+    "gzip in blocks": {
+        "labs.csv.gz": b"".join(map(gzip.compress, CLEAN.encode().splitlines(True)))
+    },
     "unpacked beside its gzip": {"labs.csv": CLEAN, "labs.csv.gz": gzip.compress(CLEAN.encode())},
     "upper case": {"LABS.CSV": "HADM_ID,CHARTTIME,VALUE,NOTE" + CLEAN[CLEAN.index("\n") :]},
     "spaced headers": {"labs.csv": '"Hadm Id", charttime ,value,note' + CLEAN[CLEAN.index("\n") :]},
@@ -116,6 +119,7 @@ DAMAGED = {
     "infinite": ({"labs.csv": CLEAN + "8,,inf,\n"}, "column value: 'inf'"),
     "thousands or decimals": ({"labs.csv": CLEAN + '8,,"1,234",\n'}, "column value: '1,234'"),
     "day or month first": ({"labs.csv": CLEAN + "8,01/02/30,,\n"}, "charttime.*timestamp_format"),
+    "two-digit year": ({"labs.csv": CLEAN + "8,01.02.30,,\n"}, "charttime.*timestamp_format"),
     "long header": ({"labs.csv": "x" * MAX_LINE_BYTES + CLEAN}, "line 1: .* limit of 2 MB"),
     "long line": ({"labs.csv": CLEAN + f"8,,1,{'x' * MAX_LINE_BYTES}\n"}, "limit of 2 MB"),
     "wrong checksum": (
@@ -158,7 +162,7 @@ def test_integers_and_booleans_are_never_rounded_or_guessed(read):
 
 
 def test_a_manifest_names_files_headers_encodings_and_time_formats(read):
-    text = "Wann,Einheit\n01/02/2030 03:04,µmol/L\n"
+    text = "Wann,Einheit\n01/02/2030 03:04,µmol/L\n02/02/2030,\n"
     columns = {
         "at": {"type": "timestamp", "header": "Wann"},
         "unit": {"type": "text", "header": "Einheit"},
@@ -167,7 +171,10 @@ def test_a_manifest_names_files_headers_encodings_and_time_formats(read):
     for encoding in ("latin-1", "utf-16"):
         top = {"encoding": encoding, "timestamp_format": "%d/%m/%Y %H:%M"}
         rows = read({"Labor.txt": text.encode(encoding)}, columns, top, file="labor")
-        assert rows.rows() == [(datetime(2030, 2, 1, 3, 4), "µmol/L", None)]
+        assert rows.rows() == [
+            (datetime(2030, 2, 1, 3, 4), "µmol/L", None),
+            (datetime(2030, 2, 2), None, None),
+        ]
 
 
 def test_a_mistyped_optional_column_is_not_ignored(read):

@@ -1,6 +1,7 @@
 """Commands that fill the store and query it."""
 
 import shlex
+import signal
 import sys
 from pathlib import Path
 from typing import Any
@@ -70,6 +71,8 @@ def build(
     from sepsismart import Store
     from sepsismart import warehouse as building
 
+    # A scheduler's polite kill should end dbt and clear the work folder, as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         values = {name: yaml.safe_load(value) for name, value in variables}
     except yaml.YAMLError as error:

@@ -64,13 +64,17 @@ def parsed(cell: str, kind: ColumnType, decimal_comma: bool, time_format: str | 
         return f"case when {number} = trunc({number}) then try_cast({cell} as bigint) end"
     if kind == "boolean":
         return f"try_cast(regexp_replace(trim({cell}), '^([01])\\.0$', '\\1') as boolean)"
-    formats = ", ".join(map(literal, [time_format] if time_format else _CLEAR_TIMES))
-    # The cast alone would read 01/02/20 as a day of the year 1.
+    # A column of dates may stand beside one of times, so the format's date part is tried too.
+    formats = [time_format, time_format.split(" %H")[0]] if time_format else _CLEAR_TIMES
+    spelled = f"try_strptime(trim({cell}), [{', '.join(map(literal, formats))}])::timestamp"
     iso = f"try_cast({cell} as timestamp)"
-    return f"""coalesce(
-        case when {iso} between timestamp '1000-01-01' and timestamp '9999-12-31' then {iso} end,
-        try_strptime(trim({cell}), [{formats}])::timestamp
-    )"""
+    # Both would read 01/02/20 as a day of the first century.
+    readings = [
+        f"case when {iso} between '1000-01-01' and '9999-12-31' then {iso} end",
+        # The filter names the slow reading once. Named twice, DuckDB computes it for every row.
+        f"list_filter([{spelled}], lambda t: year(t) between 1000 and 9999)[1]",
+    ]
+    return f"coalesce({', '.join(reversed(readings) if time_format else readings)})"
 
 
 def is_filled(cell: str) -> str:

@@ -1,5 +1,6 @@
 """Finding a table's files, and making sure that they are whole."""
 
+import glob
 import hashlib
 import re
 import zlib
@@ -68,7 +69,9 @@ class SourceFolder:
         """The table's file, or its many files. An optional table that is missing has none."""
         if table.pattern:
             wanted = table.pattern
-            found = sorted(f for f in self.path.glob(_any_case(wanted)) if f.name[0] != ".")
+            # Unlike Path.glob, this follows links to folders and leaves out hidden files.
+            names = glob.glob(_any_case(wanted), root_dir=self.path, recursive=True)  # noqa: PTH207
+            found = sorted(self.path / name for name in names)
         else:
             names = table.file or [name]
             wanted = f"{names[0]}.csv, {names[0]}.csv.gz or {names[0]}.parquet"

@@ -4,6 +4,8 @@ profile: sepsismart
 
 flags:
   send_anonymous_usage_stats: false
+  # The package reads your adapter on purpose; without this, dbt warns about it.
+  require_ref_searches_node_package_before_root: true
 
 vars:
   code_seeds: [codes_hospital]
