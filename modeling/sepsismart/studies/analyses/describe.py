@@ -116,7 +116,11 @@ class Missingness(Analysis):
                     100 * share[shown], range(len(shown)), "o", color=colour, label=name
                 )
             result.axes.set_yticks(range(len(shown)), [cohort.features[i] for i in shown])
-            result.axes.set(xlabel="Missing, %", xlim=(-1, 101), ylim=(len(shown) - 0.4, -0.6))
+            result.axes.set(
+                xlabel="Missing, %",
+                xlim=(-2 * shares.max(), 105 * shares.max()),
+                ylim=(len(shown) - 0.4, -0.6),
+            )
             result.axes.grid()
             result.axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2)
         rows = [

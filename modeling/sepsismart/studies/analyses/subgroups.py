@@ -51,6 +51,11 @@ class Subgroups(Analysis):
             if FINAL not in aurocs:
                 too_small.append(title)
                 continue
+            if title in self.groups:
+                detail = f"95% CI {aurocs[FINAL].interval()}; {len(final.y):,} rows"
+                results.highlights.append(
+                    (f"AUROC, final: {title}", f"{aurocs[FINAL].value:.3f}", detail)
+                )
             facts[title] = {"rows": len(final.y), "events": final.y.sum(), "auroc": aurocs}
             rows.append(
                 {"Group": title, "Rows": len(final.y), "Observed": f"{final.y.mean():.1%}"}
