@@ -65,8 +65,6 @@ audit: stacking
 by_source:
   hou2020:
     prediction_time: The end of the first ICU day, or of the stay if that came sooner.
-    # The paper's 4,240 patients.
-    cohort: {where: {age_years: {max: 89}}}
     analyses:
       subgroups:
         groups:
