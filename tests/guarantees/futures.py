@@ -183,7 +183,8 @@ def eicu(folder, out):
     """)
     raw.write(out)
     # The demo lacks the two largest tables, so they are added, with rows known just too late.
-    raw.execute("from offsets").pl().select(
+    offsets = raw.db.table("offsets").pl()
+    offsets.select(
         nursingchartid=pl.int_range(pl.len()),
         patientunitstayid="stay_id",
         nursingchartoffset=pl.col("cut") - 30,
@@ -193,7 +194,7 @@ def eicu(folder, out):
         nursingchartvalue=4,
     ).write_csv(out / "nurseCharting.csv")
     monitor = "temperature sao2 heartrate respiration cvp etco2 systemicsystolic systemicdiastolic"
-    raw.execute("from offsets").pl().select(
+    offsets.select(
         vitalperiodicid=pl.int_range(pl.len()),
         patientunitstayid="stay_id",
         observationoffset=pl.col("cut") + 1,

@@ -1,3 +1,10 @@
+import pytest
+
+from sepsismart.errors import SepsismartError
+from sepsismart.warehouse import build
+from sources.raw_files import write_record
+
+
 def test_only_the_files_own_hours_exist(challenge):
     assert challenge.rows("marts.features_hourly", "p000002", "hour") == list(range(5, 21))
 
@@ -45,3 +52,10 @@ def test_stays(challenge):
 
 def test_treatments_are_unknown_and_not_absent(challenge):
     assert challenge.at("p000001", 3, "vasopressor_max, antibiotic_max") == (None, None)
+
+
+def test_a_file_with_a_missing_hour_is_refused_by_name(tmp_path):
+    write_record(tmp_path / "records" / "p000007.psv", [1, 2, 4])
+    sources = {"challenge2019": tmp_path / "records"}
+    with pytest.raises(SepsismartError, match=r"p000007\.psv: ICULOS"):
+        build(sources, tmp_path / "warehouse.duckdb", select="+challenge2019_records")

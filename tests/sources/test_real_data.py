@@ -71,7 +71,7 @@ def test_challenge_features_and_labels_are_the_files_own(real_store, real_source
     built = real_store.sql(f"""
         select stay_id, {floats} from marts.train_onset
         where source = 'challenge2019' order by stay_id, hour""")
-    assert expected["label"].any()
+    assert expected["label"].sum() > 0
     assert built.equals(expected)
 
 

@@ -17,7 +17,6 @@ CAUSES = {
         where stay_key = labels.stay_key and origin = 'prescriptions'
             and start_minute between 0 and icu_discharge_minute)""",
     "suspicion a day or more before the stay": "is_septic and suspicion_minute <= -1440",
-    "an order before the stay": "is_septic and antibiotic_minute < 0",
     "a laboratory result from before the stay": """is_septic and exists (
         select 1 from marts.sepsis_evidence as evidence
         where stay_key = labels.stay_key and definition = 'sepsis3' and kind = 'organ'
