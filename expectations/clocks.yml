@@ -68,8 +68,10 @@ query: |
           coalesce(max(draws) filter (centre = 0), 0) * if(max(before_admission) is null, 2, 1) as expected,
           case when most > 1.25 * expected and abs(peak_hour) >= 3
               then (most - expected) / sqrt(most + expected) end as peak_z
-      from windows
+      from windows join tables using (source, origin)
       group by source, origin
+      -- In a grid that starts at admission, the vital signs beside the tests vouch for the clock.
+      having max(before_admission) is not null or max(shifted_share) is null
   )
   select * from tables left join peaks using (source, origin) order by source, origin
 expectations:
