@@ -68,7 +68,7 @@ def coverage_by_site(shares: pl.DataFrame) -> Figure:
     grid = grid.head(_MOST_SITES)
     caption = (
         f"{source}: the share of stays with each concept at the {grid.height} largest hospitals, "
-        "largest first. Every hospital is in quality.coverage."
+        "largest first. Darker is more, and blank is none. Each hospital is in quality.coverage."
     )
     height = 1 + min(_LINE * grid.height, 7)
     with figure(f"sites_{source}", caption, width=_WIDTH, height=height) as plot:
