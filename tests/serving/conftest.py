@@ -8,14 +8,14 @@ import pytest
 from rich.console import Console
 
 from sepsismart.serving.features import compile_features
+from sepsismart.serving.folder import FolderFeed
 from sepsismart.serving.service import Settings, open_board
 from sepsismart.studies import run_study
 from sepsismart.warehouse.project import Project
-from serving.wards import Clock, Files
+from serving.wards import NOON, Clock, Files, Reader
 
 TINY = {
     "split": {"folds": 2, "inner_folds": 2},
-    "steps": {"impute": "none", "scale": "none"},
     "analyses": {},
     "baselines": [],
     "bootstrap": 20,
@@ -39,7 +39,8 @@ def train(built_once, demo_warehouse):
 @pytest.fixture(scope="session")
 def run_dir(train):
     final = {"learner": "lightgbm", "params": {"n_estimators": 20}, "calibrate": False}
-    return train("onset", "mimic3", training_set="train_onset", final={**final, "alarm": 0.05})
+    final |= {"steps": {"impute": "none", "scale": "none"}, "alarm": 0.05}
+    return train("onset", "mimic3", training_set="train_onset", final=final)
 
 
 @pytest.fixture(scope="session")
@@ -54,7 +55,7 @@ def compiled(built_once):
 def state(tmp_path, compiled):
     """A state folder in which dbt has run already."""
     shutil.copytree(compiled, tmp_path / "state" / "compiled")
-    (tmp_path / "state" / "lock").touch()
+    (tmp_path / "state" / "monitor.sqlite").touch()
     return tmp_path / "state"
 
 
@@ -79,3 +80,12 @@ def start(run_dir, state, clock, files):
             return stack.enter_context(open_board(Settings(run_dir, **settings), clock))
 
         yield restart
+
+
+@pytest.fixture
+def reader(tmp_path, files, clock):
+    """A folder feed in which the patient `a` was admitted two hours ago."""
+    files.admit("a", NOON - 120)
+    reader = Reader(FolderFeed(files.folder, clock), tmp_path / "journal")
+    yield reader.read()
+    reader.state.close()

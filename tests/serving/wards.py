@@ -2,6 +2,9 @@
 
 import csv
 
+from sepsismart.serving import journal
+from sepsismart.serving.state import State
+
 NOON = 29_453_040  # 2025-12-31 12:00 UTC, in minutes since 1970
 
 
@@ -39,3 +42,44 @@ class Files:
 
 def observed(name, minute, code, value, **more):
     return {"encounter_id": name, "event_minute": minute, "code": code, "value": value, **more}
+
+
+class Reader:
+    """A feed and the journal without the model, for tests of what is taken in."""
+
+    def __init__(self, feed, folder):
+        self.feed, self.state = feed, State(folder, {})
+
+    def read(self):
+        while True:
+            with self.state.transaction() as db:
+                self.look = self.feed.look(journal.position(db))
+                journal.take(db, self.look)
+            if not self.look.is_partial:
+                return self
+
+    def rows(self, table, *columns, encounter="a"):
+        with self.state.transaction() as db:
+            frame = journal.snapshot(db, [encounter], self.look.minute)[table]
+        return frame.select(columns).sort(columns).rows()
+
+    def values(self):
+        return sorted(float(value) for (value,) in self.rows("observations", "value"))
+
+    def mark_scored(self, stay_id):
+        with self.state.transaction() as db:
+            db.execute("insert into predictions values (?, 1, 0, 0, 0, 0, 0, '', '')", [stay_id])
+
+
+def stored(state, query):
+    with state.transaction(write=False) as db:
+        return [tuple(row) for row in db.execute(query)]
+
+
+def risk_is_heart_rate(monitor):
+    """A model whose answers a test can work out: 1/1000 a beat, so an alarm from 100 a minute."""
+    monitor.model.predictor.threshold = 0.1
+    monitor.model.predictor.risk = lambda rows: (
+        rows["heart_rate_last"].fill_null(0).cast(float).to_numpy() / 1000
+    )
+    return monitor

@@ -28,7 +28,7 @@ class FolderFeed:
     def __init__(self, folder: Path, clock: Clock = wall_minute) -> None:
         if not folder.is_dir():
             raise SepsismartError(f"The feed {folder} is not a folder.")
-        self._folder, self._clock = folder, clock
+        self.folder, self._clock = folder, clock
 
     def close(self) -> None:
         pass
@@ -41,18 +41,18 @@ class FolderFeed:
                 reading.look.is_partial = True
                 break
             cursor = position.cursors.get(place, Cursor({})).value
-            reading.follow(self._folder / place, place, [stat.st_size, stat.st_mtime_ns], cursor)
+            reading.follow(self.folder / place, place, [stat.st_size, stat.st_mtime_ns], cursor)
         reading.look.cursors |= dict.fromkeys(position.cursors.keys() - files.keys())
         return reading.finished()
 
     def _files(self) -> dict[str, os.stat_result]:
         """Oldest first, so that a correction follows what it corrects."""
-        if not os.access(self._folder, os.R_OK | os.X_OK):
-            raise FeedAway(f"The folder {self._folder} is gone or cannot be read.")
+        if not os.access(self.folder, os.R_OK | os.X_OK):
+            raise FeedAway(f"The folder {self.folder} is gone or cannot be read.")
         files = {}
-        for folder, _, names in os.walk(self._folder):
+        for folder, _, names in os.walk(self.folder):
             for path in (Path(folder, name) for name in names):
-                place = path.relative_to(self._folder).as_posix()
+                place = path.relative_to(self.folder).as_posix()
                 try:
                     if not _IGNORED.search(place) and path.is_file():
                         files[place] = path.stat()

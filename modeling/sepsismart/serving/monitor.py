@@ -52,7 +52,7 @@ class Monitor:
         shown |= {f"{c}_hours_since": "features_window" for c in SHOWN_CONCEPTS}
         shown |= {f"sofa{p}": "features_window" for p in ["", *(f"_{p}" for p in SOFA_PARTS)]}
         self._shown = list(shown)
-        self._marts = shown | model.locate_features(features.catalog, features.source, True)
+        self.marts = shown | model.locate_features(features.catalog, features.source, True)
 
     def run(self, stop: threading.Event, interval: float) -> None:
         """Cycles until stopped. Any fault is shown, and the next cycle takes up the same work."""
@@ -106,7 +106,7 @@ class Monitor:
             tables = journal.snapshot(db, encounters, now)
             stays = [Stay(db, row, now) for row in _active_stays(db, encounters)]
         try:
-            hours = self.features.build(tables, self._marts)
+            hours = self.features.build(tables, self.marts)
         except duckdb.Error as error:
             if len(encounters) > 1:  # One patient's rows must not stop the ward.
                 self._update(encounters[: len(encounters) // 2], now)

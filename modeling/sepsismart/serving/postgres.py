@@ -4,6 +4,7 @@ A rising id would miss updates, deletions and rows whose transaction commits lat
 sums a hash over each six hours of each open encounter, and parts whose sum has changed are read.
 """
 
+import hashlib
 from typing import Any
 
 import polars as pl
@@ -47,6 +48,8 @@ class PostgresFeed:
                 "Give a password in PGPASSWORD or ~/.pgpass."
             ) from None
         self._clock = clock
+        place = [self._settings.get(k) for k in ("service", "host", "port", "dbname", "options")]
+        self.identity = hashlib.sha256(repr(place).encode()).hexdigest()
         self._connection: psycopg.Connection | None = None
 
     def close(self) -> None:

@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import os
 import socket
 import ssl
 import threading
@@ -23,13 +24,15 @@ from sepsismart.serving.access import Access, is_loopback
 from sepsismart.serving.app import create_app
 from sepsismart.serving.board import Board
 from sepsismart.serving.features import LiveFeatures, compile_features
-from sepsismart.serving.feed import Clock, Feed, wall_minute
+from sepsismart.serving.feed import Clock, wall_minute
 from sepsismart.serving.folder import FolderFeed
 from sepsismart.serving.monitor import Monitor, log
 from sepsismart.serving.postgres import PostgresFeed
 from sepsismart.serving.replay import ReplayFeed
 from sepsismart.serving.state import State
 from sepsismart.warehouse.project import Project
+
+_AnyFeed = FolderFeed | PostgresFeed | ReplayFeed
 
 
 @dataclass(frozen=True)
@@ -73,16 +76,15 @@ def open_board(
     spec = model.folder / "study.yml"
     study = strict_yaml.validate(_Study, strict_yaml.load(spec), spec)
     source, feeds = settings.source or EVENTS, study.provenance.feeds
-    is_synthetic, kind, name = study.provenance.is_synthetic, "live", "live"
+    is_synthetic = study.provenance.is_synthetic
     with ExitStack() as stack:
-        feed = stack.enter_context(closing(_open_feed(settings, study, model, clock)))
+        feed = _open_feed(settings, study, model, clock)
+        stack.callback(feed.close)
         if isinstance(feed, ReplayFeed):
             # The facts are concepts already, so no source's own codes may apply to them.
             source, feeds = EVENTS, feed.store.complete_feeds([feed.source])
-            is_synthetic, kind = is_synthetic or feed.store.is_synthetic, feed.identity
-            name = "replay-" + hashlib.sha256((kind + model.fingerprint).encode()).hexdigest()[:8]
-        identity = {"model": model.fingerprint, "feed": kind}
-        state = stack.enter_context(closing(State(settings.state or Path("ward", name), identity)))
+            is_synthetic |= feed.store.is_synthetic
+        state = stack.enter_context(closing(_open_state(settings.state, model, feed)))
         project = Project(settings.project.resolve()) if settings.project else Project()
         compiled = compile_features(
             state.folder / "compiled",
@@ -97,7 +99,24 @@ def open_board(
         yield Board(monitor, None if settings.replay else clock, is_synthetic, patience)
 
 
-def _open_feed(settings: Settings, study: _Study, model: Model, clock: Clock) -> Feed:
+def _open_state(folder: Path | None, model: Model, feed: _AnyFeed) -> State:
+    """Bound to its feed, so that one ward's patients never mix with another's, or with a trial."""
+    if isinstance(feed, ReplayFeed):
+        key = hashlib.sha256((feed.identity + model.fingerprint).encode()).hexdigest()
+        folder = folder or Path("ward", f"replay-{key[:8]}")
+    folder = folder or Path("ward", "live")
+    if not isinstance(feed, FolderFeed):
+        return State(folder, {"model": model.fingerprint, "feed": feed.identity})
+    if folder.resolve().is_relative_to(feed.folder.resolve()):
+        raise SepsismartError(
+            f"The state {folder} would lie inside the feed. Give another --state."
+        )
+    # A relative path, so that the two folders can be moved together.
+    way = os.path.relpath(feed.folder.resolve(), folder.resolve())
+    return State(folder, {"model": model.fingerprint, "feed": way})
+
+
+def _open_feed(settings: Settings, study: _Study, model: Model, clock: Clock) -> _AnyFeed:
     if settings.replay is not None:
         named = settings.source
         feed = ReplayFeed(

@@ -16,7 +16,7 @@ _SCHEMA = Path(__file__).with_name("schema.sql")
 
 
 class State:
-    """Held by one monitor at a time, and bound to one model and one kind of feed."""
+    """Held by one monitor at a time, and bound to one model and one feed."""
 
     def __init__(self, folder: Path, identity: dict[str, str]) -> None:
         self.folder, self.file = folder, folder / "monitor.sqlite"
@@ -42,8 +42,7 @@ class State:
 
     def _claim_folder(self) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
-        is_ours = self.file.exists() or (self.folder / "lock").exists()
-        if not is_ours and any(self.folder.iterdir()):
+        if not self.file.exists() and any(self.folder.iterdir()):
             raise SepsismartError("it holds other files")
         # It holds patient data: it is the owner's alone, and never enters a repository.
         self.folder.chmod(0o700)

@@ -1,0 +1,118 @@
+"""Files as they really arrive: in pieces, malformed, rewritten, and in people's own spellings."""
+
+import random
+from datetime import UTC, datetime
+
+import polars as pl
+import pytest
+
+from sepsismart.serving import folder
+from sepsismart.serving.feed import FeedAway
+from serving.wards import NOON, observed, stored
+
+HEADER = "encounter_id,event_minute,code,value\n"
+
+
+def line(value, minute=NOON):
+    return f"a,{minute},heart_rate,{value}\n"
+
+
+def test_a_half_written_line_waits_and_is_then_read_whole(reader, files):
+    file = files.folder / "observations.csv"
+    file.write_text(HEADER + line(80) + line(125)[:-2])
+    assert reader.read().values() == [80]
+    assert "line 3 has no line ending" in reader.read().look.notices[0]
+    file.write_text(HEADER + line(80) + line(125))
+    assert reader.read().values() == [80, 125]
+    assert reader.read().look.notices == []
+
+
+def test_a_file_cut_anywhere_gives_each_row_once(reader, files, monkeypatch):
+    monkeypatch.setattr(folder, "LOOK_BYTES", 200)
+    text = (HEADER + "".join(map(line, range(100, 130)))).replace("\n", "\r\n").encode()
+    for cut in [0, 20, *sorted(random.Random(0).sample(range(len(text)), 5)), len(text)]:
+        (files.folder / "observations.csv").write_bytes(text[:cut])
+        whole_lines = max(0, text[:cut].count(b"\r") - 1)
+        assert reader.read().values() == list(range(100, 100 + whole_lines))
+    assert stored(reader.state, "select * from refused_rows") == []
+
+
+def test_a_half_written_parquet_file_waits(reader, files):
+    moment = datetime.fromtimestamp(60 * NOON, UTC)
+    file = files.folder / "observations.parquet"
+    pl.DataFrame([observed("a", moment, "heart_rate", 91.0)]).write_parquet(file)
+    whole = file.read_bytes()
+    file.write_bytes(whole[:-30])
+    assert reader.read().values() == []
+    assert reader.read().look.notices == ["observations.parquet is not a whole Parquet file."]
+    file.write_bytes(whole)
+    assert reader.read().rows("observations", "event_minute", "value") == [(NOON, "91.0")]
+
+
+def test_malformed_rows_are_kept_aside_and_cost_no_other_row(reader, files):
+    bad = {
+        b"a,soon,heart_rate,70\n": "event_minute is not a time",
+        b"a,120,heart_rate,70\n": "event_minute is not a time within 20 years",
+        b"a,2025-12-31 12:00,heart_rate,70\n": "event_minute is not a time",
+        f"a,{NOON},,70\n".encode(): "code is empty",
+        f"a,{NOON},heart_rate\n".encode(): "the line has 3 values, and the header has 4",
+        f"a,{NOON},heart_rate,7,5\n".encode(): "the line has 5 values",
+        f'a,{NOON},heart_rate,"70\n'.encode(): "a quoted value is not closed",
+        line("7" * 2000).encode(): "value is over 1000 characters",
+        line("\xe9").encode("latin-1"): "the line is not UTF-8 text",
+    }
+    mixed = [text + line(100 + n).encode() for n, text in enumerate(bad)]
+    (files.folder / "observations.csv").write_bytes(HEADER.encode() + b"".join(mixed))
+    assert reader.read().values() == list(range(100, 100 + len(bad)))
+    refused = stored(reader.state, "select line, fault from refused_rows order by line")
+    assert [number for number, _ in refused] == list(range(2, 2 + 2 * len(bad), 2))
+    for (_, fault), expected in zip(refused, bad.values(), strict=True):
+        assert fault.startswith(expected)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"\ufeffEncounter ID;Event Minute;Code;Value\r\na;{NOON};lactate;2,5\r\n;;;\r\n",
+        f"Ward 3\n\nvalue\tcode\tevent_minute\tencounter_id\n2.5\tlactate\t{NOON}.0\t a \n\n",
+        HEADER + "a,2025-12-31T13:00+01:00,lactate,2.5\n",
+        HEADER + '"a","2025-12-31 12:00:59.5Z","lactate","2.5"\n',
+    ],
+)
+def test_other_spellings_give_the_same_row(reader, files, text):
+    (files.folder / "Observations").mkdir()
+    (files.folder / "Observations" / "monday.CSV").write_bytes(text.encode())
+    rows = reader.read().rows("observations", "event_minute", "code", "value")
+    assert rows == [(NOON, "lactate", "2.5")]
+
+
+def test_files_that_are_not_read_are_named(reader, files):
+    (files.folder / "vitals.csv").write_text(HEADER + line(80))
+    (files.folder / "observations.csv").write_text("encounter_id,code,value\na,map,70\n")
+    (files.folder / "observations.csv.tmp").write_text(HEADER + line(80))
+    first, second = sorted(reader.read().read().look.notices)
+    assert first.startswith("observations.csv has no column event_minute")
+    assert second.startswith("vitals.csv is not read")
+    assert reader.values() == []
+
+
+def test_a_rewritten_file_says_what_holds_now(reader, files):
+    for bed in ("1", "22", "1"):
+        text = f"stay_id,encounter_id,start_minute,bed\na,a,{NOON - 120},{bed}\n"
+        (files.folder / "stays.csv").write_text(text)
+        assert reader.read().rows("stays", "bed") == [(bed,)]
+
+
+def test_moving_or_removing_a_file_neither_doubles_nor_loses_its_rows(reader, files):
+    file = files.add("observations", observed("a", NOON, "urine_output", 50))
+    reader.read()
+    moved = file.rename(file.with_name("observations-old.csv"))
+    assert reader.read().values() == [50]
+    moved.unlink()
+    assert reader.read().values() == [50]
+
+
+def test_a_folder_that_is_gone_is_a_feed_that_is_away(reader, files):
+    files.folder.rename(files.folder.with_name("elsewhere"))
+    with pytest.raises(FeedAway, match="is gone"):
+        reader.read()

@@ -1,0 +1,138 @@
+"""Whole cycles, with the dbt models."""
+
+import dataclasses
+import sqlite3
+import threading
+
+import pytest
+
+from sepsismart.errors import SepsismartError
+from serving.wards import NOON, observed, risk_is_heart_rate, stored
+
+START = NOON - 190
+RISKS = "select hour, round(probability * 1000) from predictions where stay_id = 'a' order by hour"
+
+
+def hourly(name, *heart_rates):
+    """One value 10 minutes before the end of each hour."""
+    return [
+        observed(name, START + 60 * hour - 10, "heart_rate", value, event_id=f"{name}{hour}")
+        for hour, value in enumerate(heart_rates, 1)
+    ]
+
+
+def test_late_and_corrected_events_change_later_predictions_only(start, files, clock):
+    files.admit("a", START)
+    files.add("observations", *hourly("a", 80, 120, 130))
+    board = start()
+    monitor = risk_is_heart_rate(board.monitor)
+    monitor.cycle()
+    assert stored(monitor.state, RISKS) == [(1, 80), (2, 120), (3, 130)]
+    shown = board.patient("a").predictions
+
+    late = observed("a", START + 30, "lactate", 6, known_minute=START + 35)
+    files.add("observations", *hourly("a", 80, 120, 70), late)
+    clock.minute = START + 240
+    monitor.cycle()
+    assert board.patient("a").predictions == shown  # Hour 4 includes this minute.
+    assert board.patient("a").latest.values["lactate"].value == 6
+
+    given, risk = [], monitor.model.predictor.risk
+    monitor.model.predictor.risk = lambda rows: given.append(rows) or risk(rows)
+    clock.minute += 1
+    monitor.cycle()
+    assert stored(monitor.state, RISKS) == [(1, 80), (2, 120), (3, 130), (4, 70)]
+    assert board.patient("a").predictions[:3] == shown
+    # Both count in the hour in which they came, and the wrong value counts no more.
+    columns = ["hour", "lactate_max", "heart_rate_max", "heart_rate_max_6h"]
+    assert given[0].select(columns).rows() == [(4, 6, 70, 120)]
+    assert stored(monitor.state, "select stay_id, hour from alarms") == [("a", 2)]
+    with pytest.raises(sqlite3.IntegrityError), monitor.state.transaction() as db:
+        db.execute("update predictions set probability = 0")
+
+
+def test_stale_or_missing_data_never_shows_as_a_risk(start, files, clock):
+    for name in ("well", "ill", "silent", "uncharted", "labs"):
+        files.admit(name, START)
+    files.admit("new", NOON - 5)
+    files.admit("future", NOON + 120)
+    files.add("stays", {"stay_id": "orphan", "encounter_id": "x", "start_minute": START})
+    files.add("observations", *hourly("well", 70, 70, 70), *hourly("ill", 70, 70, 140))
+    files.add("observations", *hourly("silent", 60))
+    files.chart("labs", NOON - 30, lactate=1)
+    files.chart("new", NOON - 2, heart_rate=75)
+    board = start()
+    assert not board.ward().status.is_current
+    risk_is_heart_rate(board.monitor).cycle()
+
+    beds = {bed.stay_id: bed for bed in board.ward().beds}
+    assert (next(iter(beds)), list(beds)[-1]) == ("ill", "well")
+    assert {name: b.risk for name, b in beds.items() if b.risk is not None} == {
+        "ill": 0.14,
+        "well": 0.07,
+    }
+    assert beds["new"].state == "waiting"
+    for name, cause in {
+        "silent": "No vital sign for 2 h 20 min",
+        "uncharted": "Nothing has been charted",
+        "labs": "No recent vital sign",
+        "orphan": "no row in encounters",
+        "future": "in the future",
+    }.items():
+        assert beds[name].state == "stale" and cause in beds[name].explanation
+
+    # Neither a clock that moves on nor a stalled cycle needs a cycle in order to show.
+    clock.minute += 60
+    assert board.patient("well").explanation == "The last risk is over an hour old."
+    clock.minute = NOON
+    health = board.monitor.health
+    board.monitor.health = dataclasses.replace(health, checked=health.checked - 600)
+    assert {(bed.state, bed.risk) for bed in board.ward().beds} == {("stale", None)}
+
+
+def test_only_active_stays_with_news_are_rebuilt_and_one_bad_record_stops_no_other(start, files):
+    files.admit("gone", START - 5000, end_minute=START - 1000)
+    for name in ("a", "b"):
+        files.admit(name, START)
+    files.add("observations", *hourly("a", 70), *hourly("b", 70), *hourly("gone", 70))
+    board = start()
+    built, build = [], board.monitor.features.build
+
+    def recording(tables, marts):
+        built.append(tables["stays"]["stay_id"].sort().to_list())
+        if "b" in built[-1]:  # Overflows the models' integers.
+            tables["stays"] = tables["stays"].with_columns(start_minute=2**40)
+        return build(tables, marts)
+
+    board.monitor.features.build = recording
+    board.monitor.cycle()
+    board.monitor.cycle()
+    assert built == [["a", "b"], ["a"], ["b"]]
+    assert stored(board.monitor.state, "select distinct stay_id from predictions") == [("a",)]
+    assert "make the feature models fail" in board.patient("b").explanation
+
+
+def test_a_failed_cycle_is_shown_without_its_message_and_tried_again(start, caplog):
+    board, stop, faults = start(), threading.Event(), []
+    look = board.monitor.feed.look
+
+    def failing_once(position):
+        faults.append(board.monitor.health.fault)
+        if len(faults) == 1:
+            raise ValueError("patient 4711")
+        stop.set()
+        return look(position)
+
+    board.monitor.feed.look = failing_once
+    board.monitor.run(stop, 0)
+    assert faults == [None, "A cycle failed: ValueError."]
+    assert board.status().is_current and "4711" not in caplog.text
+
+
+def test_a_state_belongs_to_one_feed_and_lies_outside_it(start, tmp_path):
+    start()
+    (tmp_path / "other").mkdir()
+    with pytest.raises(SepsismartError, match="belongs to another feed"):
+        start(feed=str(tmp_path / "other"))
+    with pytest.raises(SepsismartError, match="inside the feed"):
+        start(feed=str(tmp_path))

@@ -1,0 +1,171 @@
+"""The PostgreSQL feed, against a throwaway server on loopback."""
+
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+import psycopg
+import pytest
+
+from sepsismart.errors import SepsismartError
+from sepsismart.serving.feed import FeedAway
+from sepsismart.serving.postgres import PostgresFeed
+from serving.wards import NOON, Reader, risk_is_heart_rate, stored
+
+PASSWORD = "made-up-for-this-test"
+TABLES = f"""
+    drop schema public cascade;
+    create schema public;
+    create table encounters (encounter_id text, patient_id bigint);
+    create table stays (stay_id text, encounter_id text, start_minute int, end_minute timestamptz);
+    create table observations (
+        encounter_id text, event_minute timestamptz, code text, "Value" real
+    );
+    insert into encounters values ('a', 1), ('old', 2);
+    insert into stays values ('a', 'a', {NOON - 70}, null);
+    insert into stays values ('old', 'old', {NOON - 9000}, '2025-12-28');
+"""
+
+
+class Server:
+    def __init__(self, programs, folder):
+        self.programs, self.folder = programs, folder
+        # PostgreSQL refuses to run as root.
+        self.user = "postgres" if os.geteuid() == 0 else None
+        (folder / "password").write_text(PASSWORD)
+        if self.user:
+            shutil.chown(folder, self.user)
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            self.port = free.getsockname()[1]
+        self.url = f"postgresql://ward:{PASSWORD}@127.0.0.1:{self.port}/postgres"
+        self.run(
+            "initdb", "-U", "ward", "-A", "scram-sha-256", "--pwfile=password", "-E", "UTF8", "-N"
+        )
+
+    def run(self, program, *arguments):
+        command = [self.programs / program, "-D", "data", *arguments]
+        subprocess.run(command, cwd=self.folder, user=self.user, check=True, capture_output=True)
+
+    def start(self):
+        options = f"-h 127.0.0.1 -p {self.port} -k '' -F"
+        self.run("pg_ctl", "-w", "-l", "log", "-o", options, "start")
+
+    def stop(self):
+        self.run("pg_ctl", "-w", "-m", "fast", "stop")
+
+    def sql(self, statement):
+        with psycopg.connect(self.url) as connection:
+            connection.execute(statement)
+
+
+def charting(minute, value, encounter="a"):
+    values = f"'{encounter}', to_timestamp({60 * minute}), 'heart_rate', {value}"
+    return f"insert into observations values ({values})"
+
+
+@pytest.fixture(scope="module")
+def server(unavailable):
+    found = shutil.which("initdb") or max(
+        Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None
+    )
+    if not found:
+        unavailable("needs PostgreSQL's server programs")
+    with tempfile.TemporaryDirectory() as folder:
+        server = Server(Path(found).resolve().parent, Path(folder))
+        server.start()
+        yield server
+        server.stop()
+
+
+@pytest.fixture
+def database(server):
+    server.sql(TABLES)
+    return server
+
+
+@pytest.fixture
+def reader(database, clock, tmp_path):
+    reader = Reader(PostgresFeed(database.url, clock), tmp_path / "journal")
+    with closing(reader.feed), closing(reader.state):
+        yield reader
+
+
+def test_away_and_back_loses_nothing_and_doubles_no_alarm(database, start, clock, caplog):
+    database.sql(charting(NOON - 20, 120))
+    board = start(feed=database.url)
+    monitor = risk_is_heart_rate(board.monitor)
+    monitor.cycle()
+    assert [(bed.stay_id, bed.state) for bed in board.ward().beds] == [("a", "alarm")]
+
+    database.sql(charting(NOON + 40, 125))
+    database.stop()
+    try:
+        for clock.minute in (NOON + 60, NOON + 170):
+            monitor.cycle()
+            assert [(bed.state, bed.risk) for bed in board.ward().beds] == [("stale", None)]
+        assert "PostgreSQL cannot be read" in board.status().fault
+    finally:
+        database.start()
+    database.sql(f"{charting(NOON + 100, 80)}; {charting(NOON + 160, 130)}")
+    clock.minute += 1
+    monitor.cycle()
+
+    risks = [(p.hour, p.probability) for p in board.patient("a").predictions]
+    assert risks == [(1, 0.12), (2, 0.125), (3, 0.08), (4, 0.13)]
+    assert [alarm.hour for alarm in board.alarms(0, 10)] == [1, 4]
+    assert board.status().is_current and PASSWORD not in caplog.text
+    for file in monitor.state.folder.glob("monitor.sqlite*"):
+        assert PASSWORD.encode() not in file.read_bytes()
+
+
+def test_late_commits_updates_and_deletions_are_followed(database, reader):
+    with psycopg.connect(database.url) as slow:
+        slow.execute(charting(NOON - 500, 71))
+        database.sql(charting(NOON - 1, 72))
+        assert reader.read().values() == [72]
+    assert reader.read().values() == [71, 72]
+    assert reader.read().look.rows == []
+    for change, expected in [
+        ('update observations set "Value" = 90 where "Value" = 72', [71, 90]),
+        ('update observations set "Value" = 72 where "Value" = 90', [71, 72]),
+        ('delete from observations where "Value" = 71', [72]),
+    ]:
+        database.sql(change)
+        assert reader.read().values() == expected
+
+
+def test_only_open_encounters_are_read_and_a_malformed_row_costs_no_other(database, reader):
+    database.sql(f"""
+        {charting(NOON - 8000, 60, "old")}; {charting(NOON, 72)};
+        insert into observations values ('a', null, 'map', 1), ('a', 'infinity', 'map', 1)
+    """)
+    assert reader.read().values() == [72]
+    assert stored(reader.state, "select distinct encounter_id from facts") == [("a",)]
+    assert stored(reader.state, "select count(*) from refused_rows") == [(2,)]
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ("drop table stays", "no table or view stays"),
+        ("alter table observations drop code", "observations has no column code"),
+        ("alter table observations alter event_minute type timestamp", "must be a timestamptz"),
+    ],
+)
+def test_tables_of_another_shape_are_explained(database, reader, change, cause):
+    database.sql(change)
+    with pytest.raises(FeedAway, match=cause):
+        reader.read()
+
+
+def test_no_message_repeats_a_password(database, reader):
+    reader.feed = PostgresFeed(database.url.replace(PASSWORD, "hunter2"))
+    with pytest.raises(FeedAway, match=r"^PostgreSQL cannot be read: it refuses the user name or"):
+        reader.read()
+    with pytest.raises(SepsismartError) as refusal:
+        PostgresFeed(database.url.replace(PASSWORD, "hunter2%zz"))
+    assert "hunter2" not in str(refusal.value) and refusal.value.__suppress_context__
