@@ -31,3 +31,7 @@
 {% macro sofa_components() %}
     {{ return(['respiration', 'coagulation', 'liver', 'cardiovascular', 'cns', 'renal']) }}
 {% endmacro %}
+
+{% macro both_clocks() -%}
+    (values ('event'), ('known')) as clocks (clock)
+{%- endmacro %}

@@ -50,7 +50,8 @@ select
     coalesce(
         case
             -- A stray row among thousands of patients is no feed.
-            when declared.scope = 'by_site' then counts.encounters >= {{ var('least_feed_share', 0.01) }} * sites.encounters
+            when declared.scope = 'by_site'
+                then counts.encounters >= {{ var('least_feed_share', 0.01) }} * sites.encounters
             when declared.scope = 'all' and feeds.feed = 'cultures' then counts.encounters > 0
             else declared.scope = 'all'
         end,

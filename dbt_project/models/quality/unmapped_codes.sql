@@ -23,4 +23,4 @@ select
     count(*) as facts
 from facts
 group by source, origin, code, is_listed
-order by source, count(*) desc, origin, code
+order by source asc, count(*) desc, origin asc, code asc

@@ -78,7 +78,7 @@ attributes as (
 
         select
             stay_id,
-            concat('baseline:apache_', version, '{{ "_" ~ column if not loop.first }}'),
+            concat('baseline:apache_', version, '{{ "_" ~ column if not loop.first }}'),  -- noqa: LT05
             {{ column }},
             null,
             null,

@@ -83,7 +83,9 @@ observations as (
 
     union all
 
-    select stay_id, coalesce(treatments.meaning, path), event_offset, event_offset, null, null, null, 'treatment', row_id, 1
+    select
+        stay_id, coalesce(treatments.meaning, path), event_offset, event_offset, null, null, null,
+        'treatment', row_id, 1
     from {{ ref('stg_eicu__treatment') }}
     left join treatments on path = treatments.term
 
@@ -96,7 +98,8 @@ observations as (
     union all
 
     select
-        stay_id, coalesce(specimens.meaning, 'culture'), event_offset, event_offset, 1, null, null, 'microlab', row_id, 1
+        stay_id, coalesce(specimens.meaning, 'culture'), event_offset, event_offset, 1, null, null,
+        'microlab', row_id, 1
     from {{ ref('stg_eicu__microlab') }}
     left join specimens on specimen = specimens.term
 

@@ -63,7 +63,9 @@ intervals as (
         inputs.encounter_id,
         -- Every volume counts toward the balance, whatever its item.
         case
-            when codes.code is null and (lower(inputs.amount_unit) in ('ml', 'l') or lower(inputs.rate_unit) like 'ml/%')
+            when
+                codes.code is null
+                and (lower(inputs.amount_unit) in ('ml', 'l') or lower(inputs.rate_unit) like 'ml/%')
                 then 'other_input'
             else inputs.code
         end as code,

@@ -1,4 +1,9 @@
 {{ config(enabled=adapter_enabled('mimic4')) }}
 
-select 'mimic4' as source, 'patients' as origin, 'kept' as status, 'gives age, sex and date of death' as reason, count(*) as raw_rows
+select
+    'mimic4' as source,
+    'patients' as origin,
+    'kept' as status,
+    'gives age, sex and date of death' as reason,
+    count(*) as raw_rows
 from {{ ref('stg_mimic4__patients') }}

@@ -61,7 +61,7 @@ select
             when death_day is not null then death_day <= {{ days }}
             when alive_day >= {{ days }} or discharge_day > {{ days }} then false
             {% if days == 28 %}
-                when not died_hospital and left_recovered and died is distinct from true then false
+                when not died_hospital and left_recovered and died is not true then false
             {% endif %}
         end as died_{{ days }}d,
     {% endfor %}

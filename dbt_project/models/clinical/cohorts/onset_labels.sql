@@ -2,9 +2,9 @@
 
 -- The label that early warning predicts: the source's own where it times onsets, else `onset_definition`.
 with reporting_sources as (
-    select distinct source
-    from {{ ref('label_sepsis') }}
-    inner join {{ ref('core_outcomes') }} as outcomes using (stay_key)
+    select distinct stays.source
+    from {{ ref('core_stays') }} as stays
+    inner join {{ ref('core_outcomes') }} as outcomes on stays.stay_key = outcomes.stay_key
     where outcomes.reported_label_minute is not null or outcomes.reported_onset_minute is not null
 )
 

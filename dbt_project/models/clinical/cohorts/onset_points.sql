@@ -19,7 +19,9 @@ inner join {{ ref('stays') }} as stays on hours.stay_key = stays.stay_key
 inner join {{ ref('label_mortality') }} as mortality on hours.stay_key = mortality.stay_key
 where
     hours.source not in (select source from self_labelled_sources)
-    and coalesce(60 * hours.hour < least(members.onset_minute, mortality.dead_by_minute, stays.icu_discharge_minute), true)
+    and coalesce(
+        60 * hours.hour < least(members.onset_minute, mortality.dead_by_minute, stays.icu_discharge_minute), true
+    )
 
 union all
 

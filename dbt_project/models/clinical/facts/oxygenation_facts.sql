@@ -3,7 +3,7 @@
 with gases as (
     select observations.*, clocks.clock
     from {{ ref('stay_observations') }} as observations
-    cross join (select 'event' as clock union all select 'known' as clock) as clocks
+    cross join {{ both_clocks() }}
     where observations.concept = 'pao2'
 ),
 
@@ -39,7 +39,9 @@ paired as (
         {% for concept in ['fio2', 'ventilation'] %}
             max_by(
                 blocks.value,
-                case when blocks.concept = '{{ concept }}' then cast(blocks.event_minute as bigint) * 1000 + blocks.value end
+                case
+                    when blocks.concept = '{{ concept }}' then cast(blocks.event_minute as bigint) * 1000 + blocks.value
+                end
             ) as {{ concept }}{{ ',' if not loop.last }}
         {% endfor %}
     from gases

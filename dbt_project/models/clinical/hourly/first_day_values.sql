@@ -1,17 +1,17 @@
 {% set features = concept_features('features_first_day') %}
 
 -- One row per clock and stay, with the columns of features_first_day. NULL means not measured.
-with clocks as (
-    select 'event' as clock union all select 'known' as clock
-),
-
-pivoted as (
+with pivoted as (
     select
         clock,
         stay_key
         {%- for feature in features %},
             max(case when concept = '{{ feature.concept }}' then
-                {{ 'cast(value_sum as double) / value_count' if feature.statistic == 'mean' else 'value_' ~ feature.statistic }}
+                {% if feature.statistic == 'mean' -%}
+                    cast(value_sum as double) / value_count
+                {%- else -%}
+                    value_{{ feature.statistic }}
+                {%- endif %}
             end) as {{ feature.feature }}
         {%- endfor %}
     from {{ ref('first_day_observations') }}
@@ -27,5 +27,5 @@ select
         pivoted.{{ feature.feature }}
     {%- endfor %}
 from {{ ref('stay_spans') }} as stays
-cross join clocks
+cross join {{ both_clocks() }}
 left join pivoted on stays.stay_key = pivoted.stay_key and clocks.clock = pivoted.clock

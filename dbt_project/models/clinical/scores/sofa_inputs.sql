@@ -18,7 +18,7 @@ with hourly as (
         {% endfor %}
         max(case when concept = 'urine_output' then value_sum end) as urine_output
     from {{ ref('hourly_observations') }}
-    where {{ in_shard() }} and concept in ('{{ worst | join("', '") }}', 'urine_output')
+    where {{ in_shard() }} and concept in ('{{ worst | join("', '") }}', 'urine_output')  -- noqa: LT05
     group by clock, stay_key, hour
 ),
 
@@ -34,7 +34,7 @@ grid as (
         {{ each_integer('least(stays.first_hour, first_facts.hour) - 1', 'stays.last_hour') }} as hour
     from {{ ref('stay_spans') }} as stays
     left join first_facts on stays.stay_key = first_facts.stay_key
-    cross join (select 'event' as clock union all select 'known' as clock) as clocks
+    cross join {{ both_clocks() }}
     where {{ in_shard('stays.stay_key') }}
 ),
 

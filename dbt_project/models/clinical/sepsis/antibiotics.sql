@@ -4,7 +4,8 @@ with given as (
     select
         intervals.*,
         max(coalesce(end_minute, 60 * last_hour)) over (
-            partition by stay_key, code, is_order order by start_minute range between unbounded preceding and 1 preceding
+            partition by stay_key, code, is_order
+            order by start_minute range between unbounded preceding and 1 preceding
         ) as earlier_end_minute
     from {{ ref('stay_intervals') }} as intervals
     where concept = 'antibiotic' and rate > 0

@@ -38,7 +38,8 @@ pairs as (
         greatest(antibiotics.confirmed_minute, cultures.latest_minute) as confirmed_minute,
         greatest(antibiotics.precision_minutes, cultures.precision_minutes) as precision_minutes,
         rank() over (
-            partition by antibiotics.definition, antibiotics.stay_key, antibiotics.start_minute, antibiotics.latest_minute
+            partition by
+                antibiotics.definition, antibiotics.stay_key, antibiotics.start_minute, antibiotics.latest_minute
             order by cultures.latest_minute
         ) as culture_number
     from antibiotics

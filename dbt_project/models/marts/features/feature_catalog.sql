@@ -33,7 +33,9 @@ select
     is_treatment,
     low,
     high,
-    md5(concat_ws('|', mart, feature, revision, unit, case when uses_gcs then '{{ escape_single_quotes(gcs_policy) }}' end))
+    md5(concat_ws(
+        '|', mart, feature, revision, unit, case when uses_gcs then '{{ escape_single_quotes(gcs_policy) }}' end
+    ))
 from {{ ref('named_features') }}
 
 union all

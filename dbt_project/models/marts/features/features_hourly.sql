@@ -66,7 +66,8 @@ select
     grid.stay_id,
     grid.hour,
     {% for feature in features %}
-        {% set value = feature.family ~ ('_latest.' if feature.statistic == 'last' else '_arrived.') ~ feature.feature %}
+        {% set part = '_latest.' if feature.statistic == 'last' else '_arrived.' %}
+        {% set value = feature.family ~ part ~ feature.feature %}
         {% if feature.kind == 'state' and feature.statistic == 'max' %}
             {# A state lasts through an hour in which nobody charts it. #}
             {% set value = 'coalesce(' ~ value ~ ', ' ~ feature.family ~ '_latest.' ~ feature.concept ~ '_last)' %}

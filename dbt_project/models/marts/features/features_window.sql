@@ -58,7 +58,7 @@ windows as (
                 {% if feature.statistic == 'change_stay' %}
                     {{ column }}_last - avg({{ column }}_mean) over so_far
                 {% elif statistic == 'change' %}
-                    {{ column }}_last - lag({{ column }}_last, {{ feature.window_hours }}) over by_hour
+                    {{ column }}_last - lag({{ column }}_last, {{ feature.window_hours }}) over by_hour  -- noqa: LT05
                 {% elif statistic == 'count' %}
                     count({{ column }}_max) over {{ frame }}
                 {% elif statistic == 'share' %}
@@ -71,7 +71,7 @@ windows as (
                         - power(avg({{ hundredths }}) over {{ frame }}, 2)
                     )) / 100
                 {% else %}
-                    {{ 'avg' if statistic == 'mean' else statistic }}({{ column }}_{{ statistic }}) over {{ frame }}
+                    {{ 'avg' if statistic == 'mean' else statistic }}({{ column }}_{{ statistic }}) over {{ frame }}  -- noqa: LT05
                 {% endif %}
                 as float
             ) as {{ feature.feature }},
