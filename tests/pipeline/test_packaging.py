@@ -18,14 +18,14 @@ REPOSITORY = Path(__file__).resolve().parents[2]
 MAY_SHIP = re.compile(
     r"""
     sepsismart-[\d.]+\.dist-info/.+
-    | sepsismart/(?!_bundle/).+\.(py|yml|html|css|js)
-    | sepsismart/warehouse/template/(README\.md|.+\.sql|seeds/.+\.csv|example_data/.+)
+    | sepsismart/(?!_bundle/).+\.(py|sql|yml|html|css|js)
+    | sepsismart/warehouse/template/(README\.md|seeds/.+\.csv|example_data/.+)
     | sepsismart/_bundle/(
         (dbt_project|profiles)\.yml
         | dbt_project/(models|macros|tests)/.+\.(sql|yml|md)
         | dbt_project/seeds/.+\.(csv|yml)
         | extracts/\w+\.yml
-        | extracts/demo/.+\.parquet
+        | extracts/demo/(.+\.parquet|truth\.csv)
         | expectations/.+\.(yml|json)
     )
     """,
