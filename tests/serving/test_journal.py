@@ -84,6 +84,12 @@ def test_an_infusion_that_ends_keeps_the_time_at_which_it_became_known(reader, f
     assert rows == [(DRAWN + 3, NOON + 20)]
 
 
+def test_an_attribute_that_is_stated_again_keeps_its_first_time(reader, files):
+    service = {"encounter_id": "a", "name": "admission_service", "value_text": "medical"}
+    files.add("attributes", service | {"known_minute": DRAWN}, service | {"known_minute": NOON})
+    assert reader.read().rows("attributes", "known_minute") == [(DRAWN,), (NOON,)]
+
+
 def test_a_state_is_private_and_has_one_monitor_one_model_and_one_format(tmp_path):
     folder = tmp_path / "state"
     with closing(State(folder, {"model": "x"})), pytest.raises(SepsismartError, match="Another"):

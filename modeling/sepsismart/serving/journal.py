@@ -191,6 +191,9 @@ def _key(row: Row) -> bytes:
     name = row.values.get(_NAMES.get(row.table, "event_id"))
     if row.table == "codes":
         name = row.values["code"].lower()
+    if row.table == "attributes" and not name:
+        # Its known time is its only time: a return to the same service is another fact.
+        name = _substance(row.values) | {"known_minute": row.values.get("known_minute")}
     return _digest(row.table, name or _substance(row.values))
 
 
