@@ -62,11 +62,11 @@ def test_a_round_of_the_ward(page, served, files):
     expect(page.locator("#notice")).to_contain_text("For research only")
     expect(page.locator(".bed > b")).to_contain_text([f"Bed {MARKUP}", "Bed 3", "Bed 1"])
     expect(page.locator(".bed .risk")).to_have_text(
-        ["14%ALARM", "Stalerisk unknown", "8.0%no alarm"]
+        ["14%ALARM", "Stalerisk unknown", "8.0%below threshold"]
     )
     expect(page.locator("#feed-problems")).to_contain_text("line 2: event_minute is not a time")
     expect(page.locator("#trace .point")).to_have_count(3)
-    expect(page.locator("#trace")).to_contain_text("threshold 10%")
+    expect(page.locator("#key")).to_contain_text("threshold, 10%")
     expect(page.locator("#heart_rate")).to_contain_text("140 /min20 min ago")
     expect(page.locator("#sofa")).to_contain_text("SOFA 1")  # A mean pressure under 70.
     expect(page.locator("#reasons li")).to_have_count(5)

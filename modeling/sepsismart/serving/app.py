@@ -35,7 +35,7 @@ def create_app(board: Board, access: Access) -> FastAPI:
 
     @app.get("/api/ward")
     def ward() -> views.Ward:
-        """The occupied beds: open alarms first, then those with no current risk, then by risk."""
+        """The occupied beds: at alarm, with an open alarm, with no current risk, then by risk."""
         return board.ward()
 
     @app.get("/api/status", responses={503: {"model": views.Status}})

@@ -43,9 +43,7 @@ class Board:
             status = self._status(db)
             query = "select * from stays where is_active and coalesce(end_minute > ?, true)"
             beds = [self._bed(db, s, status) for s in db.execute(query, [status.minute]).fetchall()]
-        beds.sort(
-            key=lambda b: (not b.open_alarms, _ORDER.index(b.state), -(b.risk or 0), b.stay_id)
-        )
+        beds.sort(key=_urgency)
         return views.Ward(status=status, beds=beds)
 
     def status(self) -> views.Status:
@@ -151,6 +149,11 @@ class Board:
         described = reasons and [self._catalog[reason["feature"]] | reason for reason in reasons]
         read = {"measures": json.loads(row["measures"]), "reasons": described}
         return views.Prediction(**dict(row) | read)
+
+
+def _urgency(bed: views.Bed) -> tuple[bool, bool, int, float, str]:
+    rank = _ORDER.index(bed.state)
+    return bed.state != "alarm", not bed.open_alarms, rank, -(bed.risk or 0), bed.stay_id
 
 
 def _judge(

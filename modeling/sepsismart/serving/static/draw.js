@@ -58,7 +58,6 @@ export function riskTrace(predictions, threshold, hoursSoFar, width) {
         make("title", {}, `Hour ${p.hour}: ${percent(p.probability)}`),
       ),
     ),
-    make("text", { class: "threshold-label", x: left + 4, y: y(threshold) - 5 }, `threshold ${percent(threshold)}`),
   );
   return chart;
 }

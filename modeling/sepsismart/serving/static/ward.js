@@ -3,6 +3,7 @@ import { effectBar, make, percent, riskTrace, sparkline } from "./draw.js";
 const POLL_MS = 2000;
 const TIMEOUT_MS = 10000;
 const SILENT = "The monitor does not answer.";
+const ONSET_ONLY = "This is the risk of an onset. A low one says nothing about a patient who already has sepsis.";
 const CONCEPTS = {
   heart_rate: ["Heart rate", "/min", "HR"],
   map: ["Mean pressure", "mmHg", "MAP"],
@@ -68,7 +69,7 @@ function fill(node, ...children) {
 function riskOf(bed) {
   const [large, small] = {
     alarm: [percent(bed.risk), "ALARM"],
-    below_threshold: [percent(bed.risk), "no alarm"],
+    below_threshold: [percent(bed.risk), "below threshold"],
     stale: ["Stale", "risk unknown"],
     waiting: ["Waiting", "risk unknown"],
     left: ["Left", "not scored"],
@@ -141,13 +142,18 @@ function sofaTile([part, name]) {
   return make("div", { class: points == null ? "old" : "" }, make("small", {}, name), shown);
 }
 
+function valueOf({ value, unit }) {
+  if (value === null) return "not measured";
+  if (unit === "flag" && (value === 0 || value === 1)) return value ? "yes" : "no";
+  return `${rounded(value)} ${unit ?? ""}`.trim();
+}
+
 function reasonsSection(last) {
   if (patient.risk === null || !last?.reasons?.length) return [];
   const largest = Math.max(...last.reasons.map((reason) => Math.abs(reason.effect)));
-  const row = ({ description, value, unit, effect }) => {
-    const measured = unit === "flag" ? (value ? "yes" : "no") : `${value && rounded(value)} ${unit ?? ""}`;
-    const text = make("span", {}, description, " ", make("b", {}, value === null ? "not measured" : measured));
-    return make("li", {}, text, effectBar(effect, largest));
+  const row = (reason) => {
+    const text = make("span", {}, reason.description, make("b", {}, valueOf(reason)));
+    return make("li", {}, text, effectBar(reason.effect, largest));
   };
   return [
     make("h3", {}, `Reasons at hour ${last.hour} `, make("small", {}, "Red raises the risk, blue lowers it")),
@@ -157,7 +163,14 @@ function reasonsSection(last) {
 
 function alarmRow({ hour, minute, probability, acknowledgement: seen }) {
   const outcome = seen ? `Acknowledged by ${seen.name}, ${time(seen.minute)}. ${seen.note}` : "Not acknowledged.";
-  return make("li", {}, make("b", {}, `Hour ${hour}`), ` (${time(minute)}), risk ${percent(probability)}. ${outcome}`);
+  const cause = patient.predictions.find((p) => p.hour === hour).reasons?.find((reason) => reason.effect > 0);
+  return make(
+    "li",
+    {},
+    make("b", {}, `Hour ${hour}`),
+    ` (${time(minute)}), risk ${percent(probability)}. ${outcome}`,
+    cause && make("small", {}, `Raised most by: ${cause.description} (${valueOf(cause)})`),
+  );
 }
 
 function drawPatient() {
@@ -184,12 +197,14 @@ function drawPatient() {
   $("#open-alarms").textContent = `${count(hours.length, "open alarm")}, from hour ${hours.join(", ")}`;
 
   const [width, span] = [$("#details").clientWidth, patient.state === "left" ? 0 : hoursIn(patient)];
+  const key = `Dashed: the alarm threshold, ${percent(ward.status.threshold)}. Shaded: no recent vital sign`;
   const sofa = patient.latest?.sofa;
   fill(
     $("#details"),
     predictions.length > 0 && width > 0 && [
-      make("h3", {}, "Risk by hour ", make("small", {}, "Red: at alarm. Shaded: no recent vital sign")),
+      make("h3", { id: "key" }, "Risk by hour ", make("small", {}, key)),
       riskTrace(predictions, ward.status.threshold, span, width),
+      make("p", { class: "muted" }, ONSET_ONLY),
     ],
     reasonsSection(predictions.at(-1)),
     make("h3", {}, "Latest values ", make("small", {}, "with the last 24 hours")),
