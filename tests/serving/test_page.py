@@ -50,7 +50,7 @@ def test_a_round_of_the_ward(page, served, files):
         files.admit(name, NOON - 190, bed=bed)
         rows = (observed(name, NOON - 140 + 60 * n, "heart_rate", r) for n, r in enumerate(rates))
         files.add("observations", *rows)
-    files.chart("b", NOON - 15, map=60)
+    files.chart("b", NOON - 15, map=60, pulse=80, spo2=900)
     files.chart("a", "yesterday", map=60)
     risk_is_heart_rate(board.monitor).cycle()
     requests, errors = [], []
@@ -69,6 +69,9 @@ def test_a_round_of_the_ward(page, served, files):
     expect(page.locator("#key")).to_contain_text("threshold, 10%")
     expect(page.locator("#heart_rate")).to_contain_text("140 /min20 min ago")
     expect(page.locator("#sofa")).to_contain_text("SOFA 1")  # A mean pressure under 70.
+    expect(page.locator("#unused li")).to_have_text(
+        ["pulse, 1 row: the code names no concept", "spo2, 1 row: above the plausible range"]
+    )
     expect(page.locator("#reasons li")).to_have_count(5)
 
     page.get_by_label("Your name").fill("Ana")

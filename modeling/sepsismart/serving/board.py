@@ -61,6 +61,7 @@ class Board:
             alarms = db.execute(f"{_ALARMS} where stay_id = ? order by hour", [stay_id])
             return views.Patient(
                 **dict(self._bed(db, stay, self._status(db))),
+                unused=json.loads(stay["unused"]),
                 predictions=[self._prediction(row) for row in rows],
                 alarms=[_alarm(row) for row in alarms],
             )

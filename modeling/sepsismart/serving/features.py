@@ -27,6 +27,23 @@ from sepsismart.warehouse.workspace import workspace
 FORMAT_VERSION = 1
 MEMORY_LIMIT = "1GB"
 _MARTS = ("features_static", "features_hourly", "features_window")
+# Drugs that are no concept are expected, so only observations are listed for their codes.
+_UNUSED = """
+    select encounter_id, code, reason, count(*) as rows
+    from (
+        select encounter_id, code, reason
+        from core.observations inner join core.encounters using (encounter_key)
+        where status = 'rejected'
+        union all
+        select encounter_id, code, reason
+        from core.intervals inner join core.encounters using (encounter_key)
+        where status = 'rejected'
+        union all
+        select encounter_id, code, 'the code names no concept'
+        from adapters.all_observations anti join core.code_map using (source, code)
+    )
+    group by all order by rows desc, code, reason
+"""
 
 
 def compile_features(
@@ -105,8 +122,11 @@ class LiveFeatures:
         self._connection.close()
         shutil.rmtree(self._extracts.parent, ignore_errors=True)
 
-    def build(self, tables: Mapping[str, pl.DataFrame], marts: Mapping[str, str]) -> pl.DataFrame:
-        """Every hour of the stays in `tables`, with the features that `marts` names."""
+    def build(
+        self, tables: Mapping[str, pl.DataFrame], marts: Mapping[str, str]
+    ) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """Every hour of the stays in `tables`, with the features that `marts` names, and a count
+        of the rows that the models could not use."""
         for table, rows in tables.items():
             self._write(EVENTS, table, rows)
         # Rolling back leaves the tables empty again, so that memory does not grow.
@@ -117,7 +137,8 @@ class LiveFeatures:
                     f"delete from {relation}; insert into {relation} by name ({query}\n)"
                 ).fetchall()
             every_stay = {"first": 0, "last": 2**31 - 1}
-            return self._connection.sql(features_query(EVERY_HOUR, marts), params=every_stay).pl()
+            hours = self._connection.sql(features_query(EVERY_HOUR, marts), params=every_stay).pl()
+            return hours, self._connection.sql(_UNUSED).pl()
         finally:
             self._connection.rollback()
 

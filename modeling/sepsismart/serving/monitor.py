@@ -30,6 +30,7 @@ log = logging.getLogger("sepsismart.serving")
 
 REASONS = 5
 _ENCOUNTERS_A_BUILD = 50
+_UNUSED_CODES = 20
 
 
 @dataclass(frozen=True)
@@ -106,7 +107,7 @@ class Monitor:
             tables = journal.snapshot(db, encounters, now)
             stays = [Stay(db, row, now) for row in _active_stays(db, encounters)]
         try:
-            hours = self.features.build(tables, self.marts)
+            hours, unused = self.features.build(tables, self.marts)
         except duckdb.Error as error:
             if len(encounters) > 1:  # One patient's rows must not stop the ward.
                 self._update(encounters[: len(encounters) // 2], now)
@@ -116,6 +117,9 @@ class Monitor:
                 stay.problem = f"Its rows make the feature models fail ({type(error).__name__})."
         else:
             self._score(stays, hours, tables)
+            for stay in stays:
+                own = unused.filter(encounter_id=stay.encounter_id).drop("encounter_id")
+                stay.unused = own.head(_UNUSED_CODES).to_dicts()
         with self.state.transaction() as db:
             for stay in stays:
                 stay.save(db)

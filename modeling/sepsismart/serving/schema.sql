@@ -49,7 +49,8 @@ create table stays (
     details text not null,
     next_minute integer,  -- when its present hour ends
     problem text,
-    latest text
+    latest text,
+    unused text not null default '[]'
 );
 create index active_stays on stays (encounter_id) where is_active;
 

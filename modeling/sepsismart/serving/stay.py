@@ -47,6 +47,7 @@ class Stay:
         )
         self.new: list[Prediction] = []
         self.latest: dict[str, Any] | None = None
+        self.unused: list[dict[str, Any]] = []
         self.problem: str | None = None
 
     def measures(self, row: dict[str, Any]) -> dict[str, Any]:
@@ -84,11 +85,11 @@ class Stay:
                 db.execute(query, [self.stay_id, new.hour])
         db.execute(
             """
-            update stays set is_active = ?, next_minute = ?, problem = ?, latest = ?
+            update stays set is_active = ?, next_minute = ?, problem = ?, latest = ?, unused = ?
             where stay_id = ?
             """,
             [
                 *(not self.is_over, self.start + 60 * (self.last_whole_hour + 1), self.problem),
-                *(self.latest and json.dumps(self.latest), self.stay_id),
+                *(self.latest and json.dumps(self.latest), json.dumps(self.unused), self.stay_id),
             ],
         )

@@ -77,7 +77,16 @@ class Bed(BaseModel):
     latest: Measures | None = Field(description="As of now, and not of the last whole hour")
 
 
+class Unused(BaseModel):
+    """Well-formed rows that no feature uses, such as those with an unknown code or unit."""
+
+    code: str | None
+    reason: str
+    rows: int
+
+
 class Patient(Bed):
+    unused: list[Unused]
     predictions: list[Prediction]
     alarms: list[Alarm]
 

@@ -212,6 +212,10 @@ function drawPatient() {
     make("h3", { id: "sofa" }, `SOFA ${sofa ?? "not measured"} `, make("small", {}, "worst of the last 24 hours")),
     make("div", { class: "tiles narrow" }, Object.entries(SOFA_PARTS).map(sofaTile)),
     alarms.length > 0 && [make("h3", {}, "Alarms"), make("ol", { id: "history" }, alarms.toReversed().map(alarmRow))],
+    patient.unused.length > 0 && [
+      make("h3", { class: "old" }, "Charted, but not used for the risk"),
+      make("ul", { id: "unused" }, patient.unused.map((u) => make("li", {}, `${u.code}, ${count(u.rows, "row")}: ${u.reason}`))),
+    ],
   );
 }
 
