@@ -1,12 +1,18 @@
 """Whole cycles, with the dbt models."""
 
 import dataclasses
+import shutil
 import sqlite3
 import threading
+from pathlib import Path
+from unittest import mock
 
 import pytest
+import yaml
 
 from sepsismart.errors import SepsismartError
+from sepsismart.serving import service
+from sepsismart.serving.service import Settings, open_board
 from serving.wards import NOON, observed, risk_is_heart_rate, stored
 
 START = NOON - 190
@@ -136,3 +142,27 @@ def test_a_state_belongs_to_one_feed_and_lies_outside_it(start, tmp_path):
         start(feed=str(tmp_path / "other"))
     with pytest.raises(SepsismartError, match="inside the feed"):
         start(feed=str(tmp_path))
+
+
+def test_live_features_take_the_vars_and_feeds_of_the_training_data(
+    run_dir, state, files, tmp_path
+):
+    spec = Path(shutil.copytree(run_dir, tmp_path / "run"), "study.yml")
+    study = yaml.safe_load(spec.read_text(encoding="utf-8"))
+    assert {"infusions", "medications"} <= set(study["provenance"]["feeds"])
+    study["provenance"] |= {"variables": {"intubated_gcs": "omit"}, "feeds": ["infusions"]}
+    spec.write_text(yaml.safe_dump(study))
+    files.admit("a", START)
+    files.add("observations", *hourly("a", 70))
+    [compiled] = state.glob("compiled/*/steps.json")
+    settings = Settings(spec.parent, str(files.folder), state=state)
+    with (
+        mock.patch.object(service, "compile_features", return_value=compiled.parent) as compiling,
+        open_board(settings, lambda: NOON) as board,
+    ):
+        board.monitor.marts |= dict.fromkeys(["dopamine_max", "steroid_max"], "features_hourly")
+        with mock.patch.object(board.monitor, "_score") as scoring:
+            board.monitor.cycle()
+    assert compiling.call_args.args[2] == {"intubated_gcs": "omit"}
+    # Silence means "not given" for infusions, and "unknown" for medications.
+    assert scoring.call_args.args[1].select("dopamine_max", "steroid_max").row(0) == (0, None)
