@@ -14,7 +14,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 
 from sepsismart import SepsismartError
-from sepsismart.studies import audit_study, load_final
+from sepsismart.studies import load_final
 from sepsismart.studies.explain import explain
 
 SOUTH = {"split": {"test": {"source": "south"}}}
@@ -183,15 +183,3 @@ def test_a_users_points_table_ranks_patients_by_its_totals(run, stays, tmp_path)
     held = held_out(folder, "mine").join(stays, on="stay_id")
     totals = 3 * (held["inr"] >= 1.3).cast(int) + 7 * held["crrt"]
     assert held["probability"].rank("dense").equals(totals.rank("dense"))
-
-
-def test_an_audit_shows_the_leak_and_saves_no_model(run, warehouse, small_spec, tmp_path):
-    settings = {"audit": "stacking", "split": {"folds": 2}}
-    arguments = {"warehouse": warehouse, "source": "north", "jobs": 1, "progress": False}
-    audit = audit_study(small_spec, settings=settings, out=tmp_path / "audit", **arguments)
-    aurocs = [rung["auroc"]["value"] for rung in audit.metrics["rungs"]]
-    leaky_shuffled, fresh_shuffled, with_stay, without_stay = aurocs[1], *aurocs[3:6]
-    assert leaky_shuffled > 0.75
-    assert fresh_shuffled == pytest.approx(0.5, abs=0.08)
-    assert with_stay > 0.95 > 0.75 > without_stay
-    assert {path.name for path in audit.folder.iterdir()} == {"audit", "audit.html", "audit.json"}

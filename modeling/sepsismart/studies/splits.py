@@ -79,7 +79,8 @@ def sample_patients(cohort: Cohort, max_rows: int | None, seed: int) -> np.ndarr
 
 
 def describe_choice(choice: RowChoice) -> str:
-    return " and ".join(f"{column} {', '.join(values)}" for column, values in choice.items())
+    text = " and ".join(f"{column} {', '.join(values)}" for column, values in choice.items())
+    return text.replace(f"period {LATEST}", "the latest period")
 
 
 def _others(cohort: Cohort, is_test: np.ndarray) -> np.ndarray:

@@ -115,8 +115,8 @@ class Nomogram(Analysis):
         if model["coefficients"] is None:
             raise TooSmall("Too small to support a nomogram: its logistic model does not converge.")
         blocks: list[Block] = [
-            f"The model '{self.model}', fitted on all {len(rows):,} development rows. Built the "
-            "same way in each training fold, it has a held-out AUROC of "
+            f"The model '{self.model}', fitted on all {len(rows):,} development rows. Built from "
+            "training rows alone, it has a held-out AUROC of "
             f"{results.scores[self.model]['auroc']}.",
             coefficient_table(
                 results, "coefficients", "The nomogram's terms", model["coefficients"]

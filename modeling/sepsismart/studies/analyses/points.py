@@ -91,7 +91,8 @@ class Points(Analysis):
         blocks: list[Block] = [
             f"The model '{self.model}', fitted on all {len(rows):,} development rows. One point "
             f"is {model['unit']:.3f} in log odds, and totals run from {least:g} to {most:g}. "
-            "Built the same way in each training fold, it has a held-out AUROC of "
+            "Built from training rows "
+            f"alone, it has a held-out AUROC of "
             f"{results.scores[self.model]['auroc']}.",
             Table("points_card", "Each predictor's bands, with their points below", card),
             Table("points", "The same, in the form that points_table loads", loadable, folded=True),

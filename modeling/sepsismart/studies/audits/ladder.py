@@ -57,7 +57,7 @@ class Ladder:
 def honestly(
     spec: Spec, cohort: Cohort, recipe: Recipe, splits: list[Split] | None = None
 ) -> Scored:
-    """A fresh pipeline in each fold. Nothing is recalibrated, since that changes no ranking."""
+    """A fresh pipeline in each fold. Recalibration is skipped: it changes no fold's ranking."""
     parts = []
     for split in (splits or make_splits(cohort, spec.split, spec.seed))[: recipe.folds]:
         training, test = Training(cohort.take(split.train), spec, {}), cohort.take(split.test)
