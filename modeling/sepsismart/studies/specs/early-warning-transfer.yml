@@ -5,6 +5,9 @@ training_set: train_onset
 # Each of two groups of hospitals is the target in turn. Pooled sources count as hospitals.
 split: {by: site, folds: 2}
 parallel: threads
+# How often things are measured is a habit of one hospital.
+features:
+  exclude: ["*_count_*", "*_share_stay", "*_hours_since", "*_per_hour"]
 
 final:
   learner: utility_boosting
@@ -23,8 +26,10 @@ bootstrap: 100
 by_source:
   challenge2019:
     prediction_time: Every row of the files. The label turns on 6 hours before onset.
-    # An hour has at most one value there, so these four would only repeat `_last`.
-    features: {exclude: ["*_min", "*_max", "*_mean", "*_median"]}
+    # An hour has at most one value there, so the last four would only repeat `_last`.
+    features:
+      exclude: ["*_count_*", "*_share_stay", "*_hours_since", "*_per_hour",
+                "*_min", "*_max", "*_mean", "*_median"]
 
 quick:
   final:

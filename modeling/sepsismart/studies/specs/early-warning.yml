@@ -8,7 +8,7 @@ parallel: threads
 # The paper's models, on five hours of the hourly mart. They fill and scale their own windows,
 # and learn from the hours near onsets and 1.5 times as many others.
 steps:
-  features: {only: ["*_min", "*_max", "*_mean", "*_median", "*_sum", "*_last", age_years, is_male]}
+  features: {only: ["*_min", "*_max", "*_mean", "*_median", "*_sum", "*_last", "age_*", "is_male*"]}
   impute: none
   scale: none
 models:

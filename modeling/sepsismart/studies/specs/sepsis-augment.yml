@@ -9,7 +9,7 @@ split: {by: patient, folds: 10, inner_folds: 2}
 # The paper's pipeline. `ctgan_under` is its balancing: the cases grow by 70%, and as many controls
 # are kept. `ctgan` keeps every control.
 steps:
-  features: {only: ["*_last", age_years, is_male, hours_in_hospital_before_icu]}
+  features: {only: ["*_last", "age_*", "is_male*", "hours_in_hospital_before*"]}
   impute: mean
   scale: standard
   resample: ctgan_under
