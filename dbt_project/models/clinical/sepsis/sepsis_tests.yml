@@ -63,6 +63,32 @@ unit_tests:
         16,50,4420,1
         18,100,4420,1
 
+  - name: repeat_cultures
+    model: suspected_infections
+    given:
+      - input: ref('sepsis_definitions')
+        format: csv
+        rows: |
+          definition,culture,pairs_with,hours_culture_to_antibiotic,hours_antibiotic_to_culture
+          once,any,first,72,24
+          always,any,every,72,24
+      - input: ref('core_stays')
+        rows:
+          - {stay_key: 1, start_minute: 0}
+      - input: ref('antibiotic_starts')
+        rows:
+          - {stay_key: 1, definition: once, start_minute: 5000, latest_minute: 5000}
+          - {stay_key: 1, definition: always, start_minute: 5000, latest_minute: 5000}
+      - input: ref('cultures')
+        rows:
+          - {stay_key: 1, event_minute: 1000, latest_minute: 1000}
+          - {stay_key: 1, event_minute: 4900, latest_minute: 4900}
+    expect:
+      rows:
+        - {definition: once, suspicion_minute: 1000}
+        - {definition: always, suspicion_minute: 1000}
+        - {definition: always, suspicion_minute: 4900}
+
   - name: organ_failure_windows
     model: sepsis_episodes
     given:

@@ -1,10 +1,11 @@
 -- One row per definition, stay and time of suspicion: a culture and then an antibiotic, or an antibiotic
 -- and then a culture, each within its window. Date-only rows pair by day. An antibiotic answers the first
--- culture in its window, as in the published cohorts, so a repeat culture begins no new suspicion.
+-- culture in its window, as in the published cohorts, unless the definition pairs it with every one.
 with antibiotics as (
     select
         starts.*,
         definitions.culture,
+        definitions.pairs_with,
         definitions.hours_culture_to_antibiotic,
         definitions.hours_antibiotic_to_culture,
         definitions.suspicion_hours_from_admission
@@ -37,11 +38,11 @@ pairs as (
         end as suspicion_minute,
         greatest(antibiotics.confirmed_minute, cultures.latest_minute) as confirmed_minute,
         greatest(antibiotics.precision_minutes, cultures.precision_minutes) as precision_minutes,
-        rank() over (
+        antibiotics.pairs_with = 'every' or 1 = rank() over (
             partition by
                 antibiotics.definition, antibiotics.stay_key, antibiotics.start_minute, antibiotics.latest_minute
             order by cultures.latest_minute
-        ) as culture_number
+        ) as is_answered
     from antibiotics
     inner join {{ ref('cultures') }} as cultures
         on
@@ -61,7 +62,7 @@ pairs as (
         start_minute,
         confirmed_minute,
         precision_minutes,
-        1
+        true
     from antibiotics
     where culture = 'none'
 ),
@@ -74,7 +75,7 @@ ranked as (
             order by confirmed_minute, antibiotic_minute, culture_minute, precision_minutes
         ) as choice
     from pairs
-    where culture_number = 1 and coalesce(abs(suspicion_minute) <= 60 * suspicion_hours_from_admission, true)
+    where is_answered and coalesce(abs(suspicion_minute) <= 60 * suspicion_hours_from_admission, true)
 )
 
 select definition, stay_key, suspicion_minute, antibiotic_minute, culture_minute, confirmed_minute, precision_minutes
