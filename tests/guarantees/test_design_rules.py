@@ -57,8 +57,8 @@ def test_no_mart_is_imputed_scaled_or_balanced(demo_store):
     query = """
         select
             count(*) = count(distinct (source, stay_id)) as nobody_twice,
-            count(train.lactate_max) < count(*) as has_gaps,
-            bool_and(train.lactate_max is not distinct from own.lactate_max) as own_values,
+            count(train.crp_max) < count(*) as has_gaps,
+            bool_and(train.crp_max is not distinct from own.crp_max) as own_values,
             min(train.heart_rate_max) > 30 as unscaled
         from marts.train_mortality_hospital as train
         join marts.features_first_day as own using (source, stay_id)"""

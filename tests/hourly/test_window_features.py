@@ -45,7 +45,8 @@ def test_later_sepsis_is_one_row_of_each_stay_still_at_risk(real_store):
     rows = real_store.sql("select source, stay_id, label from marts.train_later_sepsis")
     at_risk = real_store.sql(
         "select source, stay_id, max(label) as label from marts.train_onset"
-        " group by all having max(hour) >= 6"
+        # Some Challenge records start after hour 6, or are positive with no known onset.
+        " group by all having bool_or(hour = 6) and (max(label) = 0 or count(onset_minute) > 0)"
     )
     assert rows["label"].sum() > 0
     assert sorted(rows.rows()) == sorted(at_risk.rows())

@@ -35,6 +35,9 @@ models:
       - {name: qsofa, description: "Quick SOFA, 0 to 3.", config: {meta: {unit: points}}}
       - {name: sirs, description: "SIRS criteria met, 0 to 4.", config: {meta: {unit: points}}}
       - {name: lods, description: "Logistic Organ Dysfunction System, 0 to 22.", config: {meta: {unit: points}}}
+      - {name: sapsii, description: "Simplified Acute Physiology Score II. It reads discharge codes.", config: {meta: {unit: points}}}
+      - {name: oasis, description: "Oxford Acute Severity of Illness Score.", config: {meta: {unit: points}}}
+      - {name: saps3, description: "Simplified Acute Physiology Score 3. It reads discharge codes.", config: {meta: {unit: points}}}
       - {name: gcs_untestable, description: "A tube prevented the verbal response at some time."}
       - {name: stay_key, description: "{{ doc('stay_key') }}"}
 

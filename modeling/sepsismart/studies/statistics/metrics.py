@@ -20,7 +20,7 @@ class Estimate:
     high: float = float("nan")
 
     def __format__(self, style: str) -> str:
-        style = "z" + (style or ".3f")  # No minus sign on a zero.
+        style = (style or ".3f").replace(".", "z.")  # No minus sign on a zero.
         if not np.isfinite(self.value):
             return "\N{EN DASH}"
         if not np.isfinite([self.low, self.high]).all():
