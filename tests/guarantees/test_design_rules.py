@@ -54,15 +54,12 @@ def test_python_fits_and_sql_computes(models):
 
 def test_no_mart_is_imputed_scaled_or_balanced(demo_store):
     """A training set holds each patient's own values, gaps and all, and nobody twice."""
-    query = """
-        select
-            count(*) = count(distinct (source, stay_id)) as nobody_twice,
-            count(train.crp_max) < count(*) as has_gaps,
-            bool_and(train.crp_max is not distinct from own.crp_max) as own_values,
-            min(train.heart_rate_max) > 30 as unscaled
-        from marts.train_mortality_hospital as train
-        join marts.features_first_day as own using (source, stay_id)"""
-    assert demo_store.sql(query).row(0) == (True, True, True, True)
+    keys = ["source", "stay_id"]
+    own = demo_store.table("features_first_day").drop("stay_key")
+    train = demo_store.table("train_mortality_hospital").join(own, on=keys, how="semi").sort(keys)
+    expected = own.join(train, on=keys, how="semi").sort(keys)
+    assert any(0 < gaps < expected.height for gaps in expected.null_count().row(0))
+    assert train.select(own.columns).rows() == expected.rows()
 
 
 def test_a_source_is_named_for_the_last_time_in_its_adapter(models):

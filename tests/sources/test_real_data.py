@@ -2,7 +2,6 @@
 
 import csv
 import gzip
-import os
 
 import polars as pl
 import pytest
@@ -53,12 +52,6 @@ def test_eicu_hospitals_without_cultures_have_no_strict_label(real_store, real_s
     assert labels.filter(~silent)["is_septic"].any()
 
 
-def count_challenge(store):
-    return store.sql("""
-        select site, count(distinct stay_id), count(distinct stay_id) filter (label = 1), count(*)
-        from marts.train_onset where source = 'challenge2019' group by site order by site""").rows()
-
-
 def test_challenge_features_and_labels_are_the_files_own(real_store, real_sources):
     columns = {"ICULOS": "hour", "SepsisLabel": "label", "HR": "heart_rate_max", "BUN": "bun_max"}
     expected = pl.concat(
@@ -75,18 +68,21 @@ def test_challenge_features_and_labels_are_the_files_own(real_store, real_source
     assert built.equals(expected)
 
 
-@pytest.mark.skipif(
-    "SEPSISMART_FULL" not in os.environ, reason="takes minutes; set SEPSISMART_FULL=1 to run it"
-)
 def test_the_whole_challenge(built_once, challenge_records):
+    """Every record arrives. Its hourly marts take minutes, so the sample above stands for them."""
+
     def make(folder):
-        build({"challenge2019": challenge_records(None)}, folder / "warehouse.duckdb")
+        sources = {"challenge2019": challenge_records(None)}
+        build(sources, folder / "warehouse.duckdb", select="+stays +core_outcomes")
 
     with Store(built_once("whole_challenge", make) / "warehouse.duckdb") as store:
-        (_, *a), (_, *b) = count_challenge(store)
-        assert (a[0], b[0]) == (20_336, 20_000)
-        assert (a[1] + b[1], a[2] + b[2]) == (2_932, 1_552_210)
+        sites = store.sql("select site, count(*) from marts.stays group by site order by site")
+        assert sites.rows() == [("A", 20_336), ("B", 20_000)]
         assert store.sql("""
-            select count(*) filter (is_septic), count(*) filter (is_septic and onset_minute is null)
-            from marts.label_sepsis where definition = 'reported'""").row(0) == (2_932, 426)
-        assert store.sql("select count(*) from core.stays where first_hour > 1").item() == 8_793
+            select
+                count(*) filter (reported_sepsis),
+                count(*) filter (reported_sepsis and reported_onset_minute is null),
+                count(*) filter (first_hour > 1),
+                sum((end_minute - start_minute) // 60 - first_hour + 1)::bigint
+            from core.stays join core.outcomes using (stay_key)
+        """).row(0) == (2_932, 426, 8_793, 1_552_210)

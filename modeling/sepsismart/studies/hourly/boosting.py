@@ -188,6 +188,12 @@ def _require_cases(hours: Hours) -> None:
 
 
 # How little a small hospital may change a model: shallow trees, few of them.
-GENTLE: dict[str, Any] = {"rounds": 100, "learning_rate": 0.05, "leaves": 8, "shrinkage": 5, "min_leaf_hours": 50}
+GENTLE: dict[str, Any] = {
+    "rounds": 100,
+    "learning_rate": 0.05,
+    "leaves": 8,
+    "shrinkage": 5,
+    "min_leaf_hours": 50,
+}
 # A few hundred patients on their own support fewer leaves and rounds than a whole hospital.
 ALONE: dict[str, Any] = {"rounds": 100, "learning_rate": 0.1, "leaves": 8}
