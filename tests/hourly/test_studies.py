@@ -47,7 +47,7 @@ def test_early_warning_scores_every_hour_once_and_names_what_it_left_out(
     assert abs(run.metrics["shuffled_labels"]["final"]["auroc"]["value"] - 0.5) < 0.1
     assert "Left out: lstm." in run.summary
     page = run.report.read_text()
-    assert "sepsismart[deep]" in page
+    assert ".[deep]" in page
     assert "STAY0" not in page
     assert "PATIENT0" not in page
 
