@@ -48,7 +48,10 @@ class Plan:
         with (
             following("Fitting", lambda: sum(p.exists() for p in paths), len(paths), show_progress),
             joblib.parallel_config("loky", inner_max_num_threads=threads),
+            warnings.catch_warnings(),
         ):
+            # loky replaces a worker that has grown, between two folds. Nothing is lost.
+            warnings.filterwarnings("ignore", "A worker stopped while some jobs")
             joblib.Parallel(workers, batch_size=1)(
                 joblib.delayed(self._run_task)(task, threads, os.getpid()) for task in tasks
             )
