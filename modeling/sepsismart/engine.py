@@ -36,6 +36,8 @@ def connect(
     connection = duckdb.connect(
         config={
             "autoinstall_known_extensions": False,
+            # As in profiles.yml: a checkpoint would otherwise write the sharded tables again.
+            "max_vacuum_tasks": 0,
             "memory_limit": checked_memory_limit(memory_limit),
             "temp_directory": str(spill or ""),
         }

@@ -12,7 +12,7 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 @click.option(
     "--stays",
     type=click.IntRange(250, 25_000),
-    default=800,
+    default=1500,
     show_default=True,
     help="Stays in the source that is studied.",
 )
