@@ -158,6 +158,9 @@ def _flow_steps(results: Results) -> list[dict[str, Any]]:
         steps.append({"Step": step, "Excluded": excluded, "Remaining": remaining})
 
     remaining = cohort.stays + sum(count for _, count in cohort.exclusions)
+    if steps and remaining > steps[-1]["Remaining"]:
+        # A source that labels its own hours keeps every stay, so the cohort's steps do not apply.
+        del steps[1:]
     add("Eligible at the prediction time, with a known outcome", remaining)
     for kept, count in cohort.exclusions:
         add(kept, remaining := remaining - count)
