@@ -4,7 +4,6 @@ import csv
 import re
 import shutil
 import sys
-import tempfile
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -12,6 +11,7 @@ import duckdb
 
 from sepsismart.errors import SepsismartError
 from sepsismart.store import Store
+from sepsismart.writing import replacing
 
 _FORMULA = re.compile(r"[=@\t\r]|[+-](?![\d.]+$)")
 
@@ -33,21 +33,14 @@ def show(warehouse: Path, query: str, out: Path | None) -> None:
 
 
 def write_file(result: duckdb.DuckDBPyRelation, out: Path) -> None:
-    """Written aside, so that a query that fails leaves an earlier export as it was."""
     if out.suffix.lower() not in (".csv", ".parquet"):
         raise SepsismartError(f"{out} must end in .csv or .parquet.")
-    try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=out.absolute().parent) as folder:
-            draft = Path(folder, out.name)
-            if out.suffix.lower() == ".parquet":
-                result.write_parquet(str(draft))
-            else:
-                with draft.open("w", encoding="utf-8", newline="") as text:
-                    _write_csv(result, text)
-            draft.replace(out)
-    except OSError as error:
-        raise SepsismartError(f"Cannot write {out}: {error.strerror}.") from error
+    with replacing(out) as draft:
+        if out.suffix.lower() == ".parquet":
+            result.write_parquet(str(draft))
+        else:
+            with draft.open("w", encoding="utf-8", newline="") as text:
+                _write_csv(result, text)
 
 
 def _write_csv(result: duckdb.DuckDBPyRelation, text: TextIO) -> None:

@@ -4,9 +4,12 @@ from pathlib import Path
 
 import click
 
+FILE = click.Path(dir_okay=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+
 warehouse = click.option(
     "--warehouse",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=FILE,
     default="warehouse.duckdb",
     show_default=True,
     help="The DuckDB file that holds the marts.",

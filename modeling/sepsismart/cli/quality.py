@@ -6,15 +6,14 @@ import click
 
 from sepsismart.cli import options
 from sepsismart.errors import SepsismartError
-
-_FILE = click.Path(dir_okay=False, path_type=Path)
+from sepsismart.writing import write_bytes
 
 
 @click.command()
 @options.warehouse
 @click.option(
     "--out",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=options.FOLDER,
     default="runs/check",
     show_default=True,
     help="The folder for quality.html.",
@@ -44,27 +43,31 @@ def check(
     from sepsismart.quality import check_store
     from sepsismart.quality.leakage import prove
     from sepsismart.quality.page import check_page
+    from sepsismart.report.page import Note
 
     with Store(warehouse, memory_limit) as store:
         results = check_store(store, expectations)
         proof = prove(store, sample, project, memory_limit) if leakage else None
         page = out / "quality.html"
-        _write(page, check_page(store, results, proof).encode())
+        verdict = Note(str(proof), "good" if proof.holds else "bad") if proof else None
+        write_bytes(page, check_page(store, results, verdict).encode())
     for finding in results.findings:
         click.secho(str(finding), fg="yellow")
     if proof:
         click.secho(str(proof), fg=None if proof.holds else "red")
-    met = sum(verdict.passed for verdict in results.verdicts)
+    met = sum(each.passed for each in results.verdicts)
     click.echo(f"{met} of {len(results.verdicts)} expectations are met. Wrote {page}")
     if results.findings or (proof and not proof.holds):
         raise SystemExit(1)
 
 
 @click.command()
-@click.argument("old", type=_FILE)
-@click.argument("new", type=_FILE)
+@click.argument("old", type=options.FILE)
+@click.argument("new", type=options.FILE)
 @click.option("--markdown", is_flag=True, help="Markdown for a pull request, with no stay's id.")
-@click.option("--stays", type=_FILE, help="Write every changed stay to this .csv or .parquet file.")
+@click.option(
+    "--stays", type=options.FILE, help="Write every changed stay to this .csv or .parquet file."
+)
 def diff(old: Path, new: Path, markdown: bool, stays: Path | None) -> None:
     """Compare two warehouses: cohorts, labels, onsets and features."""
     from sepsismart import engine
@@ -88,7 +91,9 @@ def diff(old: Path, new: Path, markdown: bool, stays: Path | None) -> None:
 @click.argument("stay_id")
 @options.warehouse
 @click.option("--definition", default="sepsis3", show_default=True)
-@click.option("--plot", type=_FILE, help="Draw the stay's timeline in this .png or .svg file.")
+@click.option(
+    "--plot", type=options.FILE, help="Draw the stay's timeline in this .png or .svg file."
+)
 def explain(source: str, stay_id: str, warehouse: Path, definition: str, plot: Path | None) -> None:
     """Say why a stay is or is not septic, with the source rows behind it."""
     from sepsismart import Store
@@ -103,18 +108,10 @@ def explain(source: str, stay_id: str, warehouse: Path, definition: str, plot: P
     show(explanation.blocks())
     if plot:
         figure = timeline(explanation)
-        _write(plot, figure.png if plot.suffix.lower() == ".png" else figure.svg)
+        write_bytes(plot, figure.png if plot.suffix.lower() == ".png" else figure.svg)
         click.echo(f"\nWrote {plot}")
     elif explanation.sofa.height:
         click.echo("\nFor a timeline, add --plot FILE.png")
-
-
-def _write(path: Path, content: bytes) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
-    except OSError as error:
-        raise SepsismartError(f"Cannot write {path}: {error.strerror}.") from error
 
 
 COMMANDS: list[click.Command] = [check, diff, explain]

@@ -9,14 +9,11 @@ from click.core import ParameterSource
 
 from sepsismart.cli import options
 
-_FOLDER = click.Path(file_okay=False, path_type=Path)
-_FILE = click.Path(dir_okay=False, path_type=Path)
-
 
 @click.command()
-@click.argument("run_dir", type=_FOLDER)
+@click.argument("run_dir", type=options.FOLDER)
 @options.warehouse
-@click.option("--out", type=_FILE, required=True, help="The Parquet file to write.")
+@click.option("--out", type=options.FILE, required=True, help="The Parquet file to write.")
 @click.option("--source", "sources", multiple=True, help="[default: each that the model fits]")
 @click.option(
     "--reasons",
@@ -39,7 +36,7 @@ def score(run_dir: Path, warehouse: Path, **choices: Any) -> None:
 
 
 @click.command()
-@click.argument("run_dir", type=_FOLDER)
+@click.argument("run_dir", type=options.FOLDER)
 @click.option(
     "--feed",
     envvar="SEPSISMART_FEED",
@@ -51,13 +48,13 @@ def score(run_dir: Path, warehouse: Path, **choices: Any) -> None:
 )
 @click.option(
     "--replay",
-    type=_FILE,
+    type=options.FILE,
     is_flag=False,
     flag_value="warehouse.duckdb",
     metavar="[WAREHOUSE]",
     help="Play a warehouse as the feed; warehouse.duckdb if none is named.",
 )
-@click.option("--warehouse", type=_FILE, help="Another way to name the warehouse to replay.")
+@click.option("--warehouse", type=options.FILE, help="Another way to name the warehouse to replay.")
 @click.option(
     "--beds", type=click.IntRange(1, 1000), default=16, show_default=True, help="Of a replay."
 )
@@ -70,13 +67,11 @@ def score(run_dir: Path, warehouse: Path, **choices: Any) -> None:
 )
 @click.option("--source", help="The source to replay, or whose code seeds a live feed uses.")
 @click.option(
-    "--state", type=_FOLDER, help="Keeps predictions and acknowledgements.  [default: in ward/]"
+    "--state",
+    type=options.FOLDER,
+    help="Keeps predictions and acknowledgements.  [default: in ward/]",
 )
-@click.option(
-    "--project",
-    type=click.Path(file_okay=False, exists=True, path_type=Path),
-    help="Your own dbt project, if it built the training data.",
-)
+@options.project
 @click.option(
     "--interval",
     type=click.FloatRange(0.1, 600),
@@ -99,7 +94,9 @@ def score(run_dir: Path, warehouse: Path, **choices: Any) -> None:
 )
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
 @click.option("--allow-host", multiple=True, metavar="NAME", help="A host name that visitors use.")
-@click.option("--certificate", type=_FILE, help="A PEM file with a key and its chain, for HTTPS.")
+@click.option(
+    "--certificate", type=options.FILE, help="A PEM file with a key and its chain, for HTTPS."
+)
 def serve(
     host: str,
     port: int,

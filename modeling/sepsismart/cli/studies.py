@@ -25,7 +25,7 @@ def _run_options(command: Callable[..., None]) -> Callable[..., None]:
             click.option(
                 "--out",
                 required=True,
-                type=click.Path(file_okay=False, path_type=Path),
+                type=options.FOLDER,
                 help="The folder for the results.",
             ),
             click.option(
@@ -96,7 +96,7 @@ def audit(name: str, **arguments: Any) -> None:
 
 
 @click.command()
-@click.argument("run_dir", type=click.Path(file_okay=False, path_type=Path))
+@click.argument("run_dir", type=options.FOLDER)
 @click.option("--site", "sites", multiple=True, help="Use only this hospital of the source.")
 @_run_options
 def adapt(run_dir: Path, **arguments: Any) -> None:

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
-_FOLDER = click.Path(file_okay=False, path_type=Path)
+from sepsismart.cli import options
 
 
 @click.command()
-@click.option("--dir", "folder", type=_FOLDER, default="sepsismart-demo", show_default=True)
+@click.option("--dir", "folder", type=options.FOLDER, default="sepsismart-demo", show_default=True)
 @click.option(
     "--stays",
     type=click.IntRange(250, 25_000),
@@ -24,7 +24,7 @@ def demo(folder: Path, stays: int) -> None:
 
 
 @click.command()
-@click.argument("folder", type=_FOLDER)
+@click.argument("folder", type=options.FOLDER)
 @click.option("--stays", type=click.IntRange(1, 250_000), default=500, show_default=True)
 @click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True)
 def synthesize(folder: Path, stays: int, seed: int) -> None:

@@ -3,7 +3,6 @@
 import polars as pl
 
 from sepsismart.quality import plots
-from sepsismart.quality.leakage import Proof
 from sepsismart.quality.results import Results
 from sepsismart.report.page import Block, Highlights, Note, Section, Table, render_page
 from sepsismart.store import Store
@@ -13,7 +12,8 @@ LEAST_GROUP = 10
 _STATUSES = ("kept", "repaired", "rejected", "unmapped")
 
 
-def check_page(store: Store, results: Results, proof: Proof | None) -> str:
+def check_page(store: Store, results: Results, proof: Note | None) -> str:
+    """`proof` is the verdict on look-ahead, if that was asked for."""
     sections = [
         Section("Result", _result(store, results, proof)),
         Section("Cohort flow", _cohorts(store)),
@@ -25,12 +25,12 @@ def check_page(store: Store, results: Results, proof: Proof | None) -> str:
     return render_page("Data quality", f"Warehouse {store.fingerprint[:12]}", sections)
 
 
-def _result(store: Store, results: Results, proof: Proof | None) -> list[Block]:
+def _result(store: Store, results: Results, proof: Note | None) -> list[Block]:
     blocks: list[Block] = [Note(str(finding), "bad") for finding in results.findings]
     if not blocks:
         blocks.append(Note("Every expectation is met.", "good"))
     if proof:
-        blocks.append(Note(str(proof), "good" if proof.holds else "bad"))
+        blocks.append(proof)
     synthetic = store.sql("select source from meta.sources where is_synthetic order by source")
     if synthetic.height:
         names = ", ".join(synthetic["source"])

@@ -1,6 +1,5 @@
 """Scores a warehouse into a Parquet file, a range of stays at a time."""
 
-import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
@@ -14,6 +13,7 @@ from sepsismart.errors import SepsismartError
 from sepsismart.scoring.model import KEYS, Model
 from sepsismart.scoring.queries import EVERY_HOUR, features_query
 from sepsismart.store import Store
+from sepsismart.writing import replacing
 
 FORMAT_VERSION = 1
 BATCH_ROWS = 100_000
@@ -167,17 +167,10 @@ def _predict(model: Model, rows: pl.DataFrame, reasons: int) -> pl.DataFrame:
 
 
 def _write(frames: Iterator[pl.DataFrame], stamp: dict[str, str], scored: Scored) -> None:
-    """Written aside, so that a failure leaves an earlier file as it was."""
-    out, first = scored.file, next(frames)
-    try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=out.absolute().parent) as folder:
-            draft = Path(folder, out.name)
-            with pq.ParquetWriter(draft, first.to_arrow().schema.with_metadata(stamp)) as writer:
-                for frame in chain([first], frames):
-                    writer.write_table(frame.to_arrow())
-                    scored.rows += frame.height
-                    scored.alarms += int(frame["alarm"].sum())
-            draft.replace(out)
-    except OSError as error:
-        raise SepsismartError(f"Cannot write {out}: {error.strerror or error}.") from error
+    first = next(frames)
+    schema = first.to_arrow().schema.with_metadata(stamp)
+    with replacing(scored.file) as draft, pq.ParquetWriter(draft, schema) as writer:
+        for frame in chain([first], frames):
+            writer.write_table(frame.to_arrow())
+            scored.rows += frame.height
+            scored.alarms += int(frame["alarm"].sum())
