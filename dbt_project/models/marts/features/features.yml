@@ -3,9 +3,9 @@ models:
     description: >
       One row per stay, as known at admission. `feature_catalog` describes the other columns.
     columns: &stay
-      - {name: source, description: "{{ doc('source') }}"}
-      - {name: stay_id, description: "{{ doc('stay_id') }}"}
-      - {name: stay_key, description: "{{ doc('stay_key') }}"}
+      - {name: source, description: "{{ doc('source') }}", config: {meta: {unit: category}}}
+      - {name: stay_id, description: "{{ doc('stay_id') }}", config: {meta: {unit: id}}}
+      - {name: stay_key, description: "{{ doc('stay_key') }}", config: {meta: {unit: id}}}
 
   - name: features_first_day
     description: >
@@ -16,10 +16,10 @@ models:
     description: >
       One row per stay and hour, holding what became known in it. `feature_catalog` describes the other columns.
     columns: &stay_hour
-      - {name: source, description: "{{ doc('source') }}"}
-      - {name: stay_id, description: "{{ doc('stay_id') }}"}
+      - {name: source, description: "{{ doc('source') }}", config: {meta: {unit: category}}}
+      - {name: stay_id, description: "{{ doc('stay_id') }}", config: {meta: {unit: id}}}
       - {name: hour, description: "{{ doc('hour') }}", config: {meta: {unit: hours}}}
-      - {name: stay_key, description: "{{ doc('stay_key') }}"}
+      - {name: stay_key, description: "{{ doc('stay_key') }}", config: {meta: {unit: id}}}
 
   - name: features_window
     description: >
@@ -32,16 +32,16 @@ models:
     data_tests:
       - one_row_per: {name: feature_catalog_has_its_grain, arguments: {key: [mart, feature, source]}}
     columns:
-      - {name: mart, description: "The table that holds the feature."}
-      - {name: feature, description: "The column's name."}
-      - {name: source, description: "The registry that the column belongs to; NULL for all other features."}
-      - {name: concept, description: "The concept that it is a statistic of, if any."}
-      - {name: statistic, description: "Which statistic."}
-      - {name: unit, description: "The feature's unit."}
+      - {name: mart, description: "The table that holds the feature.", config: {meta: {unit: category}}}
+      - {name: feature, description: "The column's name.", config: {meta: {unit: category}}}
+      - {name: source, description: "The registry that the column belongs to; NULL for all other features.", config: {meta: {unit: category}}}
+      - {name: concept, description: "The concept that it is a statistic of, if any.", config: {meta: {unit: category}}}
+      - {name: statistic, description: "Which statistic of the concept, such as `max` or `change_24h`.", config: {meta: {unit: category}}}
+      - {name: unit, description: "The feature's unit.", config: {meta: {unit: category}}}
       - {name: window_hours, description: "How far back it looks.", config: {meta: {unit: hours}}}
-      - {name: description, description: "What it means."}
-      - {name: known_at, description: "`prediction_time`, or `later` for what no model may use."}
-      - {name: is_treatment, description: "It reflects a clinician's decision."}
+      - {name: description, description: "What it means.", config: {meta: {unit: text}}}
+      - {name: known_at, description: "`prediction_time`, or `later` for what no model may use.", config: {meta: {unit: category}}}
+      - {name: is_treatment, description: "It reflects a clinician's decision.", config: {meta: {unit: flag}}}
       - {name: low, description: "The lowest plausible value.", config: {meta: {unit: see unit}}}
       - {name: high, description: "The highest plausible value.", config: {meta: {unit: see unit}}}
-      - {name: definition_hash, description: "Changes when the feature's meaning does."}
+      - {name: definition_hash, description: "Changes with the settings and the revision that define the feature.", config: {meta: {unit: id}}}

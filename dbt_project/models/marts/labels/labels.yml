@@ -5,11 +5,11 @@ models:
     data_tests:
       - one_row_per: {name: label_sepsis_has_its_grain, arguments: {key: [stay_key, definition]}}
     columns:
-      - {name: source, description: "{{ doc('source') }}"}
-      - {name: stay_id, description: "{{ doc('stay_id') }}"}
-      - {name: definition, description: "{{ doc('definition') }}"}
-      - {name: is_septic, description: "{{ doc('is_septic') }}"}
-      - {name: reason, description: "Why the stay is septic, is not, or cannot be told."}
+      - {name: source, description: "{{ doc('source') }}", config: {meta: {unit: category}}}
+      - {name: stay_id, description: "{{ doc('stay_id') }}", config: {meta: {unit: id}}}
+      - {name: definition, description: "{{ doc('definition') }}", config: {meta: {unit: category}}}
+      - {name: is_septic, description: "{{ doc('is_septic') }}", config: {meta: {unit: flag}}}
+      - {name: reason, description: "Why the stay is septic, is not, or cannot be told.", config: {meta: {unit: text}}}
       - {name: suspicion_minute, description: "{{ doc('suspicion_minute') }}", config: {meta: {unit: minutes}}}
       - {name: onset_minute, description: "{{ doc('onset_minute') }}", config: {meta: {unit: minutes}}}
       - {name: antibiotic_minute, description: "The antibiotic of the suspicion; the start of its day if it has only a date.", config: {meta: {unit: minutes}}}
@@ -19,33 +19,33 @@ models:
       - {name: sofa, description: "SOFA at that hour.", config: {meta: {unit: points}}}
       - {name: baseline_sofa, description: "The SOFA that it is compared with.", config: {meta: {unit: points}}}
       - {name: confirmed_minute, description: "When every criterion had been met.", config: {meta: {unit: minutes}}}
-      - {name: has_shock, description: "A vasopressor with a lactate above 2 mmol/L during the episode. NULL if not septic, or not recorded."}
+      - {name: has_shock, description: "A vasopressor with a lactate above 2 mmol/L during the episode. NULL if not septic, or not recorded.", config: {meta: {unit: flag}}}
       - {name: shock_minute, description: "The end of the first hour of shock.", config: {meta: {unit: minutes}}}
-      - {name: onset_setting, description: "`community` up to 48 hours after hospital admission, else `hospital`."}
-      - {name: stay_key, description: "{{ doc('stay_key') }}"}
+      - {name: onset_setting, description: "`community` up to 48 hours after hospital admission, else `hospital`.", config: {meta: {unit: category}}}
+      - {name: stay_key, description: "{{ doc('stay_key') }}", config: {meta: {unit: id}}}
 
   - name: label_mortality
     description: >
       One row per stay. Days count from ICU admission, or from a registry's time zero.
     columns:
-      - {name: source, description: "{{ doc('source') }}"}
-      - {name: stay_id, description: "{{ doc('stay_id') }}"}
-      - {name: died_icu, description: "Died before leaving the ICU."}
-      - {name: died_hospital, description: "Died before leaving the hospital."}
-      - {name: died_28d, description: "Died within 28 days. NULL if not followed for that long."}
-      - {name: died_30d, description: "Died within 30 days. NULL if not followed for that long."}
+      - {name: source, description: "{{ doc('source') }}", config: {meta: {unit: category}}}
+      - {name: stay_id, description: "{{ doc('stay_id') }}", config: {meta: {unit: id}}}
+      - {name: died_icu, description: "Died before leaving the ICU.", config: {meta: {unit: flag}}}
+      - {name: died_hospital, description: "Died before leaving the hospital.", config: {meta: {unit: flag}}}
+      - {name: died_28d, description: "Died within 28 days. NULL if not followed for that long.", config: {meta: {unit: flag}}}
+      - {name: died_30d, description: "Died within 30 days. NULL if not followed for that long.", config: {meta: {unit: flag}}}
       - {name: death_minute, description: "The time of death; the start of the day if only the date is known.", config: {meta: {unit: minutes}}}
-      - {name: died_before_admission, description: "The record puts death before the stay, so no cohort takes it."}
+      - {name: died_before_admission, description: "The record puts death before the stay, so no cohort takes it.", config: {meta: {unit: flag}}}
       - {name: dead_by_minute, description: "The latest time at which death can have come. No prediction is made after it.", config: {meta: {unit: minutes}}}
-      - {name: stay_key, description: "{{ doc('stay_key') }}"}
+      - {name: stay_key, description: "{{ doc('stay_key') }}", config: {meta: {unit: id}}}
 
   - name: definition_agreement
     description: >
       One row per source and ordered pair of definitions, over the stays that both can judge.
     columns:
-      - {name: source, description: "{{ doc('source') }}"}
-      - {name: definition_a, description: "The first definition."}
-      - {name: definition_b, description: "The second definition."}
+      - {name: source, description: "{{ doc('source') }}", config: {meta: {unit: category}}}
+      - {name: definition_a, description: "The first of the two sepsis definitions.", config: {meta: {unit: category}}}
+      - {name: definition_b, description: "The second of the two.", config: {meta: {unit: category}}}
       - {name: stays, description: "How many stays both can judge.", config: {meta: {unit: stays}}}
       - {name: both_septic, description: "Septic by both.", config: {meta: {unit: stays}}}
       - {name: only_a, description: "Septic by the first alone.", config: {meta: {unit: stays}}}
@@ -61,18 +61,18 @@ models:
     description: >
       One row per fact behind a stay's labels. `sepsismart explain` reads it.
     columns:
-      - {name: source, description: "{{ doc('source') }}"}
-      - {name: stay_id, description: "{{ doc('stay_id') }}"}
-      - {name: definition, description: "The definition that the row bears on. NULL for antibiotics and cultures, which bear on all."}
-      - {name: kind, description: "`antibiotic`, `culture`, `organ` or `code`."}
+      - {name: source, description: "{{ doc('source') }}", config: {meta: {unit: category}}}
+      - {name: stay_id, description: "{{ doc('stay_id') }}", config: {meta: {unit: id}}}
+      - {name: definition, description: "The definition that the row bears on. NULL for antibiotics and cultures, which bear on all.", config: {meta: {unit: category}}}
+      - {name: kind, description: "`antibiotic`, `culture`, `organ` or `code`.", config: {meta: {unit: category}}}
       - {name: event_minute, description: "When it happened.", config: {meta: {unit: minutes}}}
       - {name: precision_minutes, description: "1440 for a date with no time, else 1.", config: {meta: {unit: minutes}}}
-      - {name: item, description: "The drug, concept or diagnosis code."}
+      - {name: item, description: "The drug, concept or diagnosis code.", config: {meta: {unit: category}}}
       - {name: value, description: "The worst value of an organ row. NULL for a drug at an unknown dose.", config: {meta: {unit: see unit}}}
-      - {name: unit, description: "The unit of the value."}
-      - {name: component, description: "The SOFA component that the value feeds."}
+      - {name: unit, description: "The unit of the value.", config: {meta: {unit: category}}}
+      - {name: component, description: "The SOFA component that the value feeds.", config: {meta: {unit: category}}}
       - {name: points, description: "That component's score.", config: {meta: {unit: points}}}
       - {name: sofa_hour, description: "The hour that decided the label, or of the stay's highest SOFA.", config: {meta: {unit: hours}}}
-      - {name: origin, description: "The raw table."}
-      - {name: row_id, description: "The raw table's own id of the row."}
-      - {name: stay_key, description: "{{ doc('stay_key') }}"}
+      - {name: origin, description: "The raw table.", config: {meta: {unit: category}}}
+      - {name: row_id, description: "The raw table's own id of the row.", config: {meta: {unit: id}}}
+      - {name: stay_key, description: "{{ doc('stay_key') }}", config: {meta: {unit: id}}}

@@ -3,18 +3,18 @@ models:
     description: >
       One row per stay and hour: the worst of the last 24 hours, by when things happened.
     columns:
-      - {name: source, description: "{{ doc('source') }}"}
-      - {name: stay_id, description: "{{ doc('stay_id') }}"}
+      - {name: source, description: "{{ doc('source') }}", config: {meta: {unit: category}}}
+      - {name: stay_id, description: "{{ doc('stay_id') }}", config: {meta: {unit: id}}}
       - {name: hour, description: "{{ doc('hour') }}", config: {meta: {unit: hours}}}
-      - {name: sofa, description: "The sum of the six components; an unmeasured one counts as 0.", config: {meta: {unit: points}}}
-      - {name: respiration, description: "From PaO2/FiO2 and ventilation. NULL if not measured.", config: {meta: {unit: points}}}
-      - {name: coagulation, description: "From platelets. NULL if not measured.", config: {meta: {unit: points}}}
-      - {name: liver, description: "From bilirubin. NULL if not measured.", config: {meta: {unit: points}}}
-      - {name: cardiovascular, description: "From mean pressure and vasopressors. NULL if not measured, or if normal where no infusions are recorded.", config: {meta: {unit: points}}}
-      - {name: cns, description: "From the Glasgow Coma Scale. NULL if not measured.", config: {meta: {unit: points}}}
-      - {name: renal, description: "From creatinine and a day's urine. NULL if not measured.", config: {meta: {unit: points}}}
-      - {name: caveat, description: "Why the score may be too low."}
-      - {name: stay_key, description: "{{ doc('stay_key') }}"}
+      - {name: sofa, description: "Sequential Organ Failure Assessment, 0 to 24: the sum of the six components; an unmeasured one counts as 0.", config: {meta: {unit: points}}}
+      - {name: respiration, description: "SOFA for respiration, 0 to 4, from PaO2/FiO2 and ventilation. NULL if not measured.", config: {meta: {unit: points}}}
+      - {name: coagulation, description: "SOFA for coagulation, 0 to 4, from platelets. NULL if not measured.", config: {meta: {unit: points}}}
+      - {name: liver, description: "SOFA for the liver, 0 to 4, from bilirubin. NULL if not measured.", config: {meta: {unit: points}}}
+      - {name: cardiovascular, description: "SOFA for circulation, 0 to 4, from mean pressure and vasopressors. NULL if not measured, or if normal where no infusions are recorded.", config: {meta: {unit: points}}}
+      - {name: cns, description: "SOFA for consciousness, 0 to 4, from the Glasgow Coma Scale. NULL if not measured.", config: {meta: {unit: points}}}
+      - {name: renal, description: "SOFA for the kidneys, 0 to 4, from creatinine and a day's urine. NULL if not measured.", config: {meta: {unit: points}}}
+      - {name: caveat, description: "Why the score may be too low.", config: {meta: {unit: text}}}
+      - {name: stay_key, description: "{{ doc('stay_key') }}", config: {meta: {unit: id}}}
 
   - name: scores_first_day
     description: >
@@ -22,31 +22,31 @@ models:
     data_tests:
       - one_row_per: {name: scores_first_day_has_its_grain, arguments: {key: [stay_key]}}
     columns:
-      - {name: source, description: "{{ doc('source') }}"}
-      - {name: stay_id, description: "{{ doc('stay_id') }}"}
-      - {name: sofa, description: "The sum of the six components; an unmeasured one counts as 0.", config: {meta: {unit: points}}}
-      - {name: respiration, description: "From PaO2/FiO2 and ventilation. NULL if not measured.", config: {meta: {unit: points}}}
-      - {name: coagulation, description: "From platelets. NULL if not measured.", config: {meta: {unit: points}}}
-      - {name: liver, description: "From bilirubin. NULL if not measured.", config: {meta: {unit: points}}}
-      - {name: cardiovascular, description: "From mean pressure and vasopressors. NULL if not measured, or if normal where no infusions are recorded.", config: {meta: {unit: points}}}
-      - {name: cns, description: "From the Glasgow Coma Scale. NULL if not measured.", config: {meta: {unit: points}}}
-      - {name: renal, description: "From creatinine and a day's urine. NULL if not measured.", config: {meta: {unit: points}}}
-      - {name: caveat, description: "Why the score may be too low."}
+      - {name: source, description: "{{ doc('source') }}", config: {meta: {unit: category}}}
+      - {name: stay_id, description: "{{ doc('stay_id') }}", config: {meta: {unit: id}}}
+      - {name: sofa, description: "Sequential Organ Failure Assessment, 0 to 24: the sum of the six components; an unmeasured one counts as 0.", config: {meta: {unit: points}}}
+      - {name: respiration, description: "SOFA for respiration, 0 to 4, from PaO2/FiO2 and ventilation. NULL if not measured.", config: {meta: {unit: points}}}
+      - {name: coagulation, description: "SOFA for coagulation, 0 to 4, from platelets. NULL if not measured.", config: {meta: {unit: points}}}
+      - {name: liver, description: "SOFA for the liver, 0 to 4, from bilirubin. NULL if not measured.", config: {meta: {unit: points}}}
+      - {name: cardiovascular, description: "SOFA for circulation, 0 to 4, from mean pressure and vasopressors. NULL if not measured, or if normal where no infusions are recorded.", config: {meta: {unit: points}}}
+      - {name: cns, description: "SOFA for consciousness, 0 to 4, from the Glasgow Coma Scale. NULL if not measured.", config: {meta: {unit: points}}}
+      - {name: renal, description: "SOFA for the kidneys, 0 to 4, from creatinine and a day's urine. NULL if not measured.", config: {meta: {unit: points}}}
+      - {name: caveat, description: "Why the score may be too low.", config: {meta: {unit: text}}}
       - {name: qsofa, description: "Quick SOFA, 0 to 3.", config: {meta: {unit: points}}}
       - {name: sirs, description: "SIRS criteria met, 0 to 4.", config: {meta: {unit: points}}}
       - {name: lods, description: "Logistic Organ Dysfunction System, 0 to 22.", config: {meta: {unit: points}}}
       - {name: sapsii, description: "Simplified Acute Physiology Score II. It reads discharge codes.", config: {meta: {unit: points}}}
       - {name: oasis, description: "Oxford Acute Severity of Illness Score.", config: {meta: {unit: points}}}
       - {name: saps3, description: "Simplified Acute Physiology Score 3. It reads discharge codes.", config: {meta: {unit: points}}}
-      - {name: gcs_untestable, description: "A tube prevented the verbal response at some time."}
-      - {name: stay_key, description: "{{ doc('stay_key') }}"}
+      - {name: gcs_untestable, description: "A tube prevented the verbal response at some time.", config: {meta: {unit: flag}}}
+      - {name: stay_key, description: "{{ doc('stay_key') }}", config: {meta: {unit: id}}}
 
   - name: baselines
     description: >
       One row per stay and score to compare a model with. Never features.
     columns:
-      - {name: source, description: "{{ doc('source') }}"}
-      - {name: stay_id, description: "{{ doc('stay_id') }}"}
-      - {name: score, description: "Its name, such as `sofa` or `apache_iv`."}
-      - {name: value, description: "Higher is worse.", config: {meta: {unit: points or risk}}}
-      - {name: stay_key, description: "{{ doc('stay_key') }}"}
+      - {name: source, description: "{{ doc('source') }}", config: {meta: {unit: category}}}
+      - {name: stay_id, description: "{{ doc('stay_id') }}", config: {meta: {unit: id}}}
+      - {name: score, description: "The score's name, such as `sofa` or `apache_iv`.", config: {meta: {unit: category}}}
+      - {name: value, description: "The score. Higher is worse.", config: {meta: {unit: points or risk}}}
+      - {name: stay_key, description: "{{ doc('stay_key') }}", config: {meta: {unit: id}}}

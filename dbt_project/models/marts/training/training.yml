@@ -3,14 +3,14 @@ models:
     description: >
       One row per member of the sepsis cohort at hour 24, or of a registry at time zero. The label is death within 30 days.
     columns: &mortality
-      - {name: source, description: "{{ doc('source') }}"}
-      - {name: stay_id, description: "{{ doc('stay_id') }}"}
-      - {name: patient_id, description: "{{ doc('patient_id') }}"}
-      - {name: site, description: "{{ doc('site') }}"}
-      - {name: period, description: "{{ doc('period') }}"}
+      - {name: source, description: "{{ doc('source') }}", config: {meta: {unit: category}}}
+      - {name: stay_id, description: "{{ doc('stay_id') }}", config: {meta: {unit: id}}}
+      - {name: patient_id, description: "{{ doc('patient_id') }}", config: {meta: {unit: id}}}
+      - {name: site, description: "{{ doc('site') }}", config: {meta: {unit: category}}}
+      - {name: period, description: "{{ doc('period') }}", config: {meta: {unit: category}}}
       - {name: hour, description: "{{ doc('hour') }}", config: {meta: {unit: hours}}}
-      - {name: fold, description: "{{ doc('fold') }}"}
-      - {name: label, description: "1 if the patient died. `feature_catalog` describes the columns that follow."}
+      - {name: fold, description: "{{ doc('fold') }}", config: {meta: {unit: ordinal}}}
+      - {name: label, description: "1 if the patient died.", config: {meta: {unit: flag}}}
 
   - name: train_mortality_28d
     description: >
@@ -36,19 +36,19 @@ models:
     description: >
       One row per hour at risk, until onset, death or discharge. `feature_catalog` describes the other columns.
     columns:
-      - {name: source, description: "{{ doc('source') }}"}
-      - {name: stay_id, description: "{{ doc('stay_id') }}"}
-      - {name: patient_id, description: "{{ doc('patient_id') }}"}
-      - {name: site, description: "{{ doc('site') }}"}
-      - {name: period, description: "{{ doc('period') }}"}
+      - {name: source, description: "{{ doc('source') }}", config: {meta: {unit: category}}}
+      - {name: stay_id, description: "{{ doc('stay_id') }}", config: {meta: {unit: id}}}
+      - {name: patient_id, description: "{{ doc('patient_id') }}", config: {meta: {unit: id}}}
+      - {name: site, description: "{{ doc('site') }}", config: {meta: {unit: category}}}
+      - {name: period, description: "{{ doc('period') }}", config: {meta: {unit: category}}}
       - {name: hour, description: "{{ doc('hour') }}", config: {meta: {unit: hours}}}
-      - {name: fold, description: "{{ doc('fold') }}"}
-      - {name: label, description: "1 if onset falls in the next 5 hours, or the source's own label of the hour."}
-      - {name: label_1h, description: "1 if onset falls in (hour, hour + 1]."}
-      - {name: label_2h, description: "1 if onset falls in (hour, hour + 2]."}
-      - {name: label_3h, description: "1 if onset falls in (hour, hour + 3]."}
-      - {name: label_4h, description: "1 if onset falls in (hour, hour + 4]."}
-      - {name: label_5h, description: "1 if onset falls in (hour, hour + 5]."}
+      - {name: fold, description: "{{ doc('fold') }}", config: {meta: {unit: ordinal}}}
+      - {name: label, description: "1 if onset falls in the next 5 hours, or the source's own label of the hour.", config: {meta: {unit: flag}}}
+      - {name: label_1h, description: "1 if onset falls in (hour, hour + 1].", config: {meta: {unit: flag}}}
+      - {name: label_2h, description: "1 if onset falls in (hour, hour + 2].", config: {meta: {unit: flag}}}
+      - {name: label_3h, description: "1 if onset falls in (hour, hour + 3].", config: {meta: {unit: flag}}}
+      - {name: label_4h, description: "1 if onset falls in (hour, hour + 4].", config: {meta: {unit: flag}}}
+      - {name: label_5h, description: "1 if onset falls in (hour, hour + 5].", config: {meta: {unit: flag}}}
       - {name: onset_minute, description: "{{ doc('onset_minute') }}", config: {meta: {unit: minutes}}}
       - {name: suspicion_minute, description: "{{ doc('suspicion_minute') }}", config: {meta: {unit: minutes}}}
 
@@ -56,13 +56,13 @@ models:
     description: >
       One row per stay that is at risk at hour `landmark_hour` (6). `feature_catalog` describes the other columns.
     columns:
-      - {name: source, description: "{{ doc('source') }}"}
-      - {name: stay_id, description: "{{ doc('stay_id') }}"}
-      - {name: patient_id, description: "{{ doc('patient_id') }}"}
-      - {name: site, description: "{{ doc('site') }}"}
-      - {name: period, description: "{{ doc('period') }}"}
+      - {name: source, description: "{{ doc('source') }}", config: {meta: {unit: category}}}
+      - {name: stay_id, description: "{{ doc('stay_id') }}", config: {meta: {unit: id}}}
+      - {name: patient_id, description: "{{ doc('patient_id') }}", config: {meta: {unit: id}}}
+      - {name: site, description: "{{ doc('site') }}", config: {meta: {unit: category}}}
+      - {name: period, description: "{{ doc('period') }}", config: {meta: {unit: category}}}
       - {name: hour, description: "{{ doc('hour') }}", config: {meta: {unit: hours}}}
-      - {name: fold, description: "{{ doc('fold') }}"}
-      - {name: label, description: "1 if the stay has an onset after this hour."}
+      - {name: fold, description: "{{ doc('fold') }}", config: {meta: {unit: ordinal}}}
+      - {name: label, description: "1 if the stay has an onset after this hour.", config: {meta: {unit: flag}}}
       - {name: onset_minute, description: "{{ doc('onset_minute') }}", config: {meta: {unit: minutes}}}
       - {name: suspicion_minute, description: "{{ doc('suspicion_minute') }}", config: {meta: {unit: minutes}}}
