@@ -54,6 +54,28 @@ def test_each_kind_of_change_is_counted_and_traced(
     }
 
 
+def test_an_added_definition_is_counted_and_an_unrevised_feature_is_named(edited):
+    # A user's own marts need not have the shape of ours. Without the widest, this is quick.
+    own = """
+        create table marts.cohort_sizes as select 3 as stays;
+        create table marts.features_notes as select source, stay_id, sex from marts.stays;
+        drop table marts.features_hourly; drop table marts.features_window;
+    """
+    old = edited(own)
+    old = old.rename(old.with_name("old.duckdb"))
+    new = edited(f"""{own}
+        insert into marts.label_sepsis by name
+        select source, stay_id, 'mine' as definition,
+            [true, false, null][least(row_number() over (order by stay_id), 3)] as is_septic
+        from marts.stays where source = 'eicu';
+        update marts.features_static set age_years = age_years + 1, is_male = 1 - is_male;
+        update marts.feature_catalog set definition_hash = '' where feature = 'is_male';
+    """)
+    tables = {table.name: table.rows for table in diff(old, new).tables}
+    assert [list(row.values()) for row in tables["definitions"]] == [["mine", "eicu", 1, 1, 38]]
+    assert tables["unrevised"] == [{"mart": "features_static", "count": 1, "names": "age_years"}]
+
+
 def test_a_file_that_is_no_warehouse_is_named(demo_warehouse, run, tmp_path):
     (tmp_path / "notes.txt").write_text("hello")
     result = run("diff", tmp_path / "notes.txt", demo_warehouse)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import polars as pl
+from polars import selectors
 
 from sepsismart.engine import identifier, literal
 from sepsismart.store import Store
@@ -42,14 +43,21 @@ class Comparison:
             name.removeprefix("marts.") for name in tables if name.startswith(f"marts.{prefix}")
         ]
 
+    def marts_of_stays(self, prefix: str) -> list[str]:
+        """Those shared marts whose rows belong to stays. A user's own need not be such."""
+        return [
+            mart
+            for mart in self.shared_marts(prefix)
+            if all({"source", "stay_id"} <= set(s.columns(mart)) for s in (self.old, self.new))
+        ]
+
     def _sides(self, mart: str) -> tuple[str, str]:
         return f"{self._old}.marts.{identifier(mart)}", f"warehouse.marts.{identifier(mart)}"
 
     def members(self) -> pl.DataFrame:
         """Each stay that is in a cohort on either side: `entered`, `left` or `stayed`."""
-        cohorts = [name for name in self.shared_marts("cohort_") if name != "cohort_attrition"]
         queries = []
-        for cohort in ["stays", *cohorts]:
+        for cohort in ["stays", *self.marts_of_stays("cohort_")]:
             old, new = self._sides(cohort)
             queries.append(f"""
                 select {literal(cohort)} as subject, source, stay_id, case
@@ -93,11 +101,14 @@ class Comparison:
 
     def features(self, mart: str) -> pl.DataFrame:
         """By source and feature: each side's distribution, and how many shared rows changed."""
-        old_columns = self.old.columns(mart)
-        columns = [column for column in self.new.columns(mart) if column in old_columns]
-        keys = [column for column in columns if column in KEYS]
-        features = [column for column in columns if column not in (*KEYS, "stay_key")]
         old, new = self._sides(mart)
+        before, after = (self.new.sql(f"from {side} limit 0") for side in (old, new))
+        keys = [column for column in KEYS if column in before and column in after]
+        numbers = (selectors.numeric() | selectors.boolean()) - selectors.by_name(
+            *KEYS, "stay_key", require_all=False
+        )
+        old_numbers = before.select(numbers).columns
+        features = [column for column in after.select(numbers).columns if column in old_numbers]
         frames = []
         for chunk in in_chunks(features):
             frames.append(

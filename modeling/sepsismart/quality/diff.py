@@ -48,11 +48,14 @@ def diff(old_path: Path, new_path: Path) -> Diff:
     with Store(old_path) as old, Store(new_path) as new:
         comparison = Comparison(old, new)
         members, labels = comparison.members(), comparison.labels()
+        features = _drifted(comparison)
         changes = [
             _structure(comparison),
+            _definitions(old, new),
             _cohorts(members),
             _labels(labels),
-            _features(comparison),
+            _features(features),
+            _unrevised(old, new, features),
         ]
         tables = [table for table in [_causes(old, new), *changes] if table.rows]
     stays = pl.concat([members.filter(pl.col("change") != "stayed"), labels], how="diagonal")
@@ -110,6 +113,19 @@ def _structure(comparison: Comparison) -> Table:
     return Table("structure", "Added and removed", grouped.to_dicts())
 
 
+def _definitions(old: Store, new: Store) -> Table:
+    """An added definition has no old labels to be compared with, so it is counted."""
+    known = old.sql("select distinct definition from marts.label_sepsis")["definition"]
+    counts = new.sql("""
+        select definition, source, count(*) filter (is_septic) as septic,
+            count(*) filter (not is_septic) as "not septic",
+            count(*) filter (is_septic is null) as "cannot be told"
+        from marts.label_sepsis group by all order by all
+    """)
+    added = counts.filter(~pl.col("definition").is_in(known.to_list()))
+    return Table("definitions", "Stays by each added definition", added.to_dicts())
+
+
 def _cohorts(members: pl.DataFrame) -> Table:
     change = pl.col("change")
     counts = members.group_by(cohort="subject", source="source", maintain_order=True).agg(
@@ -131,16 +147,21 @@ def _labels(labels: pl.DataFrame) -> Table:
     return Table("labels", "Labels of stays that are in both", counts.to_dicts())
 
 
-def _features(comparison: Comparison) -> Table:
-    frames = [comparison.features(mart) for mart in comparison.shared_marts("features_")]
+def _drifted(comparison: Comparison) -> pl.DataFrame:
+    """The features that changed or drifted, the largest change first."""
+    frames = [comparison.features(mart) for mart in comparison.marts_of_stays("features_")]
     shift = ((pl.col("new_mean") - pl.col("old_mean")) / pl.col("spread")).fill_nan(None)
     emptier = (pl.col("new_missing") - pl.col("old_missing")).abs()
     size = pl.max_horizontal(shift.abs() / _DRIFT, emptier / _MISSING_SHIFT)
-    drifted = (
+    return (
         pl.concat(frames, how="diagonal_relaxed")
         .filter((pl.col("changed") > 0) | (size > 1))
         .sort(size, "changed", "source", "mart", "feature", descending=[True] * 2 + [False] * 3)
+        .with_columns(shift=shift.round(2))
     )
+
+
+def _features(drifted: pl.DataFrame) -> Table:
     rows = [
         {
             "feature": f"{row['mart'].removeprefix('features_')}.{row['feature']}",
@@ -151,7 +172,27 @@ def _features(comparison: Comparison) -> Table:
             "shift (SD)": row["shift"],
             "missing": f"{row['old_missing']:.0%} to {row['new_missing']:.0%}",
         }
-        for row in drifted.with_columns(shift=shift.round(2)).head(_MOST_FEATURES).to_dicts()
+        for row in drifted.head(_MOST_FEATURES).to_dicts()
     ]
     caption = f"Features that changed or drifted: the largest {len(rows)} of {drifted.height:,}"
     return Table("features", caption, rows)
+
+
+def _unrevised(old: Store, new: Store, drifted: pl.DataFrame) -> Table:
+    """A `definition_hash` does not read SQL. On the same inputs, the values show an edit."""
+    inputs = "select source, table_name, fingerprint from meta.tables order by all"
+    hashes = "select mart, feature, definition_hash from marts.feature_catalog"
+    rows = []
+    if old.sql(inputs).equals(new.sql(inputs)):
+        same = old.sql(hashes).join(new.sql(hashes), on=["mart", "feature", "definition_hash"])
+        changed = drifted.filter(pl.col("changed") > 0).join(same, ["mart", "feature"], "semi")
+        names = pl.col("feature").unique().sort()
+        counts = changed.group_by("mart").agg(
+            count=names.len(), names=names.head(12).str.join(", ")
+        )
+        rows = counts.sort("mart").to_dicts()
+    caption = (
+        "Features with other values from the same inputs, and the same definition_hash. If one "
+        "means something else now, raise its revision, or saved models will accept it"
+    )
+    return Table("unrevised", caption, rows)
