@@ -1,15 +1,12 @@
 """The learners that a spec can name. Each is made from a seed and a number of threads."""
 
-from collections.abc import Callable
 from typing import Any
 
 from sklearn import discriminant_analysis, ensemble, linear_model, neighbors, neural_network, svm
 from sklearn.tree import DecisionTreeClassifier
 
 from sepsismart.estimators import RegularisedDiscriminant, SullivanPoints
-from sepsismart.studies.hourly.learners import HOURLY_LEARNERS
-
-Learner = Callable[[int, int], Any]
+from sepsismart.studies.hourly.learners import HOURLY_LEARNERS, Learner
 
 
 def _xgboost(seed: int, threads: int) -> Any:
