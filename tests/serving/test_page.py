@@ -1,13 +1,13 @@
 """The ward page, in headless Chromium."""
 
-import shutil
 import socket
 import threading
 
 import pytest
 import uvicorn
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from browsers import chromium
 from sepsismart.serving.access import Access
 from sepsismart.serving.app import create_app
 from serving.wards import NOON, observed, risk_is_heart_rate
@@ -17,11 +17,8 @@ MARKUP = "<img src=x>"
 
 @pytest.fixture
 def page(unavailable):
-    if not (chromium := shutil.which("chromium")):
-        unavailable("needs chromium")
     expect.set_options(timeout=90_000)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
+    with chromium(unavailable) as browser:
         page = browser.new_page()
         page.set_default_timeout(90_000)
         yield page

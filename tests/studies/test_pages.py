@@ -2,25 +2,21 @@
 
 import csv
 import json
-import shutil
 
 import numpy as np
 import polars as pl
 import pytest
 import statsmodels.api as sm
 
+from browsers import chromium
 from sepsismart.report.page import Section, Table, write_files
 from sepsismart.studies import load_final
 
 
 @pytest.fixture(scope="module")
 def browser(unavailable):
-    from playwright.sync_api import sync_playwright
-
-    if not (program := shutil.which("chromium") or shutil.which("google-chrome")):
-        unavailable("needs chromium on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+    with chromium(unavailable) as browser:
+        yield browser
 
 
 @pytest.fixture

@@ -1,6 +1,8 @@
 """A new dbt project that uses ours as a package."""
 
+import json
 import shutil
+from importlib.metadata import distribution
 from pathlib import Path
 
 import yaml
@@ -21,8 +23,13 @@ runs/
 # Made by dbt
 dbt_packages/
 logs/
+.user.yml
 target/
 package-lock.yml
+"""
+_LOCAL_ORIGIN = """\
+# CI cannot reach this path. Replace the line by `sepsismart @ git+https://HOST/REPOSITORY@COMMIT`,
+# or by the path of a wheel that you commit, such as `./vendor/sepsismart-0.1.0-py3-none-any.whl`.
 """
 
 
@@ -34,10 +41,33 @@ def init(folder: Path) -> None:
         shutil.copytree(_TEMPLATE, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
         shutil.copyfile(BUNDLE / "profiles.yml", folder / "profiles.yml")
         (folder / ".gitignore").write_text(_IGNORED)
+        (folder / "requirements.txt").write_text(_requirements(), encoding="utf-8")
         (folder / "packages.yml").write_text(
-            "# Only `dbt deps` reads this path; `sepsismart build` installs the package itself.\n"
+            "# Only `dbt deps` reads this path. `sepsismart deps` works on any machine.\n"
             + yaml.safe_dump({"packages": [{"local": str(BUNDLE)}]})
         )
+    except OSError as error:
+        raise SepsismartError(f"Cannot write into {folder}: {error.strerror}.") from error
+    install(folder)
+
+
+def install(folder: Path) -> None:
+    """Copies the installed release's dbt package into a project."""
+    if not (folder / "dbt_project.yml").is_file():
+        raise SepsismartError(f"{folder} has no dbt_project.yml. See `sepsismart init`.")
+    try:
         Project(folder.resolve()).install_package()
     except OSError as error:
         raise SepsismartError(f"Cannot write into {folder}: {error.strerror}.") from error
+
+
+def _requirements() -> str:
+    """This very release, from where the installer recorded that it came (PEP 610)."""
+    installed = distribution("sepsismart")
+    origin = json.loads(installed.read_text("direct_url.json") or "null")
+    if origin is None:
+        return f"sepsismart=={installed.version}\n"
+    url = origin["url"]
+    if vcs := origin.get("vcs_info"):
+        url = f"{vcs['vcs']}+{url}@{vcs['commit_id']}"
+    return f"{_LOCAL_ORIGIN if origin['url'].startswith('file:') else ''}sepsismart @ {url}\n"

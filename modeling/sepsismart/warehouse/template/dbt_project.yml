@@ -9,6 +9,13 @@ flags:
 
 vars:
   code_seeds: [codes_hospital]
+  # Each of these seeds adds its rows to one of the package's.
+  own_seeds:
+    concepts: our_concepts
+    units: our_units
+    drug_names: our_drug_names
+    sepsis_definitions: our_sepsis_definitions
+    sepsis_codes: our_sepsis_codes
   # For plain `dbt build`. `sepsismart build` sets these two from its sources.
   adapters: [hospital]
   extracts: warehouse.extracts/current
@@ -16,7 +23,10 @@ vars:
 seeds:
   my_hospital:
     +schema: seeds
-    +column_types: {code: varchar, unit: varchar, value: double}
+    codes_hospital:
+      +column_types: {code: varchar, unit: varchar, value: double}
+    our_sepsis_codes:
+      +column_types: {prefix: varchar}
 
 models:
   my_hospital:

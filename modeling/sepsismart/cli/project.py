@@ -1,0 +1,20 @@
+"""The command that readies a clone of a user's dbt project."""
+
+from pathlib import Path
+
+import click
+
+from sepsismart.cli import options
+
+
+@click.command()
+@click.argument("folder", metavar="[DIR]", type=options.FOLDER, default=".")
+def deps(folder: Path) -> None:
+    """Put this sepsismart into your project's dbt_packages, so that plain dbt can run there."""
+    from sepsismart.warehouse import scaffold
+
+    scaffold.install(folder)
+    click.echo(f"Installed the dbt package in {folder / 'dbt_packages'}")
+
+
+COMMANDS: list[click.Command] = [deps]

@@ -1,0 +1,141 @@
+"""Each model and seed, with its columns' meanings and units, and the tables that it reads."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from sepsismart.store import Store
+
+
+@dataclass
+class Column:
+    """`source` is the registry that the meaning is true of, where there are several."""
+
+    name: str
+    type: str
+    meaning: str = ""
+    unit: str = ""
+    source: str | None = None
+    is_treatment: bool = False
+    is_known_later: bool = False
+
+
+@dataclass(eq=False)
+class Table:
+    """`relation` is None for a step that the warehouse does not keep, and `rows` if not built."""
+
+    name: str
+    layer: str
+    folder: str = ""
+    description: str = ""
+    relation: str | None = None
+    rows: int | None = None
+    file: str = ""
+    sql: str = ""
+    columns: list[Column] = field(default_factory=list)
+    parents: list["Table"] = field(default_factory=list, repr=False)
+    children: list["Table"] = field(default_factory=list, repr=False)
+
+    def ancestors(self) -> Iterator["Table"]:
+        """Nearest first."""
+        found = list(self.parents)
+        for table in found:
+            yield table
+            found += [parent for parent in table.parents if parent not in found]
+
+
+def describe_tables(manifest: dict[str, Any], store: Store | None) -> list[Table]:
+    """Without a warehouse, a table has only the columns that its YAML lists."""
+    nodes = {
+        key: node
+        for key, node in manifest["nodes"].items()
+        if node["resource_type"] in ("model", "seed")
+    }
+    tables = {key: _table(node) for key, node in nodes.items()}
+    for key, table in tables.items():
+        parents = dict.fromkeys(nodes[key]["depends_on"].get("nodes", []))
+        table.parents = [tables[parent] for parent in parents if parent in tables]
+        for parent in table.parents:
+            parent.children.append(table)
+    found = list(tables.values())
+    if store is not None:
+        known = {table.relation for table in found}
+        strangers = [name for name in store.tables if name.startswith("marts.")]
+        found += [Table(n[6:], "marts", relation=n) for n in strangers if n not in known]
+        _add_built_columns(found, store)
+    return sorted(found, key=lambda table: table.name)
+
+
+def _table(node: dict[str, Any]) -> Table:
+    config, folders = node["config"], node["fqn"][1:-1]
+    is_kept = config["materialized"] != "ephemeral"
+    return Table(
+        name=node["name"],
+        layer=config["schema"] or (folders[0] if folders else node["schema"]),
+        folder=folders[1] if len(folders) > 1 else "",
+        description=node["description"].strip() or _opening_comment(node["raw_code"]),
+        relation=f"{node['schema']}.{node['alias']}" if is_kept else None,
+        file=node["original_file_path"],
+        sql=node["raw_code"].strip(),
+        columns=[
+            Column(name, column["data_type"] or "", column["description"].strip(), _unit(column))
+            for name, column in node["columns"].items()
+        ],
+    )
+
+
+def _unit(column: dict[str, Any]) -> str:
+    return str((column["meta"] | column["config"].get("meta", {})).get("unit", ""))
+
+
+def _opening_comment(sql: str) -> str:
+    without_jinja = re.sub(r"(?m)^\{[{%#].*[}%#]\}$", "", sql).lstrip()
+    comment = re.match(r"(--.*\n)*", without_jinja)
+    return " ".join(re.sub(r"(?m)^--", "", comment[0] if comment else "").split())
+
+
+def _add_built_columns(tables: list[Table], store: Store) -> None:
+    query = """
+        select schema_name || '.' || table_name, estimated_size,
+            list([column_name, lower(data_type)] order by column_index)
+        from duckdb_columns()
+        left join duckdb_tables() using (database_name, schema_name, table_name)
+        where database_name = 'warehouse' group by all
+    """
+    built = {relation: rest for relation, *rest in store.sql(query).rows()}
+    catalog = defaultdict(list)
+    if "marts.feature_catalog" in store.tables:
+        for entry in store.sql("from marts.feature_catalog order by source nulls first").to_dicts():
+            catalog[entry["mart"], entry["feature"]].append(entry)
+    for table in tables:
+        if table.relation not in built:
+            table.relation = None
+            continue
+        table.rows, types = built[table.relation]
+        declared = {column.name: column for column in table.columns}
+        # A training set copies its features from the marts that it reads.
+        homes = [table, *table.ancestors()] if table.name.startswith("train_") else [table]
+        marts = [home.name for home in homes if home.layer == "marts"]
+        table.columns = []
+        for name, kind in types:
+            if name in declared:
+                own = declared[name]
+                table.columns.append(Column(name, kind, own.meaning, own.unit))
+            else:
+                entries = [e for mart in marts for e in catalog.get((mart, name), [])]
+                table.columns += _features(name, kind, entries, table) or [Column(name, kind)]
+
+
+def _features(name: str, kind: str, entries: list[dict[str, Any]], table: Table) -> list[Column]:
+    """One column for each source that gives the name a meaning of its own."""
+    by_source: dict[str | None, Column] = {}
+    for entry in entries:
+        is_later = entry["known_at"] != "prediction_time"
+        if is_later and entry["mart"] != table.name:
+            continue
+        meaning, unit = entry["description"] or "", entry["unit"] or ""
+        column = Column(name, kind, meaning, unit, entry["source"], entry["is_treatment"], is_later)
+        by_source.setdefault(entry["source"], column)
+    return sorted(by_source.values(), key=lambda column: column.source or "")
