@@ -1,0 +1,121 @@
+"""The cookbook's queries, against the raw files and mimic-code's answers."""
+
+import re
+
+import numpy as np
+import polars as pl
+import pytest
+from sklearn.metrics import cohen_kappa_score
+
+from manual.pages import blocks
+
+
+@pytest.fixture
+def answer(real_store):
+    return lambda heading, source: real_store.sql(blocks("cookbook.md", "sql", heading)[0]).filter(
+        source=source
+    )
+
+
+@pytest.fixture(scope="module")
+def raw(real_sources):
+    return lambda kind, name: pl.read_csv(real_sources[kind] / f"{name}.csv.gz", infer_schema=False)
+
+
+@pytest.fixture(scope="module")
+def mimic3(shared, raw):
+    """mimic-code's first day of each stay, with the publisher's own flag of death."""
+    reference = pl.read_csv(shared / "reference" / "mimic3_first_day.csv")
+    stays = raw("mimic3", "ICUSTAYS").join(raw("mimic3", "ADMISSIONS"), on="hadm_id")
+    deaths = stays.select(
+        stay_id=pl.col("icustay_id").cast(int), died=pl.col("hospital_expire_flag").cast(int)
+    )
+    return reference.join(deaths, on="stay_id")
+
+
+def test_each_query_of_the_page_has_a_test_here():
+    assert len(blocks("cookbook.md", "sql")) == 7
+
+
+def test_mortality_by_first_day_sofa(answer, mimic3, raw):
+    bands = answer("Mortality by first-day SOFA", "mimic3")
+    assert (bands["stays"].sum(), bands["deaths"].sum()) == (136, mimic3["died"].sum())
+    organs = ["respiration_corrected", "coagulation", "liver", "cardiovascular", "cns", "renal"]
+    band = np.digitize(mimic3[organs].sum_horizontal(), [3, 6, 9, 12])
+    assert bands["sofa_from"].to_list() == [0, 3, 6, 9, 12]
+    # docs/definitions.md accounts for 8 components that differ. Each can move one stay.
+    assert np.abs(np.bincount(band) - bands["stays"].to_numpy()).sum() <= 2 * 8
+    assert np.abs(np.bincount(band, mimic3["died"]) - bands["deaths"].to_numpy()).max() <= 3
+
+    statuses = raw("eicu", "patient").select("hospitaldischargestatus", "unitdischargestatus")
+    died = statuses.filter(pl.any_horizontal(pl.all() == "Expired"))
+    assert answer("Mortality by first-day SOFA", "eicu")["deaths"].sum() >= died.height > 200
+
+
+def test_hours_from_suspicion_to_antibiotics(answer, real_store):
+    """Worked from the times of each pair: the wait after a culture, or none before it."""
+    labels = real_store.table("label_sepsis").filter(
+        source="mimic4", definition="sepsis3", is_septic=True, precision_minutes=1
+    )
+    hours = ((labels["antibiotic_minute"] - labels["culture_minute"]) / 60).clip(0).to_numpy()
+    assert len(hours) > 50 and hours.max() <= 72
+    [row] = answer("Hours from suspicion to antibiotics", "mimic4").drop("source").rows()
+    expected = len(hours), sum(hours == 0), sum(hours <= 3), *np.quantile(hours, [0.5, 0.75])
+    assert row == pytest.approx(expected, abs=0.051)
+
+
+def test_how_the_cohort_changes_with_the_definition(answer, mimic3):
+    rows = answer("How the cohort changes with the definition", "mimic3")
+    assert set(rows["septic"] + rows["not_septic"] + rows["cannot_be_told"]) == {136}
+    for ours, theirs in {"angus": "angus", "coded_severe": "explicit_sepsis"}.items():
+        row, septic = rows.filter(definition=ours), mimic3.filter(pl.col(theirs) == 1)
+        assert row["septic"].item() == septic.height
+        assert row["percent_of_septic_died"].item() == round(100 * septic["died"].mean(), 1)
+    eicu = answer("How the cohort changes with the definition", "eicu")
+    assert eicu.filter(definition="sepsis3")["cannot_be_told"].item() > 0.9 * 2520
+
+
+def test_whether_two_definitions_pick_the_same_stays(answer, mimic3, real_store):
+    members = real_store.table("label_sepsis").filter(
+        source="mimic3", definition="sepsis3", is_septic=True
+    )
+    is_septic = mimic3["stay_id"].cast(str).is_in(members["stay_id"].to_list())
+    angus = answer("Whether two definitions pick the same stays", "mimic3").filter(other="angus")
+    assert angus["both_septic"].item() == mimic3.filter(is_septic)["angus"].sum()
+    assert angus["kappa"].item() == round(cohen_kappa_score(is_septic, mimic3["angus"] == 1), 2)
+
+
+def test_who_is_left_out_of_the_cohort(answer, raw):
+    steps, patients = answer("Who is left out of the cohort", "eicu"), raw("eicu", "patient")
+    assert steps["remaining"][0] == patients.height
+    # "> 89" is an adult's age, and an empty cell is not.
+    age = pl.col("age").str.strip_prefix("> ").cast(int, strict=False)
+    others = patients.filter(age.fill_null(0) < 18)
+    assert steps.filter(description="Aged 18 or over")["excluded"].item() == others.height
+
+
+def test_sofa_around_the_onset(answer):
+    """The onset is a rise of 2, so no stay is below 2 in that hour."""
+    hours = answer("SOFA around the onset", "mimic3").rows_by_key("hours_from_onset", named=True)
+    assert hours[0][0]["lowest_sofa"] >= 2 > hours[-1][0]["lowest_sofa"]
+
+
+def test_what_each_source_records(answer, raw):
+    labs = raw("eicu", "lab").filter(
+        pl.col("labresultrevisedoffset").cast(int) > -6 * 60, labname="creatinine"
+    )
+    found = answer("What each source records", "eicu").filter(concept="creatinine")
+    expected = 100 * labs["patientunitstayid"].n_unique() / 2520
+    assert found["percent_of_stays"].item() == pytest.approx(expected, abs=1)
+
+
+def test_a_training_set_in_five_lines(real_warehouse, real_store, tmp_path, monkeypatch):
+    (tmp_path / "warehouse.duckdb").symlink_to(real_warehouse)
+    monkeypatch.chdir(tmp_path)
+    pulling, fitting = blocks("cookbook.md", "python")
+    assert len(re.findall(r".+", pulling)) <= 5
+    exec(pulling + fitting, found := {})
+    usable = real_store.table("feature_catalog").filter(known_at="prediction_time")["feature"]
+    assert len(found["X"].columns) > 100 and set(found["X"].columns) <= set(usable)
+    assert found["risk"].shape == (len(found["y"]), 2)
+    assert found["train"].select(pl.col("fold").n_unique().over("patient_id").max()).item() == 1

@@ -1,0 +1,68 @@
+"""What `sepsismart init` gives a team for its CI."""
+
+import json
+import shutil
+from types import SimpleNamespace
+
+import pytest
+import yaml
+from click.testing import CliRunner
+
+from manual.pages import REPOSITORY, commands
+from sepsismart.bundle import BUNDLE
+from sepsismart.cli import main
+from sepsismart.warehouse import scaffold
+
+GIT = {"url": "https://example.org/s.git", "vcs_info": {"vcs": "git", "commit_id": "abc"}}
+
+
+@pytest.fixture
+def project(tmp_path):
+    scaffold.init(tmp_path / "project")
+    return tmp_path / "project"
+
+
+@pytest.mark.parametrize(
+    ("origin", "requirement", "needs_editing"),
+    [
+        (GIT, "sepsismart @ git+https://example.org/s.git@abc", False),
+        ({"url": "file:///wheels/s.whl"}, "sepsismart @ file:///wheels/s.whl", True),
+        (None, "sepsismart==1.2", False),
+    ],
+)
+def test_ci_installs_the_release_that_made_the_project(
+    tmp_path, monkeypatch, origin, requirement, needs_editing
+):
+    installed = SimpleNamespace(version="1.2", read_text=lambda _: origin and json.dumps(origin))
+    monkeypatch.setattr(scaffold, "distribution", lambda _: installed)
+    scaffold.init(tmp_path)
+    *comments, line = (tmp_path / "requirements.txt").read_text().splitlines()
+    assert (line, bool(comments)) == (requirement, needs_editing)
+
+
+def test_deps_gives_a_clone_the_package_and_leaves_other_folders_alone(project, tmp_path):
+    shutil.rmtree(project / "dbt_packages")
+    assert CliRunner().invoke(main, ["deps", str(project)]).exit_code == 0
+    assert (project / "dbt_packages/sepsismart/dbt_project/seeds/concepts.csv").is_file()
+    assert "has no dbt_project.yml" in CliRunner().invoke(main, ["deps", str(tmp_path)]).output
+    assert not (tmp_path / "dbt_packages").exists()
+
+
+def test_each_own_seed_has_the_columns_of_the_one_that_it_adds_to(project):
+    seeds = yaml.safe_load((project / "dbt_project.yml").read_text())["vars"]["own_seeds"]
+    assert len(seeds) == 5
+    for ours, own in seeds.items():
+        bundled = (BUNDLE / "dbt_project" / "seeds" / f"{ours}.csv").read_text(encoding="utf-8")
+        assert (project / "seeds" / f"{own}.csv").read_text() == bundled.splitlines(True)[0]
+
+
+def test_the_workflows_only_read_and_their_commands_parse(project):
+    for path in (project / ".github/workflows/dbt.yml", REPOSITORY / ".github/workflows/ci.yml"):
+        workflow = yaml.safe_load(path.read_text())
+        assert workflow["permissions"] == {"contents": "read"}
+        steps = [step for job in workflow["jobs"].values() for step in job["steps"]]
+        script = "\n".join(step.get("run", "") for step in steps)
+        script = script.replace("$SOURCE", workflow.get("env", {}).get("SOURCE", ""))
+        assert "dbt build" in script.splitlines()
+        parsed = [main.commands[name].make_context(name, rest) for name, *rest in commands(script)]
+        assert {"check", "diff"} <= {context.info_name for context in parsed}
