@@ -211,7 +211,7 @@ def test_declared_codes_replace_the_usual_ones(tmp_path):
     ("text", "cause"),
     [
         ("", "has no header"),
-        (HEADER, "no patients"),
+        (HEADER, "no rows"),
         (CLEAN.replace("charlson", "charlsen"), "lacks charlson (is it 'charlsen'?)"),
         (CLEAN[:-20], "row 4 has"),
         (CLEAN.replace("38.5", "38,5"), "row 2 has 30 cells where the header has 29"),

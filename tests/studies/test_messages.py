@@ -1,5 +1,7 @@
 """Mistakes get one clear message, before anything is fitted or written."""
 
+import re
+
 import polars as pl
 import pytest
 import yaml
@@ -108,3 +110,14 @@ def test_an_unclear_points_table(tmp_path, rows, message):
     (tmp_path / "points.csv").write_text(f"feature,from,points\n{rows}\n")
     with pytest.raises(SepsismartError, match=message):
         read_points_table(tmp_path / "points.csv")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [b"feature,start,points\ninr,,0\n", b"feature,from,points\n", b"a,b\n1,2\n", b"caf\xe9\n"],
+)
+def test_a_fault_in_a_points_table_is_not_put_down_to_a_registry(tmp_path, content):
+    (tmp_path / "points.csv").write_bytes(content)
+    with pytest.raises(SepsismartError, match=r"points\.csv") as error:
+        read_points_table(tmp_path / "points.csv")
+    assert not re.search("manifest|registry|patient", str(error.value).partition("points.csv")[2])

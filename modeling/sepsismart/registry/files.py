@@ -30,6 +30,14 @@ SEPARATORS = (",", ";", "\t", "|")
 DATA_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".parquet")
 
 
+class OptionNeeded(SepsismartError):
+    """A fault in a table, with the way round it that a registry's manifest offers."""
+
+    def __init__(self, message: str, in_manifest: str) -> None:
+        super().__init__(message)
+        self.in_manifest = in_manifest
+
+
 def find_file(path: Path) -> Path:
     """The file itself, or the one data file in a folder."""
     if path.is_file():
@@ -73,10 +81,10 @@ def _decode(path: Path, encoding: str) -> str:
         return path.read_bytes().decode(encoding).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise SepsismartError(
-            f"{path}, line {line}: this is not {encoding} text. Save it as CSV UTF-8, or name its "
-            "encoding in the manifest, as in `file: {encoding: cp949}` (Korean Excel; cp1252 for "
-            "Western Excel, utf-16 for Unicode text)."
+        raise OptionNeeded(
+            f"{path}, line {line}: this is not {encoding} text. Save it as CSV UTF-8.",
+            "name its encoding in the manifest, as in `file: {encoding: cp949}` (Korean Excel; "
+            "cp1252 for Western Excel, utf-16 for Unicode text)",
         ) from None
 
 
@@ -186,5 +194,5 @@ def _plain(value: object) -> Cell:
 def check_size(path: Path, rows: int, cells: int) -> None:
     if rows > MAX_ROWS or cells > MAX_CELLS:
         raise SepsismartError(
-            f"{path} is over the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells for a registry."
+            f"{path} is over the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells."
         )

@@ -1,4 +1,4 @@
-"""Finds the header and the patients' rows among the titles and gaps of a typed table."""
+"""Finds the header and the rows among the titles and gaps of a typed table."""
 
 import csv
 import difflib
@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sepsismart.errors import SepsismartError
 from sepsismart.registry import files
-from sepsismart.registry.files import Cell, Rows
+from sepsismart.registry.files import Cell, OptionNeeded, Rows
 from sepsismart.registry.manifest import FileOptions
 from sepsismart.registry.vocabulary import word_key
 
@@ -30,19 +30,19 @@ def read_grid(path: Path, options: FileOptions, headers: Sequence[str]) -> Grid:
     whole = [name for name, (_, keys) in found.items() if wanted <= set(keys)]
     is_text = tuple(readings) == files.SEPARATORS
     if len(whole) > 1 and not is_text:
-        raise SepsismartError(
-            f"{path}: the sheets {', '.join(map(repr, whole))} all have the registry's columns. "
-            "Name one in the manifest, as in `file: {sheet: NAME}`."
+        raise OptionNeeded(
+            f"{path}: the sheets {', '.join(map(repr, whole))} all have the columns. Keep one.",
+            "name one in the manifest, as in `file: {sheet: NAME}`",
         )
     best = max(found, key=lambda name: len(wanted.intersection(found[name][1])))
     header_row, keys = found[best]
     if not whole:
-        raise SepsismartError(_absent_columns(path, headers, header_row, keys))
+        raise _absent_columns(path, headers, header_row, keys)
     positions = {h: [at for at, key in enumerate(keys) if key == word_key(h)] for h in headers}
     grid = Grid(path, best if is_text else None, [], {header: [] for header in headers})
     _fill(grid, readings[best](), header_row, keys, positions)
     if not grid.row_numbers:
-        raise SepsismartError(f"{path} has a header but no patients.")
+        raise SepsismartError(f"{path} has a header but no rows.")
     return grid
 
 
@@ -64,10 +64,12 @@ def _find_header(rows: Callable[[], Rows], wanted: set[str]) -> tuple[int, list[
     return best
 
 
-def _absent_columns(path: Path, headers: Sequence[str], row: int, keys: list[str]) -> str:
+def _absent_columns(
+    path: Path, headers: Sequence[str], row: int, keys: list[str]
+) -> SepsismartError:
     if not keys:
-        return (
-            f"{path} has no header with the manifest's columns ({', '.join(headers[:3])}, ...) "
+        return SepsismartError(
+            f"{path} has no header with the columns ({', '.join(headers[:3])}, ...) "
             f"in its first {files.MAX_TITLE_ROWS} rows. Check that it is the right file."
         )
     spare = set(keys) - {word_key(header) for header in headers}
@@ -76,10 +78,10 @@ def _absent_columns(path: Path, headers: Sequence[str], row: int, keys: list[str
         if word_key(header) not in keys:
             close = difflib.get_close_matches(word_key(header), spare, n=1)
             absent.append(f"{header} (is it {close[0]!r}?)" if close else header)
-    return (
+    return OptionNeeded(
         f"{path}, row {row}: the header lacks {', '.join(absent[:10])}"
-        f"{' and more' if len(absent) > 10 else ''}. Rename the columns, or give their `header` "
-        "in a manifest."
+        f"{' and more' if len(absent) > 10 else ''}. Rename the columns.",
+        "give their `header` in a manifest",
     )
 
 
@@ -117,7 +119,7 @@ def _fill(
             continue
         if len(positions) > 1 and sum(not _is_blank(cell) for cell in row) == 1:
             raise SepsismartError(
-                f"{where} has one cell only. Delete it if it is a note; fill it in if a patient."
+                f"{where} has one cell only. Delete it if it is a note, or else fill it in."
             )
         # In text, a lost or a stray separator shifts every later value into the wrong column.
         if grid.separator and (len(row) < width or not all(map(_is_blank, row[len(keys) :]))):

@@ -177,9 +177,6 @@ class Manifest(_Strict):
     eligibility: list[Step] = []
     columns: dict[Name, Column] = Field(max_length=MAX_COLUMNS)
 
-    def with_role(self, role: str) -> str | None:
-        return next((name for name, column in self.columns.items() if column.role == role), None)
-
     def header(self, name: str) -> str:
         return self.columns[name].header or name
 

@@ -8,7 +8,7 @@ import polars as pl
 
 from sepsismart.errors import SepsismartError
 from sepsismart.registry.cells import CellReader
-from sepsismart.registry.files import find_file
+from sepsismart.registry.files import OptionNeeded, find_file
 from sepsismart.registry.grid import Grid, read_grid
 from sepsismart.registry.manifest import MAX_COLUMNS, Manifest, load
 
@@ -83,6 +83,8 @@ def read(manifest_path: Path, data: Path) -> Registry:
     headers += [column.unit_header for column in manifest.columns.values() if column.unit_header]
     try:
         grid = read_grid(find_file(data), manifest.file, list(dict.fromkeys(headers)))
+    except OptionNeeded as error:
+        raise SepsismartError(f"{error} Or {error.in_manifest}.") from None
     except OSError as error:
         raise SepsismartError(f"{data} cannot be read: {error.strerror or error}.") from None
     frames = _patient_frames(grid, manifest) | {

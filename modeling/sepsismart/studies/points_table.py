@@ -43,7 +43,10 @@ def read_points_table(path: Path) -> tuple[dict[str, list[float]], dict[str, lis
     """Each feature's cuts and points. A band starts at its `From`; the lowest has none."""
     if not path.is_file():
         raise SepsismartError(f"There is no points table at {path}.")
-    grid = read_grid(path, FileOptions(), HEADERS)
+    try:
+        grid = read_grid(path, FileOptions(), HEADERS)
+    except OSError as error:
+        raise SepsismartError(f"Cannot read {path}: {error.strerror}.") from error
     marks = decimal_marks(str(cell) for header in HEADERS[1:] for cell in grid.columns[header])
     decimal = marks.pop() if len(marks) == 1 else None
 
