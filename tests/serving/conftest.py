@@ -24,12 +24,12 @@ TINY = {
 
 @pytest.fixture(scope="session")
 def train(built_once, demo_warehouse):
-    def run(name, source, **spec):
+    def run(name, source, warehouse=demo_warehouse, **spec):
         def make(folder):
             study = {"name": name, **TINY, **spec}
             # The demo has too few cases for a useful model, and these tests need none.
             with mock.patch("sepsismart.studies.splits._require_both_classes"):
-                run_study(study, out=folder, warehouse=demo_warehouse, source=source, jobs=1)
+                run_study(study, out=folder, warehouse=warehouse, source=source, jobs=1)
 
         return built_once(f"serving-{name}", make)
 

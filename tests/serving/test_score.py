@@ -92,6 +92,18 @@ def test_a_registry_model_scores_its_registry(train, demo_warehouse, demo_store,
     np.testing.assert_allclose(scores["probability"], load_final(run).risk(training), 1e-4)
 
 
+def test_a_landmark_model_scores_the_hour_that_it_learned_from(train, demo_warehouse, tmp_path):
+    """The training set is made to look as `--var landmark_hour=9` leaves it."""
+    changed = shutil.copy(demo_warehouse, tmp_path)
+    with duckdb.connect(changed) as connection:
+        connection.execute("update marts.train_later_sepsis set hour = 9, label = fold % 2")
+    final = {"learner": "logistic", "calibrate": False, "alarm": 0.3}
+    spec = {"training_set": "train_later_sepsis", "features": {"only": ["age_years"]}}
+    run = train("landmark", "mimic3", changed, **spec, final=final)
+    scored = score(run, demo_warehouse, out=tmp_path / "scores.parquet")
+    assert set(pl.read_parquet(scored.file)["hour"]) == {9}
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [

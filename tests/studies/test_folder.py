@@ -105,6 +105,19 @@ def test_a_model_that_cannot_be_loaded_faithfully_is_refused(whole_study, tmp_pa
         load_final(tmp_path)
 
 
+def test_rows_without_one_of_the_models_features_are_refused_by_name(whole_study, stays):
+    with pytest.raises(SepsismartError, match="such as lactate"):
+        load_final(whole_study).risk(stays.drop("lactate"))
+
+
+def test_a_model_that_was_saved_without_its_hour_still_loads(whole_study, stays, tmp_path):
+    path = shutil.copytree(whole_study / "final", tmp_path / "final") / "model.json"
+    document = json.loads(path.read_text())
+    assert document.pop("hour") == 0
+    path.write_text(json.dumps(document))
+    assert load_final(tmp_path).risk(stays).tolist() == load_final(whole_study).risk(stays).tolist()
+
+
 def test_study_yml_fits_the_same_models_again(run, tmp_path):
     settings = {"steps": {"resample": "under"}, "models": {"lda": {"steps": {"scale": "minmax"}}}}
     first = run(settings).folder

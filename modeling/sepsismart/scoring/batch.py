@@ -107,7 +107,8 @@ def _points(model: Model, all_stays: bool) -> str:
     if model.is_hourly:
         return EVERY_HOUR
     if model.predictor.training_set == "train_later_sepsis":
-        return f"{EVERY_HOUR} where hour = 6"
+        # A model that was saved without its hour has the default of the var landmark_hour.
+        return f"{EVERY_HOUR} where hour = {int(model.predictor.hour or 6)}"
     if not model.predicts_death:
         raise SepsismartError(
             f"The model was trained on {model.predictor.training_set}, whose prediction times "

@@ -8,11 +8,9 @@ import numpy as np
 import polars as pl
 from scipy import special
 
+from sepsismart.errors import SepsismartError
 from sepsismart.studies.alarms import raise_alarms
-
-
-def logit(probability: np.ndarray) -> np.ndarray:
-    return special.logit(np.clip(np.asarray(probability, dtype=float), 1e-6, 1 - 1e-6))
+from sepsismart.studies.statistics.metrics import log_odds_of
 
 
 def wants_rows(method: Any) -> bool:
@@ -94,7 +92,8 @@ class Predictor:
 
     `X` has the `features` as columns, in their order, with NaN for missing values. `rows` is needed
     only by learners and alarm rules that follow a stay through time. `typical` holds each
-    feature's median, against which explanations are made.
+    feature's median, against which explanations are made. `hour` is the one at which every
+    training row was predicted, if there is one.
     """
 
     model: Fitted
@@ -106,8 +105,14 @@ class Predictor:
     typical: list[float | None] = field(default_factory=list)
     definition_hashes: dict[str, str] = field(default_factory=dict)
     training_set: str = ""
+    hour: int | None = None
 
     def matrix(self, frame: pl.DataFrame) -> np.ndarray:
+        if missing := [name for name in self.features if name not in frame]:
+            raise SepsismartError(
+                f"The rows lack {len(missing)} of the model's features, such as {missing[0]}. "
+                f"Give it the columns of {self.training_set or 'its training set'}."
+            )
         X = frame.select(pl.col(name).cast(pl.Float32) for name in self.features).to_numpy()
         return np.where(np.isfinite(X), X, np.float32("nan"))
 
@@ -119,7 +124,7 @@ class Predictor:
     def calibrated(self, risk: np.ndarray) -> np.ndarray:
         if (self.slope, self.intercept) == (1, 0):
             return risk
-        return special.expit(self.intercept + self.slope * logit(risk))
+        return special.expit(self.intercept + self.slope * log_odds_of(risk))
 
     def alarms(self, risk: np.ndarray, rows: pl.DataFrame | None = None) -> np.ndarray:
         return raise_alarms(self.alarm_rule, rows, risk, self.threshold)

@@ -12,7 +12,7 @@ from sepsismart.studies.fitted import Predictor
 from sepsismart.studies.recipes import FINAL, Recipe
 from sepsismart.studies.spec import Spec, Strict, unknown
 from sepsismart.studies.splits import Split
-from sepsismart.studies.statistics.metrics import Estimate, Statistic, bootstrap
+from sepsismart.studies.statistics.metrics import Estimate, Statistic, bootstrap, smaller_class
 from sepsismart.studies.training import Training
 
 
@@ -82,7 +82,7 @@ class TooSmall(Exception):
 
 
 def require_events(y: np.ndarray, needed: int, what: str) -> None:
-    if min(y.sum(), len(y) - y.sum()) < needed:
+    if smaller_class(y) < needed:
         raise TooSmall(
             f"Too small to support {what}: {int(y.sum()):,} with the outcome and "
             f"{int(len(y) - y.sum()):,} without, where at least {needed} of each are needed."

@@ -8,6 +8,7 @@ import polars as pl
 from sepsismart.errors import SepsismartError
 from sepsismart.studies.cohort import Cohort
 from sepsismart.studies.spec import RowChoice, SplitRule, unknown
+from sepsismart.studies.statistics.metrics import patients_by_class
 
 MART_FOLDS = 5
 MIN_PER_CLASS = 5
@@ -117,7 +118,7 @@ def _fold_numbers(cohort: Cohort, rule: SplitRule, seed: int) -> np.ndarray:
     if rule.by == "patient":
         # With few events the mart's folds differ widely in prevalence. A fold with many cases is
         # then scored by a model that saw few, which drags pooled figures below chance.
-        events = min(len(np.unique(cohort.patients[cohort.y == label])) for label in (0, 1))
+        events = min(patients_by_class(cohort.y, cohort.patients))
         if rule.folds == MART_FOLDS and events >= ENOUGH_EVENTS:
             return cohort.rows["fold"].to_numpy()
         return patient_folds(cohort, rule.folds, seed)
@@ -137,8 +138,7 @@ def _fold_numbers(cohort: Cohort, rule: SplitRule, seed: int) -> np.ndarray:
 
 
 def _require_both_classes(cohort: Cohort, rows: np.ndarray, subject: str) -> None:
-    y, patients = cohort.y[rows], cohort.patients[rows]
-    without, with_event = (len(np.unique(patients[y == label])) for label in (0, 1))
+    without, with_event = patients_by_class(cohort.y[rows], cohort.patients[rows])
     if min(without, with_event) >= MIN_PER_CLASS:
         return
     problem = "only one class" if min(without, with_event) == 0 else "too few events"

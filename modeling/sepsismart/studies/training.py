@@ -21,7 +21,6 @@ from sepsismart.studies.fitted import (
     Predictor,
     Preparation,
     Single,
-    logit,
     wants_rows,
 )
 from sepsismart.studies.hourly.utility import UTILITY
@@ -29,6 +28,7 @@ from sepsismart.studies.recipes import FINAL, MEAN, Recipe
 from sepsismart.studies.spec import Spec, Steps
 from sepsismart.studies.splits import inner_splits, sample_patients
 from sepsismart.studies.statistics.calibration import recalibration
+from sepsismart.studies.statistics.metrics import log_odds_of
 from sepsismart.studies.statistics.regression import backward_selection
 from sepsismart.studies.steps import IMPUTERS, RESAMPLERS, SCALERS, rank_consensus
 
@@ -231,7 +231,7 @@ class Training:
             else None
         )
         if name == FINAL and self.spec.final.calibrate and own is None:
-            held_out = logit(self.out_of_fold(recipe))
+            held_out = log_odds_of(self.out_of_fold(recipe))
             predictor.intercept, predictor.slope = recalibration(cohort.y, held_out)
             predictor.threshold = float(cohort.y.mean())
         if not isinstance(recipe.alarm, str):
@@ -248,4 +248,6 @@ class Training:
             feature: cohort.catalog[feature]["definition_hash"] for feature in cohort.features
         }
         predictor.training_set = self.spec.training_set[0]
+        if (hours := cohort.rows["hour"].unique()).len() == 1:
+            predictor.hour = hours.item()
         return predictor

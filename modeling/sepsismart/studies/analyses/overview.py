@@ -15,6 +15,7 @@ from sepsismart.studies.recipes import FINAL
 from sepsismart.studies.results import Results
 from sepsismart.studies.spec import Spec
 from sepsismart.studies.splits import ENOUGH_EVENTS
+from sepsismart.studies.statistics.metrics import patients_by_class
 
 SYNTHETIC = (
     "The data is synthetic. These figures show that the software runs, and nothing clinical."
@@ -99,7 +100,7 @@ def _left_out(results: Results) -> list[str]:
 
 
 def caution(y: np.ndarray, patients: np.ndarray) -> str:
-    without, with_event = (len(np.unique(patients[y == label])) for label in (0, 1))
+    without, with_event = patients_by_class(y, patients)
     if min(without, with_event) >= ENOUGH_EVENTS:
         return ""
     return (

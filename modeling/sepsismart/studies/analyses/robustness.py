@@ -15,7 +15,7 @@ from sepsismart.studies.recipes import FINAL
 from sepsismart.studies.results import Analysis, Findings, Results
 from sepsismart.studies.spec import SplitRule, Texts
 from sepsismart.studies.splits import LATEST, make_splits, sample_patients
-from sepsismart.studies.statistics.metrics import Estimate, auroc, discrimination
+from sepsismart.studies.statistics.metrics import Estimate, auroc, discrimination, smaller_class
 from sepsismart.studies.training import Training
 
 
@@ -103,7 +103,7 @@ class Transport(Analysis):
         facts = results.metrics.setdefault("transport", {})
         for title, parts in found.development.items():
             y = np.array([label for part in parts for label in part["y"]])
-            if min(y.sum(), len(y) - y.sum()) < 10:
+            if smaller_class(y) < 10:
                 notes.append(Note(f"{title}: too small to support a figure.", "warning"))
                 continue
             facts[title] = {name: _pooled(results, parts, name) for name in self.models}

@@ -15,7 +15,7 @@ from sepsismart.studies.recipes import FINAL
 from sepsismart.studies.results import Analysis, Findings, Results, TooSmall, require_events
 from sepsismart.studies.spec import Range, Texts, unknown
 from sepsismart.studies.statistics.delong import delong
-from sepsismart.studies.statistics.metrics import discrimination
+from sepsismart.studies.statistics.metrics import discrimination, smaller_class
 
 MIN_EVENTS = 10
 _MAX_LEVELS = 20
@@ -46,7 +46,7 @@ class Subgroups(Analysis):
             aurocs = {
                 name: results.estimate(discrimination(part.y, part.risk), part.patients)["auroc"]
                 for name, part in parts.items()
-                if min(part.y.sum(), (1 - part.y).sum()) >= MIN_EVENTS
+                if smaller_class(part.y) >= MIN_EVENTS
             }
             if FINAL not in aurocs:
                 too_small.append(title)
@@ -138,7 +138,7 @@ class Comparisons(Analysis):
                 # The test assumes independent rows, so a patient counts once.
                 once = np.unique(first.patients, return_index=True)[1]
                 first, second = first.where(once), second.where(once)
-                if min(first.y.sum(), (1 - first.y).sum()) < MIN_EVENTS:
+                if smaller_class(first.y) < MIN_EVENTS:
                     continue
                 difference, p = delong(first.y, first.risk, second.risk)
                 facts.append({"model": name, "against": other, "difference": difference, "p": p})

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import integrate, optimize, stats
 from scipy.special import expit, log_expit, logit
 
-from sepsismart.studies.statistics.metrics import logistic_fit
+from sepsismart.studies.statistics.metrics import log_odds_of, logistic_fit, smaller_class
 
 MIN_EVENTS_FOR_SLOPE = 50
 _BELT_Q = 0.95
@@ -15,7 +15,7 @@ _BELT_Q = 0.95
 def recalibration(y: np.ndarray, log_odds: np.ndarray) -> tuple[float, float]:
     """Intercept and slope. With few events a fitted slope is mostly noise, so it stays 1."""
     ones = np.ones((len(y), 1))
-    if min(y.sum(), len(y) - y.sum()) >= MIN_EVENTS_FOR_SLOPE:
+    if smaller_class(y) >= MIN_EVENTS_FOR_SLOPE:
         intercept, slope = logistic_fit(np.column_stack([ones, log_odds]), y)
         if slope > 0:
             return float(intercept), float(slope)
@@ -53,7 +53,7 @@ def calibration_belt(y: np.ndarray, risk: np.ndarray) -> Belt | None:
     The outcome is regressed on a polynomial in the log odds, whose degree rises while the
     likelihood does. The belt is the Wald form of the coefficients' confidence region.
     """
-    x = logit(np.clip(risk, 1e-6, 1 - 1e-6))
+    x = log_odds_of(risk)
     entry = stats.chi2.ppf(_BELT_Q, 1)
 
     def design(values: np.ndarray, degree: int) -> np.ndarray:

@@ -32,6 +32,20 @@ class Estimate:
         return f"{self.low:{style}}{separator}{self.high:{style}}"
 
 
+def log_odds_of(risk: np.ndarray) -> np.ndarray:
+    """Finite even for a risk of 0 or 1."""
+    return logit(np.clip(np.asarray(risk, dtype=float), 1e-6, 1 - 1e-6))
+
+
+def smaller_class(y: np.ndarray) -> int:
+    return int(min(y.sum(), len(y) - y.sum()))
+
+
+def patients_by_class(y: np.ndarray, patients: np.ndarray) -> tuple[int, int]:
+    """How many patients have a row without the outcome, and how many have one with it."""
+    return len(np.unique(patients[y == 0])), len(np.unique(patients[y == 1]))
+
+
 # From weights of shape (samples, rows) to named values of shape (samples,).
 Statistic = Callable[[np.ndarray], dict[str, np.ndarray]]
 
@@ -92,7 +106,7 @@ def auroc(y: np.ndarray, score: np.ndarray) -> float:
 
 def calibration(y: np.ndarray, risk: np.ndarray) -> Statistic:
     """The slope of the outcome on the log odds, and the intercept with that slope fixed at 1."""
-    x = logit(np.clip(risk, 1e-6, 1 - 1e-6))
+    x = log_odds_of(risk)
     means = np.column_stack([(risk - y) ** 2, risk, y])
     with np.errstate(all="ignore"):
         slope = _refitter(np.column_stack([np.ones_like(x), x]), y, np.zeros_like(x))
