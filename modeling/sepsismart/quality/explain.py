@@ -119,7 +119,7 @@ class Explanation:
             for row in organs.to_dicts()
         ]
         hour = organs["sofa_hour"].max()
-        when = "" if self.label["organ_failure_minute"] else ", its highest"
+        when = ", its highest" if self.label["organ_failure_minute"] is None else ""
         when = " (the first day)" if self.rule["organ_failure"] == "first_day" else when
         return Table("organs", f"SOFA at hour {hour!s}{when}; an organ not listed counts 0", rows)
 
