@@ -118,6 +118,36 @@ def test_only_active_stays_with_news_are_rebuilt_and_one_bad_record_stops_no_oth
     assert "make the feature models fail" in board.patient("b").explanation
 
 
+def test_only_keep_days_deletes_and_then_no_alarm_or_recent_patient_is_lost(start, files, clock):
+    def counts():
+        tables = ("facts", "versions", "predictions", "alarms")
+        return [stored(monitor.state, f"select count(*) from {table}")[0][0] for table in tables]
+
+    files.admit("a", START, end_minute=NOON)
+    charted = files.add("observations", *hourly("a", 80, 120, 130))
+    monitor = risk_is_heart_rate(start().monitor)
+    monitor.cycle()
+    clock.minute = NOON + 8 * 1440
+    files.admit("b", clock.minute - 70)
+    files.add("observations", observed("b", NOON, "weight", 70, known_minute=NOON))
+    monitor.cycle()
+    # Two encounters, two stays and four observations; four hours of a, and one of b.
+    assert counts() == [8, 8, 5, 1]
+    start(keep_days=9).monitor.cycle()
+    assert counts() == [8, 8, 5, 1]
+
+    board = start(keep_days=7)
+    monitor = risk_is_heart_rate(board.monitor)
+    monitor.cycle()
+    assert counts() == [5, 5, 2, 1]
+    assert [(alarm.stay_id, alarm.hour) for alarm in board.alarms(0, 10)] == [("a", 2)]
+
+    files.admit("a", START, end_minute=NOON, bed="9")
+    charted.write_text(charted.read_text() + "\n")
+    monitor.cycle()
+    assert stored(monitor.state, RISKS) == [(2, 120)]
+
+
 def test_a_failed_cycle_is_shown_without_its_message_and_tried_again(start, caplog):
     board, stop, faults = start(), threading.Event(), []
     look = board.monitor.feed.look

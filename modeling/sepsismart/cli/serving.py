@@ -87,6 +87,12 @@ def score(run_dir: Path, warehouse: Path, **choices: Any) -> None:
     help="A bed with no vital sign for longer shows no risk.",
 )
 @click.option(
+    "--keep-days",
+    type=click.IntRange(7),
+    help="Delete a patient's measurements and hourly risks this long after discharge.  "
+    "[default: keep everything]",
+)
+@click.option(
     "--host",
     default="127.0.0.1",
     show_default=True,

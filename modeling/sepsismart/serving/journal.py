@@ -186,6 +186,12 @@ def _digest(table: str, values: Any) -> bytes:
     return hashlib.blake2b(text.encode(), digest_size=16).digest()
 
 
+def digest_as_it_came(table: str, body: dict[str, Any], stated_minute: int | None) -> bytes:
+    """The digest in `versions` of a stored fact, whose body has our minute and not the row's."""
+    values = body | {"known_minute": stated_minute}
+    return _digest(table, {name: value for name, value in values.items() if value is not None})
+
+
 def _key(row: Row) -> bytes:
     """Rows with one key are versions of one fact."""
     name = row.values.get(_NAMES.get(row.table, "event_id"))

@@ -16,6 +16,7 @@ from sepsismart.scoring.model import KEYS, Model
 from sepsismart.serving import journal
 from sepsismart.serving.features import LiveFeatures
 from sepsismart.serving.feed import Feed, FeedAway
+from sepsismart.serving.pruning import prune
 from sepsismart.serving.state import State
 from sepsismart.serving.stay import (
     SHOWN_CONCEPTS,
@@ -45,10 +46,16 @@ class Health:
 
 class Monitor:
     def __init__(
-        self, model: Model, feed: Feed, state: State, features: LiveFeatures, stale_minutes: int
+        self,
+        model: Model,
+        feed: Feed,
+        state: State,
+        features: LiveFeatures,
+        stale_minutes: int,
+        keep_days: int | None = None,
     ) -> None:
         self.model, self.feed, self.state, self.features = model, feed, state, features
-        self.stale_minutes, self.health = stale_minutes, Health()
+        self.stale_minutes, self.keep_days, self.health = stale_minutes, keep_days, Health()
         shown = {f"{c}_last": "features_hourly" for c in SHOWN_CONCEPTS}
         shown |= {f"{c}_hours_since": "features_window" for c in SHOWN_CONCEPTS}
         shown |= {f"sofa{p}": "features_window" for p in ["", *(f"_{p}" for p in SOFA_PARTS)]}
@@ -92,6 +99,8 @@ class Monitor:
             self._update(encounters[start : start + _ENCOUNTERS_A_BUILD], look.minute)
         with self.state.transaction() as db:
             db.execute("replace into settings values ('scored_minute', ?)", [look.minute])
+            if self.keep_days is not None:
+                prune(db, look.minute, self.keep_days)
         if self.health.fault:
             log.info("The monitor is working again.")
         self.health = Health(began, None, look.notices, look.is_last)

@@ -49,6 +49,7 @@ class Settings:
     step: int = 60
     interval: float = 5
     stale_minutes: int = 120
+    keep_days: int | None = None
 
 
 class _Provenance(BaseModel):
@@ -94,7 +95,7 @@ def open_board(
         )
         features = LiveFeatures(compiled, state.folder / "work", source, feeds)
         stack.callback(features.close)
-        monitor = Monitor(model, feed, state, features, settings.stale_minutes)
+        monitor = Monitor(model, feed, state, features, settings.stale_minutes, settings.keep_days)
         patience = 60 + 2 * settings.interval
         yield Board(monitor, None if settings.replay else clock, is_synthetic, patience)
 
