@@ -136,8 +136,8 @@ columns:
   culture_grew: {header: positiveculture_poe, known: later, type: flag, description: The first culture grew}
   blood_culture_grew: {header: blood_culture_positive, known: later, type: flag, description: A blood culture grew}
   # These span the whole stay: the longer it is, the more often they are filled in.
-  colloid_bolus: {known: later, unit: mL, is_treatment: true}
-  crystalloid_bolus: {known: later, unit: mL, is_treatment: true}
+  colloid_bolus: {description: Colloid given as boluses in the stay, known: later, unit: mL, is_treatment: true}
+  crystalloid_bolus: {description: Crystalloid given as boluses in the stay, known: later, unit: mL, is_treatment: true}
 
   # From the discharge codes, or from the whole admission.
   elixhauser_hospital: {known: later, unit: points, description: Elixhauser comorbidity score}

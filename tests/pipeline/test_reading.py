@@ -11,6 +11,7 @@ import polars as pl
 import pytest
 
 from sepsismart import SepsismartError
+from sepsismart.extract import delimited
 from sepsismart.extract.header import MAX_LINE_BYTES
 
 COLUMNS = {"hadm_id": "text", "charttime": "timestamp", "value": "number", "note": "text"}
@@ -45,6 +46,9 @@ SAVED = {
     "bom and crlf": {"labs.csv": "\ufeff" + CLEAN.replace("\n", "\r\n")},
     "mixed line endings": {"labs.csv": CLEAN.replace("\n", "\r\n", 1)},
     "a line of blanks": {"labs.csv": CLEAN.replace("\n", "\n  \n")},
+    "old mac line endings": {"labs.csv": CLEAN.replace("\n", "\r")},
+    "a separator ends each row": {"labs.csv": CLEAN.replace("\n", ",\n").replace("e,\n", "e\n")},
+    "spaces around quotes": {"labs.csv": CLEAN.replace(QUOTED, f" {QUOTED} ")},
     "no last newline": {"labs.csv": CLEAN.rstrip()},
     "title and empty rows": {"labs.csv": f"Labs, by ward\n\n{CLEAN},,,\n\n"},
     "title that names a column": {"labs.csv": f"Note,exported on Monday\n{CLEAN}"},
@@ -108,6 +112,14 @@ DAMAGED = {
     "not gzip": ({"labs.csv.gz": CLEAN}, "labs.csv.gz has damaged"),
     "csv cut": ({"labs.csv": CLEAN + "8,2130-"}, "line 4: 2 fields where the header has 4"),
     "cut in quotes": ({"labs.csv": CLEAN + '8,,1,"abc'}, "line 4: a quoted value is not closed"),
+    "a quote that would swallow a row": (
+        {"labs.csv": CLEAN + '8,,1,"abc\n9,,2,"def"\n'},
+        "line 4: a quoted value is not closed",
+    ),
+    "latin-1": (
+        {"labs.csv": (CLEAN + "8,,1,x\n" * 9999 + "8,,1,µ\n").encode("latin-1")},
+        "not UTF-8",
+    ),
     "too many fields": ({"labs.csv": CLEAN + "8,,1,5,x\n"}, "line 4: more fields"),
     "parquet cut": ({"labs.parquet": parquet(a=[1])[:-9]}, "not a whole Parquet file"),
     "utf-16": ({"labs.csv": CLEAN.encode("utf-16")}, "not UTF-8"),
@@ -157,6 +169,8 @@ def test_integers_and_booleans_are_never_rounded_or_guessed(read):
     assert rows.rows() == [(1, True), (2, False), (-3, True), (9007199254740993, False)]
     with pytest.raises(SepsismartError, match=r"'1\.5' is not a whole number"):
         read({"labs.csv": "n,flag\n1.5,1\n"}, columns)
+    with pytest.raises(SepsismartError, match="'0x1F' is not a whole number"):
+        read({"labs.csv": "n,flag\n0x1F,1\n"}, columns)
     with pytest.raises(SepsismartError, match="'2' is not true or false"):
         read({"labs.csv": "n,flag\n1,2\n"}, columns)
 
@@ -219,8 +233,26 @@ def test_a_fault_among_many_files_names_its_file(read, second, message):
         read({"A/p1.psv": "HR|Age\n80|70\n"} | second, MANY, pattern="**/p*.psv")
 
 
+def test_a_fault_in_a_later_block_has_its_line_and_row(read, monkeypatch):
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 100)
+    text = CLEAN + '8,,1,"two\nlines"\n' * 50
+    with pytest.raises(SepsismartError, match="line 104: 2 fields"):
+        read({"labs.csv": text + "8,\n"}, COLUMNS)
+    with pytest.raises(SepsismartError, match="row 53 below the header, column value"):
+        read({"labs.csv": text + "8,,high,\n"}, COLUMNS)
+
+
+def test_a_quote_inside_a_bare_value_is_text(read):
+    rows = read({"labs.csv": 'a,b\n5" tall,"x\ny"\n6",z\n'}, {"a": "text", "b": "text"}).rows()
+    assert rows == [('5" tall', "x\ny"), ('6"', "z")]
+
+
+@pytest.mark.parametrize("block_bytes", [997, delimited.BLOCK_BYTES])
 @pytest.mark.parametrize("separator", ",;\t|")
-def test_whatever_python_s_csv_writer_writes_is_read_back(read, separator):
+def test_whatever_python_s_csv_writer_writes_is_read_back(
+    read, separator, block_bytes, monkeypatch
+):
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", block_bytes)
     draw = random.Random(ord(separator))
     pieces = ["a", "é", '"', ",", ";", "|", "\t", "\n", "\\", "'", "{{ x }}", "=", " "]
     rows = [

@@ -35,7 +35,7 @@ def entry_key(fingerprint: str, first_file: Path, manifest: Manifest, table: Tab
 @cache
 def _reader_digest() -> str:
     """A release that reads files differently must not reuse what an earlier one extracted."""
-    modules = ("cells", "convert", "gather", "header")
+    modules = ("cells", "columns", "convert", "delimited", "gather", "header")
     code = b"".join(Path(__file__).with_name(f"{name}.py").read_bytes() for name in modules)
     return hashlib.sha256(code).hexdigest()
 

@@ -1,4 +1,4 @@
-"""SQL that turns a cell's text into its column's type, or stops: no cell silently becomes NULL."""
+"""SQL that turns a cell's text into its column's type, and tells a missing value from a bad one."""
 
 from sepsismart.engine import literal
 from sepsismart.extract.manifest import ColumnType
@@ -19,7 +19,6 @@ EXPECTED: dict[ColumnType, str] = {
     ),
     "boolean": "true or false",
 }
-BAD_CELL = "sepsismart found a bad cell"
 
 # How SQL clients, R, pandas and Excel write a missing value. In free text, NA may be sodium.
 _MISSING_TEXT = r"('', 'NULL', '\N')"
@@ -79,7 +78,3 @@ def parsed(cell: str, kind: ColumnType, decimal_comma: bool, time_format: str | 
 
 def is_filled(cell: str) -> str:
     return f"lower(trim({cell})) not in {_MISSING}"
-
-
-def parsed_or_stop(cell: str, value: str) -> str:
-    return f"coalesce({value}, case when {is_filled(cell)} then error('{BAD_CELL}') end)"

@@ -1,41 +1,40 @@
-"""One table's files to typed Parquet, streamed through DuckDB."""
+"""One table's files to typed Parquet, a block at a time on every core."""
 
-import re
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial, reduce
 from pathlib import Path
 
 import duckdb
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
-from sepsismart.engine import file_literal, identifier, literal
+from sepsismart.engine import file_literal
 from sepsismart.errors import SepsismartError
 from sepsismart.extract import cells, gather
-from sepsismart.extract.files import SourceFolder, verify_gzip
-from sepsismart.extract.header import (
-    MAX_LINE_BYTES,
-    Header,
-    is_gzip,
-    line_too_long,
-    match_columns,
-    open_text,
-    read_header,
-    wrong_encoding,
-)
-from sepsismart.extract.manifest import Column, Manifest, Table
+from sepsismart.extract.columns import ARROW_TYPES, BadCell, ColumnReader
+from sepsismart.extract.delimited import Block, Delimited, Report
+from sepsismart.extract.files import verify_gzip
+from sepsismart.extract.header import Header, is_gzip, match_columns, open_text, read_header
+from sepsismart.extract.manifest import Manifest, Table
 
-Report = Callable[[float], None]
-
-_LARGEST_EDITED_BYTES = 50_000_000
+# One thread unpacks and one writes, and they cannot keep more than this many busy.
+_WORKERS = min(os.cpu_count() or 1, 6)
+_TEXT = pa.dictionary(pa.int32(), pa.string())
 
 
 @dataclass(frozen=True)
 class _Scan:
-    """A file as a relation of text columns c0, c1, ..."""
+    """A file as blocks of text columns c0, c1, ..."""
 
     file: Path
-    sql: str
     header: Header
+    blocks: Iterator[Block]
     gathered: Sequence[Path] = ()
 
 
@@ -44,153 +43,136 @@ class Converter:
     connection: duckdb.DuckDBPyConnection
     manifest: Manifest
     table: Table
-    folder: SourceFolder
 
     def convert(self, files: Sequence[Path], into: Path, report: Report) -> int:
         """Writes Parquet files into the folder `into`, and returns the number of rows."""
         origins = {column.made_from for column in self.table.columns.values()}
         if origins & {"file_stem", "file_folder"}:
-            return self._gather(files, into / "0.parquet", 0, report)
+            joined = into / "joined.csv"
+            header = gather.gather(files, self.table, self.manifest.encoding, joined, report)
+            blocks = Delimited(joined, header, "utf-8", gather.PLACE).blocks(lambda done: None)
+            rows = self._write(_Scan(joined, header, blocks, files), into / "0.parquet", 0)
+            joined.unlink()
+            return rows
         rows = 0
         for number, file in enumerate(files):
 
             def report_part(done: float, number: int = number) -> None:
                 report((number + done) / len(files))
 
-            part = into / f"{number}.parquet"
             try:
-                rows += self._write(self._scan(file), part, rows, report_part)
-            except gather.Malformed:
-                # Editing by hand leaves mixed line endings and lines of blanks. DuckDB refuses
-                # both, and Python's much slower reader takes them.
-                if file.stat().st_size > _LARGEST_EDITED_BYTES:
-                    raise
-                rows += self._gather([file], part, rows, report_part)
+                rows += self._write(self._scan(file, report_part), into / f"{number}.parquet", rows)
+            except SepsismartError:
+                # Damage explains any other fault, so it is reported first.
+                if is_gzip(file):
+                    verify_gzip(file)
+                raise
         return rows
 
-    def _gather(self, files: Sequence[Path], part: Path, rows_before: int, report: Report) -> int:
-        joined = part.with_suffix(".csv")
-        header = gather.gather(files, self.table, self.manifest.encoding, joined, report)
-        scan = _Scan(joined, _read_csv(joined, header, "utf-8"), header, files)
-        rows = self._write(scan, part, rows_before, lambda done: None)
-        joined.unlink()
-        return rows
-
-    def _scan(self, file: Path) -> _Scan:
+    def _scan(self, file: Path, report: Report) -> _Scan:
         if file.suffix.lower() != ".parquet":
             with open_text(file, self.manifest.encoding) as text:
                 header = read_header(text, file, self.table)
-            return _Scan(file, _read_csv(file, header, self.manifest.encoding), header)
+            blocks = Delimited(file, header, self.manifest.encoding).blocks(report)
+            return _Scan(file, header, blocks)
         parquet = f"read_parquet({file_literal(file)}, hive_partitioning = false)"
         try:
             fields = self.connection.sql(f"from {parquet}").columns
         except duckdb.Error as error:
-            raise SepsismartError(
-                f"{file} is not a whole Parquet file. Export or copy it again."
-            ) from error
+            raise _damaged_parquet(file) from error
         header = Header(0, ",", len(fields), match_columns(fields, file, self.table))
         texts = ", ".join(f"#{i + 1}::varchar as c{i}" for i in set(header.positions.values()))
-        return _Scan(file, f"(select {texts} from {parquet})", header)
+        return _Scan(file, header, self._parquet_blocks(file, f"select {texts} from {parquet}"))
 
-    def _write(self, scan: _Scan, target: Path, rows_before: int, report: Report) -> int:
-        columns = ", ".join(
-            f"({self._value(scan, name, column, rows_before)})::{cells.SQL_TYPES[column.type]} "
-            f"as {identifier(name)}"
-            for name, column in self.table.columns.items()
+    def _parquet_blocks(self, file: Path, query: str) -> Iterator[Block]:
+        with self.connection.cursor() as cursor:
+            try:
+                for batch in cursor.sql(query).to_arrow_reader(120_000):
+                    yield partial(pa.table, batch)
+            except (duckdb.Error, OSError) as error:
+                raise _damaged_parquet(file) from error
+
+    def _write(self, scan: _Scan, target: Path, rows_before: int) -> int:
+        columns = self.table.columns
+        texts = [name for name, column in columns.items() if column.type == "text"]
+        schema = pa.schema(
+            {name: _TEXT if name in texts else ARROW_TYPES[c.type] for name, c in columns.items()}
         )
+        read = written = 0
+        # Without Arrow's schema in the file, every reader takes the dictionaries for plain text.
+        with pq.ParquetWriter(
+            target, schema, use_dictionary=texts, write_statistics=False, store_schema=False
+        ) as writer:
+            try:
+                for block_rows, typed in self._typed_blocks(scan):
+                    first = rows_before + written + 1
+                    table = self._completed(typed, first)
+                    writer.write_table(table.cast(schema))
+                    read, written = read + block_rows, written + table.num_rows
+            except BadCell as fault:
+                raise self._explain(fault, scan, read) from None
+        return written
+
+    def _typed_blocks(self, scan: _Scan) -> Iterable[tuple[int, pa.Table]]:
+        """In the file's order, and never more than a few blocks ahead of the writer."""
+        pending: deque[Future[tuple[int, pa.Table]]] = deque()
+        with ThreadPoolExecutor(_WORKERS) as pool:
+            for block in scan.blocks:
+                pending.append(pool.submit(self._typed, block, scan))
+                if len(pending) > _WORKERS:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+
+    def _typed(self, block: Block, scan: _Scan) -> tuple[int, pa.Table]:
+        texts, header = block(), scan.header
+        reader = ColumnReader(
+            self.connection, header.has_decimal_commas, self.manifest.timestamp_format
+        )
+        typed, faults = {}, []
+        for name, position in header.positions.items():
+            try:
+                typed[name] = reader.read(texts, position, name, self.table.columns[name].type)
+            except BadCell as fault:
+                faults.append(fault)
+        if faults:
+            raise min(faults, key=lambda fault: fault.row)
+        places = {"file_stem": gather.FILE_STEM, "file_folder": gather.FILE_FOLDER}
+        for name, column in self.table.columns.items():
+            if column.made_from in places:
+                typed[name] = texts[f"c{places[column.made_from]}"]
+        table = pa.table(typed)
         # Spreadsheets save an empty row as a line of separators.
-        any_cell = ", ".join(f"c{position}" for position in scan.header.positions.values())
-        query = f"""
-            copy (select {columns} from {scan.sql} where coalesce({any_cell}) is not null)
-            to {literal(target.absolute())} (format parquet, use_tmp_file false)
-        """
-        is_unverified = is_gzip(scan.file) and not self.folder.published_digest(scan.file)
-        with ThreadPoolExecutor(2) as pool:
-            whole = pool.submit(verify_gzip, scan.file) if is_unverified else None
-            copy = pool.submit(lambda: self.connection.execute(query).fetchall())
-            try:
-                while wait([copy], timeout=0.25).not_done:
-                    report(max(self.connection.query_progress(), 0) / 100)
-            except BaseException:
-                self.connection.interrupt()
-                raise
-            # Damage explains any other fault, so it is reported first.
-            if whole is not None:
-                whole.result()
-        try:
-            return copy.result()[0][0]
-        except duckdb.Error as error:
-            raise self._explain(error, scan) from None
+        read = [texts[f"c{position}"] for position in header.positions.values()]
+        if all(column.null_count for column in read):
+            table = table.filter(reduce(pc.or_, map(pc.is_valid, read)))
+        return texts.num_rows, table
 
-    def _value(self, scan: _Scan, name: str, column: Column, rows_before: int) -> str:
-        if column.made_from is not None:
-            return {
-                "row_number": f"row_number() over () + {rows_before}",
-                "source": literal(self.manifest.source),
-                "file_stem": f"c{gather.FILE_STEM}",
-                "file_folder": f"c{gather.FILE_FOLDER}",
-            }[column.made_from]
-        if name not in scan.header.positions:
-            return "null"
-        cell = f"c{scan.header.positions[name]}"
-        if column.type == "text":
-            return cells.text(cell, name, scan.header.has_decimal_commas)
-        return cells.parsed_or_stop(cell, self._parsed(scan, cell, column))
+    def _completed(self, typed: pa.Table, first_row: int) -> pa.Table:
+        """Every column of the table: those that were read, and those that no file holds."""
+        columns, rows = {}, typed.num_rows
+        for name, column in self.table.columns.items():
+            kind = ARROW_TYPES[column.type]
+            if name in typed.column_names:
+                columns[name] = typed[name]
+            elif column.made_from == "row_number":
+                columns[name] = pa.array(np.arange(first_row, first_row + rows)).cast(kind)
+            else:
+                value = self.manifest.source if column.made_from == "source" else None
+                columns[name] = pa.repeat(pa.scalar(value, kind), rows)
+        return pa.table(columns)
 
-    def _parsed(self, scan: _Scan, cell: str, column: Column) -> str:
-        decimal_comma = scan.header.has_decimal_commas
-        return cells.parsed(cell, column.type, decimal_comma, self.manifest.timestamp_format)
-
-    def _explain(self, error: duckdb.Error, scan: _Scan) -> SepsismartError:
-        """DuckDB's own messages quote whole rows of patient data, and suggest ignoring them."""
-        message, file = str(error), scan.file
-        if cells.BAD_CELL in message:
-            try:
-                return self._first_bad_cell(scan)
-            except duckdb.Error as other:
-                message = str(other)
-        line = found[1] if (found := re.search(r"Error on Line: (\d+)", message)) else "unknown"
-        if found := re.search(r"Expected Number of Columns: \d+ Found: (\d+)", message):
-            return gather.uneven_row(file, line, int(found[1]), scan.header.width)
-        if "Maximum line size" in message:
-            return line_too_long(file, line)
-        if "Invalid unicode" in message:
-            return wrong_encoding(file, self.manifest.encoding)
-        if "unterminated quote" in message:
-            return gather.unclosed_quote(file, line)
-        if "reached an invalid state" in message:
-            return gather.Malformed(f"{file} mixes kinds of line ending. Export it again.")
-        return SepsismartError(f"Cannot extract {file}: {message.splitlines()[0]}")
-
-    def _first_bad_cell(self, scan: _Scan) -> SepsismartError:
-        branches = []
-        for name, position in scan.header.positions.items():
-            column, cell = self.table.columns[name], f"c{position}"
-            if column.type != "text":
-                is_bad = f"{self._parsed(scan, cell, column)} is null and {cells.is_filled(cell)}"
-                branches.append(f"when {is_bad} then [{literal(name)}, left({cell}, 40)]")
-        place = f"c{gather.FILE_NUMBER}, c{gather.LINE}" if scan.gathered else "0, row_number"
-        [((name, value), file_number, row)] = self.connection.execute(f"""
-            select case {" ".join(branches)} end as fault, {place}
-            from (select *, row_number() over () as row_number from {scan.sql})
-            where fault is not null limit 1
-        """).fetchall()
-        where = (
-            f"{scan.gathered[int(file_number)]}, line {row}"
-            if scan.gathered
-            else f"{scan.file}, row {row} below the header"
-        )
+    def _explain(self, fault: BadCell, scan: _Scan, rows_before: int) -> SepsismartError:
+        where = f"{scan.file}, row {rows_before + fault.row + 1} below the header"
+        if scan.gathered:
+            file = scan.gathered[int(fault.texts[f"c{gather.FILE_NUMBER}"])]
+            where = f"{file}, line {fault.texts[f'c{gather.LINE}']}"
         return SepsismartError(
-            f"{where}, column {self.table.headers[name]}: {value!r} is not "
-            f"{cells.EXPECTED[self.table.columns[name].type]}. Correct the cell, or empty it."
+            f"{where}, column {self.table.headers[fault.column]}: {fault.value[:40]!r} is not "
+            f"{cells.EXPECTED[self.table.columns[fault.column].type]}. "
+            "Correct the cell, or empty it."
         )
 
 
-def _read_csv(file: Path, header: Header, encoding: str) -> str:
-    columns = ", ".join(f"c{position}: 'varchar'" for position in range(header.width))
-    return f"""read_csv(
-        {file_literal(file)}, columns = {{{columns}}}, auto_detect = false, header = true,
-        skip = {header.lines_above}, delim = {literal(header.separator)}, quote = '"', escape = '"',
-        encoding = '{encoding}', compression = '{"gzip" if is_gzip(file) else "none"}',
-        max_line_size = {MAX_LINE_BYTES}, hive_partitioning = false
-    )"""
+def _damaged_parquet(file: Path) -> SepsismartError:
+    return SepsismartError(f"{file} is not a whole Parquet file. Export or copy it again.")

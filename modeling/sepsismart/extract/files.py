@@ -7,7 +7,7 @@ import zlib
 from functools import cached_property
 from pathlib import Path
 
-import pyarrow as pa
+from isal import igzip, isal_zlib
 
 from sepsismart.errors import SepsismartError
 from sepsismart.extract.manifest import Table
@@ -15,6 +15,7 @@ from sepsismart.extract.manifest import Table
 CHECKSUMS = "SHA256SUMS.txt"
 SYNTHETIC_MARK = "SYNTHETIC.txt"
 UNFINISHED_MARK = "UNFINISHED_DOWNLOAD.txt"
+GZIP_ERRORS = (EOFError, igzip.BadGzipFile, isal_zlib.error)
 
 _DATA_FILE = re.compile(r"(.+)\.((csv|tsv|psv|txt)(\.gz)?|parquet)", re.IGNORECASE)
 
@@ -37,17 +38,16 @@ def parse_checksums(text: str) -> dict[str, str]:
 
 
 def verify_gzip(file: Path) -> None:
-    """DuckDB does not check a gzip's CRC, so a flipped bit could pass for data."""
     try:
-        with pa.input_stream(str(file), compression="gzip") as stream:
-            while stream.read_buffer(1 << 22).size:
+        with igzip.open(file) as stream:
+            while stream.read(1 << 22):
                 pass
-    except (OSError, zlib.error) as error:
+    except GZIP_ERRORS as error:
         raise damaged_gzip(file, error) from error
 
 
 def damaged_gzip(file: Path, error: Exception) -> SepsismartError:
-    is_cut = isinstance(error, EOFError) or "truncated" in str(error).lower()
+    is_cut = isinstance(error, EOFError)
     fault = "ends in the middle of its compressed data" if is_cut else "has damaged compressed data"
     return SepsismartError(f"{file} {fault}. Download it again.")
 

@@ -2,16 +2,18 @@
 
 import csv
 import difflib
-import gzip
-import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from io import BufferedIOBase
 from pathlib import Path
 from typing import TextIO
 
+import pyarrow as pa
+from isal import igzip
+
 from sepsismart.errors import SepsismartError
-from sepsismart.extract.files import damaged_gzip
+from sepsismart.extract.files import GZIP_ERRORS, damaged_gzip
 from sepsismart.extract.manifest import Table, plain_header
 
 MAX_LINE_BYTES = 2_000_000
@@ -39,10 +41,26 @@ def is_gzip(file: Path) -> bool:
 @contextmanager
 def open_text(file: Path, encoding: str) -> Iterator[TextIO]:
     codec = "utf-8-sig" if encoding == "utf-8" else encoding
+    opener = igzip.open if is_gzip(file) else open
+    with _plain_errors(file, encoding), opener(file, "rt", encoding=codec, newline="") as text:
+        yield text
+
+
+@contextmanager
+def open_bytes(file: Path, encoding: str) -> Iterator[tuple[BufferedIOBase, Callable[[], int]]]:
+    """The file's text as UTF-8, and a function that tells how much of the file has been read."""
+    with _plain_errors(file, encoding), file.open("rb") as packed:
+        stream = igzip.open(packed) if is_gzip(file) else packed
+        if encoding != "utf-8":
+            stream = pa.transcoding_input_stream(pa.input_stream(stream), encoding, "utf-8")
+        yield stream, packed.tell
+
+
+@contextmanager
+def _plain_errors(file: Path, encoding: str) -> Iterator[None]:
     try:
-        with (gzip.open if is_gzip(file) else open)(file, "rt", encoding=codec, newline="") as text:
-            yield text
-    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        yield
+    except GZIP_ERRORS as error:
         raise damaged_gzip(file, error) from error
     except UnicodeError as error:
         raise wrong_encoding(file, encoding) from error

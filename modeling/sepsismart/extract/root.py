@@ -1,5 +1,6 @@
 """An extract root: `<adapter>/<table>/*.parquet` for every adapter, and `meta/` on the sources."""
 
+import hashlib
 import tempfile
 from collections.abc import Iterable, Mapping
 from contextlib import closing
@@ -16,6 +17,7 @@ from sepsismart import engine
 from sepsismart.errors import SepsismartError
 from sepsismart.extract import manifest as manifests
 from sepsismart.extract.cache import Cache, count_rows, entry_key, fingerprint, link
+from sepsismart.extract.columns import ARROW_TYPES
 from sepsismart.extract.convert import Converter
 from sepsismart.extract.files import SYNTHETIC_MARK, SourceFolder, sha256
 from sepsismart.extract.manifest import REGISTRY, Manifest, Table
@@ -23,13 +25,6 @@ from sepsismart.progress import progress_bar
 
 Sources = Mapping[Any, Any] | Iterable[tuple[str | Path, str | Path]]
 
-_ARROW_TYPES = {
-    "text": pa.string(),
-    "integer": pa.int64(),
-    "number": pa.float64(),
-    "timestamp": pa.timestamp("us"),
-    "boolean": pa.bool_(),
-}
 _META_COLUMNS = {
     "sources": {"source": "text", "adapter": "text", "is_synthetic": "boolean"},
     "tables": {
@@ -45,12 +40,13 @@ _META_COLUMNS = {
 
 @dataclass
 class Extraction:
-    """The rows of the three `meta` tables, and the digest of each source's manifest."""
+    """The rows of the three `meta` tables, and digests of each source's manifest and extracts."""
 
     sources: list[tuple[str, str, bool]] = field(default_factory=list)
     tables: list[tuple[str, str, bool, int, str | None]] = field(default_factory=list)
     feeds: list[tuple[str, str, str]] = field(default_factory=list)
     manifests: dict[str, str] = field(default_factory=dict)
+    contents: dict[str, str] = field(default_factory=dict)
 
     @property
     def adapters(self) -> list[str]:
@@ -64,6 +60,23 @@ class Extraction:
             )
         self.manifests[source] = sha256(manifest)
         self.sources.append((source, adapter, (folder / SYNTHETIC_MARK).is_file()))
+        self.add_content(source, repr((self.manifests[source], self.sources[-1])))
+
+    def add_content(self, source: str, digest: str) -> None:
+        so_far = self.contents.get(source, "")
+        self.contents[source] = hashlib.sha256(f"{so_far} {digest}".encode()).hexdigest()
+
+
+def as_pairs(sources: Sources) -> list[tuple[Path, Path]]:
+    """Each source's manifest, and where its files are."""
+    pairs = sources.items() if isinstance(sources, Mapping) else sources
+    return [(manifests.locate(kind), Path(path).expanduser()) for kind, path in pairs]
+
+
+def adapters_of(pairs: Iterable[tuple[Path, Path]]) -> list[str]:
+    return sorted(
+        {REGISTRY if manifests.is_registry(m) else manifests.load(m).adapter for m, _ in pairs}
+    )
 
 
 def extract(
@@ -74,7 +87,6 @@ def extract(
     console: Console | None = None,
 ) -> Extraction:
     """Extracts each (KIND, path) into `root`, which must be new or empty."""
-    pairs = list(sources.items() if isinstance(sources, Mapping) else sources)
     if root.exists() and any(root.iterdir()):
         raise SepsismartError(f"{root} is not empty. Extract into a new folder.")
     root.mkdir(parents=True, exist_ok=True)
@@ -82,13 +94,12 @@ def extract(
         tempfile.TemporaryDirectory(dir=root) as scratch,
         closing(engine.connect(memory_limit, Path(scratch, "spill"))) as connection,
     ):
-        connection.execute("set enable_progress_bar = true; set enable_progress_bar_print = false")
-        connection.execute("set timezone = 'UTC'")
+        connection.execute("set global timezone = 'UTC'")
         writer = _Writer(
             root, Cache(cache or Path(scratch)), connection, console or Console(quiet=True)
         )
         try:
-            writer.write([(manifests.locate(k), Path(path).expanduser()) for k, path in pairs])
+            writer.write(as_pairs(sources))
         except PermissionError as error:
             raise SepsismartError(f"Cannot open {error.filename}: {error.strerror}.") from error
     return writer.extraction
@@ -119,6 +130,7 @@ class _Writer:
                 if not feed.tables or any(rows[table] for table in feed.tables):
                     scope = "by_site" if feed.by_site else "all"
                     self.extraction.feeds.append((manifest.source, name, scope))
+                    self.extraction.add_content(manifest.source, f"{name} {scope}")
         self._write_absent_tables()
         for table, columns in _META_COLUMNS.items():
             records = [dict(zip(columns, r, strict=True)) for r in getattr(self.extraction, table)]
@@ -136,7 +148,7 @@ class _Writer:
             self.extraction.tables.append((source, name, False, 0, None))
             return 0
         hits = self.cache.hits
-        converter = Converter(self.connection, manifest, table, folder)
+        converter = Converter(self.connection, manifest, table)
         with progress_bar(self.console) as progress:
             task = progress.add_task(label, total=1)
 
@@ -146,6 +158,7 @@ class _Writer:
             digest = fingerprint(folder, files)
             key = entry_key(digest, files[0], manifest, table)
             parts = self.cache.parts(source, name, key, convert)
+        self.extraction.add_content(source, key)
         rows = count_rows(parts)
         for part in parts:
             link(part, self._next_part(manifest.adapter, name))
@@ -159,8 +172,10 @@ class _Writer:
         read = registry.read(manifest, data)
         digest = SourceFolder(read.file.parent).digest(read.file)
         self.extraction.add_source(read.source, REGISTRY, manifest, read.file.parent)
+        self.extraction.add_content(read.source, digest)
         for name, frame in read.tables.items():
-            frame.write_parquet(self._next_part(REGISTRY, name))
+            frame.write_parquet(part := self._next_part(REGISTRY, name))
+            self.extraction.add_content(read.source, sha256(part))
         for name, rows in read.raw_rows.items():
             self._say(f"{read.source} {name}", f"{rows:,} rows")
             self.extraction.tables.append((read.source, name, True, rows, digest))
@@ -194,7 +209,7 @@ class _Writer:
 
 
 def _schema(columns: Mapping[str, str]) -> pa.Schema:
-    return pa.schema({name: _ARROW_TYPES[kind] for name, kind in columns.items()})
+    return pa.schema({name: ARROW_TYPES[kind] for name, kind in columns.items()})
 
 
 def _table_schema(table: Table) -> pa.Schema:
