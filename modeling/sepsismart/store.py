@@ -19,6 +19,7 @@ from sepsismart.errors import SepsismartError
 FORMAT_VERSION = 1
 
 _POINT_IN_TIME_MARTS = ("features_static", "features_hourly", "features_window")
+_CELLS_SORTED_AT_ONCE = 60_000_000
 _KEYS = ("source", "stay_id", "hour")
 
 
@@ -133,7 +134,12 @@ class Store:
         self, name: str, source: str | None = None, columns: Sequence[str] | None = None
     ) -> pl.DataFrame:
         """A `train_*` mart, in the order of source, stay and hour."""
-        return self.sql(*self._training_query(name, source, columns))
+        table, chosen, sources = self._training_parts(name, source, columns)
+        return self.sql(
+            f"select {', '.join(chosen)} from {table} {'where source = ?' if sources else ''} "
+            "order by source, stay_id, hour",
+            sources,
+        )
 
     def training_batches(
         self,
@@ -143,11 +149,33 @@ class Store:
         batch_rows: int = 100_000,
     ) -> Iterator[pl.DataFrame]:
         """The rows of `training_set`, in its order, without holding them all in memory."""
-        query, parameters = self._training_query(name, source, columns)
-        # Its own cursor, so that other queries between two batches do not end the stream.
-        with self.connection.cursor() as cursor:
-            for batch in cursor.sql(query, params=parameters).to_arrow_reader(batch_rows):
-                yield pl.DataFrame(batch)
+        if batch_rows < 1:
+            raise SepsismartError("batch_rows must be at least 1.")
+        table, chosen, sources = self._training_parts(name, source, columns)
+        # Sorted a range of stays at a time, since one sort would first read the whole table.
+        ranges = self.sql(
+            f"""
+            select source, min(stay_id) as first_stay, max(stay_id) from (
+                select source, stay_id, sum(count(*)) over (order by source, stay_id) as rows_so_far
+                from {table} {"where source = ?" if sources else ""} group by source, stay_id
+            )
+            group by source, rows_so_far // {min(_CELLS_SORTED_AT_ONCE // len(chosen), 1_000_000)}
+            order by source, first_stay
+            """,
+            sources,
+        )
+        query = f"""
+            select {", ".join(chosen)} from {table}
+            where source = ? and stay_id between ? and ? order by stay_id, hour
+        """
+        waiting = pl.DataFrame()
+        for stays in ranges.rows():
+            waiting = pl.concat([waiting, self.sql(query, stays)])
+            while waiting.height >= batch_rows:
+                yield waiting.head(batch_rows)
+                waiting = waiting.slice(batch_rows)
+        if waiting.height:
+            yield waiting
 
     def features_at(self, points: Any, columns: Sequence[str] | None = None) -> pl.DataFrame:
         """`points`, with the features known at each one's `source`, `stay_id` and `hour`.
@@ -203,18 +231,15 @@ class Store:
             order by points.position
         """)
 
-    def _training_query(
+    def _training_parts(
         self, name: str, source: str | None, columns: Sequence[str] | None
-    ) -> tuple[str, list[str]]:
+    ) -> tuple[str, list[str], list[str]]:
+        """The table and the columns, both quoted, and the one source if any is asked for."""
         sets = [t.removeprefix("marts.") for t in self.tables if t.startswith("marts.train_")]
         [name] = _known([f"train_{name.removeprefix('train_')}"], sets, "training set")
         chosen = _known(columns or self.columns(name), self.columns(name), "column")
         sources = _known([source], self.sources, "source") if source else []
-        query = f"""
-            select {", ".join(map(identifier, chosen))} from {self._resolve(name)}
-            {"where source = ?" if source else ""} order by source, stay_id, hour
-        """
-        return query, sources
+        return self._resolve(name), list(map(identifier, chosen)), sources
 
     def _resolve(self, name: str) -> str:
         [table] = _known([name if "." in name else f"marts.{name}"], self.tables, "table")
