@@ -14,12 +14,20 @@ flags:
 seeds:
   sepsismart:
     +schema: seeds
+    # Their plain names belong to models/vocabulary, which adds a user's own rows.
+    concepts: {+alias: bundled_concepts}
+    units: {+alias: bundled_units}
+    drug_names: {+alias: bundled_drug_names}
+    sepsis_definitions: {+alias: bundled_sepsis_definitions}
+    sepsis_codes: {+alias: bundled_sepsis_codes}
 
 models:
   sepsismart:
     +materialized: table
     staging:
       +materialized: ephemeral
+    vocabulary:
+      +schema: seeds
     adapters:
       +schema: adapters
       +materialized: view

@@ -3,9 +3,13 @@
 format_version: 1
 query: |
   with stays as (
-      select * from core.stays
-      where is_timed and problem is null and end_minute is not null
-      qualify count(*) over (partition by encounter_key) = 1
+      select * from (
+          select * from core.stays
+          where is_timed and problem is null and end_minute is not null
+          qualify count(*) over (partition by encounter_key) = 1
+      )
+      -- A sample shows a displaced table as well, and keeps this small at any size.
+      qualify row_number() over (partition by source order by hash(stay_id)) <= 3000
   ),
   facts as (
       select encounter_key, origin, concept, event_minute, known_minute, precision_minutes

@@ -1,8 +1,10 @@
 {# The definition behind cohort_sepsis3 (`cohort_definition`) or early warning (`onset_definition`), quoted. #}
 {% macro chosen_definition(purpose) %}
-    {% set name = var(purpose ~ '_definition', {'cohort': 'sepsis3', 'onset': 'sepsis3_rise'}[purpose]) | string %}
+    {% set name = {
+        'cohort': var('cohort_definition', 'sepsis3'), 'onset': var('onset_definition', 'sepsis3_rise'),
+    }[purpose] | string %}
     {% set allowed = sepsismart.rows_of(
-        'select definition from ' ~ ref('sepsis_definitions')
+        'select definition from ' ~ ref('all_sepsis_definitions')
         ~ (" where onset != 'none'" if purpose == 'onset' else " where method = 'clinical'")
     ) | map(attribute='definition') | list %}
     {% if execute and name not in allowed %}

@@ -1,4 +1,4 @@
-{# Everything that SQL engines spell differently. Another engine needs its own version of each. #}
+{# Everything that SQL engines spell differently. Each has a version for Spark in spark.sql. #}
 
 {% macro minutes(timestamp) -%}
     {{ adapter.dispatch('minutes', 'sepsismart')(timestamp) }}
@@ -16,6 +16,26 @@
 
 {% macro duckdb__each_integer(first, last) -%}
     cast(unnest(generate_series({{ first }}, {{ last }})) as integer)
+{%- endmacro %}
+
+
+{# Exact decimals make sums independent of row order, and thresholds such as 0.1 exact. #}
+{% macro exact(expression) -%}
+    {{ adapter.dispatch('exact', 'sepsismart')(expression) }}
+{%- endmacro %}
+
+{% macro duckdb__exact(expression) -%}
+    cast({{ expression }} as decimal(12, 4))
+{%- endmacro %}
+
+
+{# The median of exact values. Halfway between two of them, it is cut toward zero. #}
+{% macro exact_median(column) -%}
+    {{ adapter.dispatch('exact_median', 'sepsismart')(column) }}
+{%- endmacro %}
+
+{% macro duckdb__exact_median(column) -%}
+    median({{ column }})
 {%- endmacro %}
 
 

@@ -7,6 +7,14 @@
     {{ return(rows) }}
 {% endmacro %}
 
+{# The concepts that meet a condition, as a list of literals: an engine can skip data by those. #}
+{% macro concepts_where(condition) -%}
+    (''
+    {%- for row in sepsismart.rows_of('select concept from ' ~ ref('all_concepts') ~ ' where ' ~ condition) -%}
+        , '{{ escape_single_quotes(row.concept) }}'
+    {%- endfor %})
+{%- endmacro %}
+
 {# The features of one mart that are a statistic of a concept. #}
 {% macro concept_features(mart) %}
     {{ return(sepsismart.rows_of(
@@ -25,7 +33,7 @@
     {% set is_dose = feature.kind == 'state' and feature.unit not in ('flag', 'level') -%}
     {{ 'nullif(' if is_dose }}
     {%- if feature.feed -%}
-        coalesce({{ value }}, case when feeds.{{ feature.feed }} <= {{ hour }} then 0 end)
+        coalesce({{ value }}, case when feeds.{{ feature.feed }} <= {{ hour }} then cast(0 as {{ type }}) end)
     {%- else -%}
         {{ value }}
     {%- endif %}

@@ -7,7 +7,7 @@
         encounter_id,
         discharge_minute,
         greatest(admit_minute - 60 * {{ hours_before }}, max(coalesce(discharge_minute, 2147483646)) over (
-            partition by patient_id order by admit_minute, encounter_id
+            partition by patient_id order by admit_minute nulls last, encounter_id
             rows between unbounded preceding and 1 preceding
         ) + 1) as from_minute
     from {{ ref('stg_' ~ release ~ '__admissions') }}

@@ -1,8 +1,3 @@
-{# Exact decimals make sums independent of row order, and thresholds such as 0.1 exact. #}
-{% macro exact(expression) -%}
-    cast({{ expression }} as decimal(12, 4))
-{%- endmacro %}
-
 {# The smallest exact value marks a drug that runs at an unknown dose: above off, below any real dose. #}
 {% macro unknown_dose() -%}
     0.0001

@@ -5,14 +5,10 @@ seeds:
     config:
       column_types: {low: double, high: double, lag_minutes: integer, carry_hours: integer}
     columns:
-      - name: concept
-        data_tests: [unique]
       - name: family
         description: Concepts that are pivoted together. It changes the speed, never a value.
       - name: kind
         description: "`measurement`, `amount` (summed), `state` (a dose or an on/off) or `event`."
-        data_tests:
-          - accepted_values: {arguments: {values: [measurement, amount, state, event]}}
       - name: lag_minutes
         description: How long a fact with no recorded entry time takes to become known. Blank is never.
       - name: carry_hours
@@ -62,9 +58,6 @@ seeds:
         hours_antibiotic_to_culture: integer
         antibiotic_hours_before_stay: integer
         suspicion_hours_from_admission: integer
-    columns:
-      - name: definition
-        data_tests: [unique]
 
   - name: sepsis_codes
     description: The diagnosis code prefixes, without dots, of each definition whose method is `codes`.

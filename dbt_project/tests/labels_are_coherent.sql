@@ -2,7 +2,7 @@
 -- in the window of its own suspicion.
 select stays.source, definitions.definition
 from {{ ref('stays') }} as stays
-cross join {{ ref('sepsis_definitions') }} as definitions
+cross join {{ ref('all_sepsis_definitions') }} as definitions
 left join {{ ref('label_sepsis') }} as labels
     on stays.stay_key = labels.stay_key and definitions.definition = labels.definition
 where

@@ -1,6 +1,6 @@
 -- A mistyped concept in a seed would silently map nothing, and a repeated row would double facts.
 with named as (
-    {% for seed in code_seeds() + ['units', 'repairs', 'text_values', 'drug_names'] %}
+    {% for seed in code_seeds() + ['all_units', 'repairs', 'text_values', 'all_drug_names'] %}
         select '{{ seed }}' as seed, cast(concept as string) as concept from {{ ref(seed) }}
         {{ 'union all' if not loop.last }}
     {% endfor %}
@@ -8,7 +8,7 @@ with named as (
 
 select seed, concept
 from named
-where concept not in ('specimen', 'ignored') and concept not in (select concept from {{ ref('concepts') }})
+where concept not in ('specimen', 'ignored') and concept not in (select concept from {{ ref('all_concepts') }})
 
 union all
 

@@ -24,9 +24,14 @@ def default_memory_limit() -> str:
 def checked_memory_limit(limit: str | None) -> str:
     if limit is None:
         return default_memory_limit()
-    if not re.fullmatch(r"\d+(\.\d+)? ?[MGT]i?B", limit, re.IGNORECASE):
-        raise SepsismartError(f"The memory limit '{limit}' is not a size such as 4GB or 800MB.")
+    memory_bytes(limit)
     return limit
+
+
+def memory_bytes(limit: str) -> int:
+    if not (size := re.fullmatch(r"(\d+(?:\.\d+)?) ?([MGT])(I?)B", limit.upper())):
+        raise SepsismartError(f"The memory limit '{limit}' is not a size such as 4GB or 800MB.")
+    return int(float(size[1]) * (1024 if size[3] else 1000) ** ("MGT".index(size[2]) + 2))
 
 
 def connect(

@@ -36,7 +36,8 @@ def shuffled(kind, path, folder):
 def shuffled_warehouse(built_once, real_sources):
     def make(folder):
         sources = {kind: shuffled(kind, path, folder / kind) for kind, path in real_sources.items()}
-        build(sources, folder / "warehouse.duckdb", variables={"shard_hours": 60_000})
+        # Over eight shards, so that some models take several at once.
+        build(sources, folder / "warehouse.duckdb", variables={"shard_hours": 20_000})
 
     return built_once("shuffled", make) / "warehouse.duckdb"
 

@@ -1,8 +1,12 @@
 import polars as pl
 import pytest
 import yaml
+from polars.testing import assert_frame_equal
 
+from sepsismart import Store
 from sepsismart.extract import extract, manifest
+from sepsismart.synthetic.sources import write_sources
+from sepsismart.warehouse import build
 
 
 @pytest.fixture
@@ -29,3 +33,40 @@ def read(tmp_path, only_own_manifests):
         return pl.read_parquet(base / "root" / "ward" / "labs" / "*.parquet")
 
     return extract_labs
+
+
+@pytest.fixture(scope="session")
+def three_sources(built_once):
+    """The demo's kinds of source, and a warehouse that DuckDB built from them in one go."""
+
+    def make(folder):
+        build(write_sources(folder, 40, 120, seed=2), folder / "warehouse.duckdb")
+
+    folder = built_once("three_sources", make)
+    sources = {"mimic3": folder / "mimic3", "eicu": folder / "eicu"}
+    return sources | {"ksa": next((folder / "ksa").glob("*.csv"))}, folder / "warehouse.duckdb"
+
+
+@pytest.fixture(scope="session")
+def assert_same_marts():
+    """Compares every mart and quality table of two warehouses, but for the keys of one build."""
+
+    def rows(store, table):
+        frame = store.table(table).drop("stay_key", "encounter_key", strict=False)
+        exact_first = sorted(frame.columns, key=lambda name: frame[name].dtype.is_float())
+        return frame.sort(exact_first)
+
+    def compare(first, second, **tolerance):
+        with Store(first) as one, Store(second) as other:
+            assert one.tables == other.tables
+            tables = [name for name in one.tables if name.startswith(("marts.", "quality."))]
+            assert len(tables) > 30
+            differences = {}
+            for table in tables:
+                try:
+                    assert_frame_equal(rows(one, table), rows(other, table), **tolerance)
+                except AssertionError as error:
+                    differences[table] = str(error)
+            assert differences == {}
+
+    return compare

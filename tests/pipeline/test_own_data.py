@@ -54,6 +54,21 @@ tables:
 """,
 }
 
+# The rows of docs/teams.md, and a definition by codes, one of which starts with a zero.
+ADDED = {
+    "seeds/our_concepts.csv": [
+        "ferritin,markers,measurement,ng/mL,1,100000,81,96,,false,false,6,0,Ferritin"
+    ],
+    "seeds/our_units.csv": ["ferritin,ug/dl,10,0,"],
+    "seeds/codes_hospital.csv": ["hospital,FERR,ferritin,,"],
+    "seeds/our_sepsis_definitions.csv": [
+        "sepsis3_course,clinical,any,first,any,72,72,24,24,,threshold,2,48,24,later,A course",
+        "listed,codes,,,,,,,,,,,,,none,Our codes",
+    ],
+    "seeds/our_sepsis_codes.csv": ["listed,icd9,038", "listed,icd10,K35"],
+    "example_data/results.csv": ["V1,FERR,2030-01-01 17:30,2030-01-01 19:30,145,ug/dL"],
+}
+
 
 def run(*arguments):
     result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
@@ -65,6 +80,9 @@ def store(built_once):
     def make(folder):
         project = folder / "the ward's [1] project"
         run("init", project)
+        for name, rows in ADDED.items():
+            with (project / name).open("a") as seed:
+                print(*rows, sep="\n", file=seed)
         for name, files in {"events": EVENTS, "renamed": RENAMED}.items():
             (folder / name).mkdir()
             for file, text in files.items():
@@ -136,6 +154,19 @@ def test_every_row_of_the_events_is_accounted_for(store):
 def test_the_project_s_own_mart_stands_beside_ours(store):
     units = store.sql("from sepsis_by_unit where source = 'hospital' order by care_unit")
     assert units.rows() == [("hospital", "medical", 1, 1), ("hospital", "surgical", 1, 0)]
+
+
+def test_the_project_adds_a_concept_and_definitions_by_its_own_seeds(store):
+    point = {"source": ["hospital"], "stay_id": ["S1"], "hour": [12]}
+    # Creatinine and platelets are counted. An added test must not change what the count means.
+    features = store.features_at(point, ["ferritin_last", "labs_count_24h"])
+    assert features.row(0)[3:] == (1450, 2)
+    # S1 had one dose, which is no course. S2 has the code K35.2.
+    assert store.sql("""
+        select definition, list(is_septic order by stay_id) from label_sepsis
+        where source = 'hospital' and definition in ('sepsis3_course', 'listed')
+        group by 1 order by 1
+    """).rows() == [("listed", [False, True]), ("sepsis3_course", [False, False])]
 
 
 def test_init_never_writes_over_existing_work(tmp_path):

@@ -9,7 +9,8 @@ import shutil
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import nullcontext, suppress
+from types import SimpleNamespace
 
 import duckdb
 import psutil
@@ -21,7 +22,7 @@ from sepsismart.bundle import BUNDLE
 from sepsismart.cli import main
 from sepsismart.engine import file_literal, literal
 from sepsismart.warehouse import build, building, extract_for_dbt
-from sepsismart.warehouse.dbt import run_dbt
+from sepsismart.warehouse.dbt import Dbt
 from sepsismart.warehouse.project import Project
 
 # Legitimate on POSIX, and meaningful to SQL, Jinja, a glob, a shell and hive partitioning.
@@ -68,20 +69,23 @@ class Site:
 
 
 def stand_in_for_dbt(space, *arguments):
-    with duckdb.connect(space.draft) as connection:
-        stays = file_literal(space.extracts / "ward" / "stays" / "0.parquet")
-        connection.execute(f"""
-            create schema meta; create table meta.warehouse as select 1 as format_version;
-            create schema marts; create table marts.stays as
-            select 'ward' as source, stay_id from read_parquet({stays})
-        """)
+    def build(*arguments, **variables):
+        with duckdb.connect(space.draft) as connection:
+            stays = file_literal(space.extracts / "ward" / "stays" / "0.parquet")
+            connection.execute(f"""
+                create schema meta; create table meta.warehouse as select 1 as format_version;
+                create schema marts; create table marts.stays as
+                select 'ward' as source, stay_id from read_parquet({stays})
+            """)
+
+    return nullcontext(SimpleNamespace(build=build))
 
 
 @pytest.fixture
 def site(tmp_path, monkeypatch, only_own_manifests):
     """A site whose warehouse holds the stay `old`."""
     monkeypatch.setattr(Project, "install_package", lambda project: None)
-    monkeypatch.setattr(building, "run_dbt", stand_in_for_dbt)
+    monkeypatch.setattr(building, "Dbt", stand_in_for_dbt)
     site = Site(tmp_path / "site")
     site.build("old")
     return site
@@ -89,7 +93,7 @@ def site(tmp_path, monkeypatch, only_own_manifests):
 
 @pytest.fixture
 def real_dbt(site, monkeypatch):
-    monkeypatch.setattr(building, "run_dbt", run_dbt)
+    monkeypatch.setattr(building, "Dbt", Dbt)
 
 
 def test_dbt_builds_under_awkward_paths_and_a_failed_check_can_be_inspected(
@@ -205,7 +209,7 @@ def test_a_second_build_is_refused_until_the_first_is_killed(site):
     assert site.stays() == ["third"]
 
 
-@pytest.mark.parametrize("step", ["extract", "run_dbt", "stamp", "fsync"])
+@pytest.mark.parametrize("step", ["extract", "Dbt", "stamp", "fsync"])
 def test_a_full_disk_is_named_and_the_work_is_cleared(site, monkeypatch, step):
     def fail(*arguments):
         if step == "stamp":

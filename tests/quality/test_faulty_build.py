@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from unittest.mock import MagicMock
 
 import polars as pl
 import pytest
@@ -89,7 +90,12 @@ def test_findings_fail_check_and_head_a_page_of_aggregates(faulty, run, tmp_path
 def test_a_failure_blocks_publishing(faulty, run, tmp_path, monkeypatch):
     """dbt's part is stood in for by its earlier result, to spare a build."""
     published = shutil.copy(faulty / "warehouse.duckdb", tmp_path / "warehouse.duckdb")
-    monkeypatch.setattr(building, "run_dbt", lambda space, *_: shutil.copy(published, space.draft))
+
+    def earlier_dbt(space, *_):
+        shutil.copy(published, space.draft)
+        return MagicMock()
+
+    monkeypatch.setattr(building, "Dbt", earlier_dbt)
     monkeypatch.setattr(building, "stamp", lambda *_: None)
     (tmp_path / "size.yml").write_text(OWN_SUITE + "    severity: failure\n")
     before = published.stat()

@@ -9,13 +9,14 @@ sites as (
 ),
 
 feeds as (
-    select distinct feed from {{ ref('concepts') }} where feed is not null
+    select distinct feed from {{ ref('all_concepts') }} where feed is not null
     union all
     select 'diagnoses' as feed
 ),
 
 concept_evidence as (
     select distinct encounter_key, concept from {{ ref('core_observations') }}
+    where concept in {{ concepts_where('feed is not null') }}
     union all
     select distinct encounter_key, concept from {{ ref('core_intervals') }} where not is_order
 ),
@@ -23,7 +24,7 @@ concept_evidence as (
 evidence as (
     select concept_evidence.encounter_key, concepts.feed
     from concept_evidence
-    inner join {{ ref('concepts') }} as concepts on concept_evidence.concept = concepts.concept
+    inner join {{ ref('all_concepts') }} as concepts on concept_evidence.concept = concepts.concept
     union all
     -- Any drug shows that the feed is there, whether or not it is a concept of ours.
     select encounters.encounter_key, case when drugs.is_order then 'medications' else 'infusions' end as feed

@@ -35,7 +35,6 @@ spans as (
 
 select
     spans.*,
-    -- Just under two of DuckDB's row groups, which are what it spreads over cores.
     cast(floor(
         sum(last_hour) over (order by stay_key rows unbounded preceding) / {{ var('shard_hours', 240000) }}
     ) as integer) as shard

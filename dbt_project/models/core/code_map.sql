@@ -25,7 +25,7 @@ codes as (
 concept_names as (
     select sources.source, concepts.concept
     from sources
-    cross join {{ ref('concepts') }} as concepts
+    cross join {{ ref('all_concepts') }} as concepts
     where not exists (
         select 1 from codes where codes.source = sources.source and codes.code = concepts.concept
     )
@@ -38,7 +38,7 @@ select
     {{ unit_key('codes.unit') }} as unit,
     codes.value
 from codes
-left join {{ ref('concepts') }} as concepts on codes.concept = concepts.concept
+left join {{ ref('all_concepts') }} as concepts on codes.concept = concepts.concept
 
 union all
 

@@ -1,7 +1,7 @@
-{{ config(alias='encounters') }}
+{{ config(alias='encounters', materialized='by_source') }}
 
 select
-    cast(row_number() over (order by source, encounter_id) as integer) as encounter_key,
+    {{ next_key('encounter_key', 'source, encounter_id') }} as encounter_key,
     source,
     encounter_id,
     patient_id,

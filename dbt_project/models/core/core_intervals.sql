@@ -1,4 +1,4 @@
-{{ config(alias='intervals') }}
+{{ config(alias='intervals', materialized='by_source') }}
 
 -- Every drug, fluid or session of a concept. `rate` is in the concept's unit (mL/h for fluids).
 with first_weights as (
@@ -31,7 +31,7 @@ mapped as (
     from {{ ref('all_intervals') }} as facts
     left join {{ ref('code_map') }} as codes on facts.source = codes.source and facts.code = codes.code
     left join {{ ref('drug_map') }} as drugs on facts.name = drugs.name
-    inner join {{ ref('concepts') }} as concepts
+    inner join {{ ref('all_concepts') }} as concepts
         on case when codes.code is null then drugs.concept else codes.concept end = concepts.concept
     left join {{ ref('routes') }} as routes on lower(trim(facts.route)) = routes.route
     left join {{ ref('core_encounters') }} as encounters

@@ -1,4 +1,4 @@
-{{ config(alias='observations') }}
+{{ config(alias='observations', materialized='by_source') }}
 
 -- Every observation of a concept, in the concept's unit. A rejected one stays, with a NULL value.
 with mapped as (
@@ -48,7 +48,7 @@ converted as (
             when units.by_weight is null then numbers.raw_value * units.factor + units.shift
         end as converted_value
     from numbers
-    inner join {{ ref('concepts') }} as concepts on numbers.concept = concepts.concept
+    inner join {{ ref('all_concepts') }} as concepts on numbers.concept = concepts.concept
     left join {{ ref('unit_map') }} as units on numbers.concept = units.concept and numbers.unit = units.unit
 ),
 

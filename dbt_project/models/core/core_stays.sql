@@ -1,7 +1,7 @@
-{{ config(alias='stays') }}
+{{ config(alias='stays', materialized='by_source') }}
 
 select
-    cast(row_number() over (order by stays.source, stays.stay_id) as integer) as stay_key,
+    {{ next_key('stay_key', 'stays.source, stays.stay_id') }} as stay_key,
     encounters.encounter_key,
     stays.source,
     stays.stay_id,

@@ -7,9 +7,9 @@ matches as (
     select
         names.name,
         patterns.concept,
-        row_number() over (partition by names.name order by patterns.priority, patterns.pattern) as choice
+        row_number() over (partition by names.name order by patterns.priority nulls last, patterns.pattern) as choice
     from names
-    inner join {{ ref('drug_names') }} as patterns on lower(names.name) like patterns.pattern
+    inner join {{ ref('all_drug_names') }} as patterns on lower(names.name) like patterns.pattern
 )
 
 select name, concept

@@ -10,7 +10,7 @@ select
     stays.care_unit,
     stays.is_timed,
     cast(row_number() over (
-        partition by stays.encounter_key order by stays.start_minute, stays.stay_id
+        partition by stays.encounter_key order by stays.start_minute nulls last, stays.stay_id
     ) as integer) as stay_number,
     encounters.admit_minute - stays.start_minute as hospital_admission_minute,
     stays.end_minute - stays.start_minute as icu_discharge_minute,

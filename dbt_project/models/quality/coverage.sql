@@ -36,7 +36,7 @@ select
     cast(coalesce(counts.stays, 0) as double) / sites.stays as share,
     cast(coalesce(counts.facts, 0) as bigint) as facts
 from sites
-cross join {{ ref('concepts') }} as concepts
+cross join {{ ref('all_concepts') }} as concepts
 left join counts on sites.source = counts.source and sites.site = counts.site and concepts.concept = counts.concept
 left join {{ ref('site_feeds') }} as feeds
     on sites.source = feeds.source and sites.site = feeds.site and concepts.feed = feeds.feed

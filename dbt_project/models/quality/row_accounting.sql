@@ -1,3 +1,5 @@
+{{ config(materialized='by_source') }}
+
 -- What became of every raw row. A row that holds several facts is counted by its first; `facts` counts them all.
 with encounters as (
     select distinct source, encounter_id from {{ ref('core_encounters') }}

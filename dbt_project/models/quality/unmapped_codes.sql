@@ -1,16 +1,32 @@
+{{ config(materialized='by_source') }}
+
 -- What a source records that no seed turns into a concept, by frequency.
-with facts as (
-    select facts.source, facts.origin, facts.code, facts.part, codes.code is not null as is_listed
-    from {{ ref('all_observations') }} as facts
-    left join {{ ref('code_map') }} as codes on facts.source = codes.source and facts.code = codes.code
-    where codes.concept is null
+with counted as (
+    {% for table, name in [('all_observations', 'cast(null as string)'), ('all_intervals', 'name')] %}
+        select
+            source,
+            origin,
+            code,
+            {{ name }} as name,
+            count(case when part = 1 then 1 end) as raw_rows,
+            count(*) as facts
+        from {{ ref(table) }}
+        group by 1, 2, 3, 4
+        {{ 'union all' if not loop.last }}
+    {% endfor %}
+),
 
-    union all
-
-    select facts.source, facts.origin, coalesce(facts.name, facts.code), facts.part, codes.code is not null
-    from {{ ref('all_intervals') }} as facts
-    left join {{ ref('code_map') }} as codes on facts.source = codes.source and facts.code = codes.code
-    left join {{ ref('drug_map') }} as drugs on facts.name = drugs.name
+unmapped as (
+    select
+        counted.source,
+        counted.origin,
+        coalesce(counted.name, counted.code) as code,
+        codes.code is not null as is_listed,
+        counted.raw_rows,
+        counted.facts
+    from counted
+    left join {{ ref('code_map') }} as codes on counted.source = codes.source and counted.code = codes.code
+    left join {{ ref('drug_map') }} as drugs on counted.name = drugs.name
     where case when codes.code is null then drugs.concept else codes.concept end is null
 )
 
@@ -19,8 +35,8 @@ select
     origin,
     code,
     case when is_listed then 'left out on purpose' else 'no concept has this code' end as reason,
-    count(case when part = 1 then 1 end) as raw_rows,
-    count(*) as facts
-from facts
+    cast(sum(raw_rows) as bigint) as raw_rows,
+    cast(sum(facts) as bigint) as facts
+from unmapped
 group by source, origin, code, is_listed
-order by source asc, count(*) desc, origin asc, code asc
+order by source asc, facts desc, origin asc, code asc

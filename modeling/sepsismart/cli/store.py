@@ -4,7 +4,7 @@ import shlex
 import signal
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import click
 
@@ -57,6 +57,13 @@ def extract(sources: list[tuple[str, str]], warehouse: Path, memory_limit: str |
 )
 @options.project
 @options.expectations
+@click.option(
+    "--engine",
+    type=click.Choice(["duckdb", "spark"]),
+    default="duckdb",
+    show_default=True,
+    help="What runs the SQL. Either way, the result is one DuckDB file.",
+)
 def build(
     sources: list[tuple[str, str]],
     warehouse: Path,
@@ -64,6 +71,7 @@ def build(
     variables: list[tuple[str, str]],
     project: Path | None,
     expectations: tuple[Path, ...],
+    engine: Literal["duckdb", "spark"],
 ) -> None:
     """Build the marts from raw files. The warehouse changes only if every step succeeds."""
     import yaml
@@ -84,6 +92,7 @@ def build(
         variables=values,
         project=project,
         expectations=expectations,
+        engine=engine,
     )
     with Store(built.warehouse) as store:
         stays = store.sql(

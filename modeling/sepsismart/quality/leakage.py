@@ -19,7 +19,7 @@ from sepsismart.engine import identifier, literal
 from sepsismart.errors import SepsismartError
 from sepsismart.quality.changes import KEYS, differs, in_chunks
 from sepsismart.store import Store
-from sepsismart.warehouse.dbt import run_dbt
+from sepsismart.warehouse.dbt import Dbt, only
 from sepsismart.warehouse.project import Project
 from sepsismart.warehouse.workspace import Workspace
 
@@ -73,8 +73,8 @@ def prove(store: Store, stays: int, project_path: Path | None, memory_limit: str
         space.extracts.symlink_to(extracts, target_is_directory=True)
 
         def dbt(select: str, exclude: str) -> None:
-            options = ["--exclude", exclude]
-            run_dbt(space, project, variables, memory_limit, select, Console(stderr=True), options)
+            with Dbt(space, project, variables, memory_limit) as process:
+                process.build(Console(stderr=True), [*only(select), "--exclude", exclude])
             shutil.rmtree(space.work / "target")
 
         dbt(_CONTRACT, "resource_type:test")

@@ -2,6 +2,7 @@
 
 import importlib
 import logging
+import warnings
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -20,6 +21,9 @@ if TYPE_CHECKING:
 
 MAX_PROFILE_CELLS = 20_000_000
 MAX_MESSAGES = 25
+
+# Great Expectations imports pyspark where it is installed, which warns of parts that we never use.
+warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
 
 
 @contextmanager

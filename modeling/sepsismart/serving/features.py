@@ -20,7 +20,7 @@ from sepsismart import engine
 from sepsismart.extract import extract
 from sepsismart.extract.manifest import EVENTS
 from sepsismart.scoring.queries import EVERY_HOUR, features_query
-from sepsismart.warehouse.dbt import run_dbt
+from sepsismart.warehouse.dbt import Dbt, only
 from sepsismart.warehouse.project import Project
 from sepsismart.warehouse.workspace import workspace
 
@@ -64,8 +64,8 @@ def compile_features(
         extract({}, space.extracts)
         given = {"extracts": space.extracts.name, "adapters": [EVENTS]}
         select = " ".join(f"+{mart}" for mart in (*_MARTS, "feature_catalog"))
-        options = ["--write-json", "--exclude-resource-type", "test"]
-        run_dbt(space, project, {**variables, **given}, MEMORY_LIMIT, select, console, options)
+        with Dbt(space, project, {**variables, **given}, MEMORY_LIMIT) as dbt:
+            dbt.build(console, [*only(select), "--write-json", "--exclude-resource-type", "test"])
         manifest = json.loads((space.work / "target" / "manifest.json").read_bytes())
         draft = space.work / "compiled"
         draft.mkdir()

@@ -4,17 +4,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import duckdb
 from rich.console import Console
 
-from sepsismart import engine
+from sepsismart.engine import checked_memory_limit, memory_bytes
 from sepsismart.errors import SepsismartError
-from sepsismart.extract import Sources, extract
+from sepsismart.extract import Sources, adapters_of, as_pairs, extract
 from sepsismart.quality import check_build, load_suites, loading_validator
 from sepsismart.store import Store
-from sepsismart.warehouse.dbt import run_dbt
+from sepsismart.warehouse import reuse, spark
+from sepsismart.warehouse.dbt import Dbt, only
 from sepsismart.warehouse.project import Project
 from sepsismart.warehouse.stamp import stamp
 from sepsismart.warehouse.workspace import DISK_FULL, workspace
@@ -35,6 +36,7 @@ def build(
     project: Path | None = None,
     expectations: Sequence[Path] = (),
     select: str | None = None,
+    engine: Literal["duckdb", "spark"] = "duckdb",
     console: Console | None = None,
 ) -> Build:
     """Builds the marts from each (KIND, path). The file changes only if every step succeeds.
@@ -46,27 +48,42 @@ def build(
     console = console or Console(stderr=True)
     variables = dict(variables or {})
     with _plain_errors(" The warehouse was not changed."):
-        memory_limit = engine.checked_memory_limit(memory_limit)
+        if not (pairs := as_pairs(sources)):
+            raise SepsismartError("A build needs at least one source.")
+        if engine == "spark":
+            spark.check_installed()
+        memory_limit = checked_memory_limit(memory_limit)
         sql = Project(project.resolve()) if project else Project()
         sql.check_variables(variables)
         suites = load_suites([*(project.glob("expectations/") if project else ()), *expectations])
         with workspace(Path(warehouse)) as space:
             space.refuse_foreign_file()
-            extraction = extract(sources, space.extracts, space.cache, memory_limit, console)
-            if not extraction.sources:
-                raise SepsismartError("A build needs at least one source.")
-            sql.check_adapters(extraction.adapters)
             sql.install_package()
-            console.out("Building the marts", highlight=False)
-            given = {"extracts": space.extracts.name, "adapters": extraction.adapters}
-            selector = f"{select} warehouse meta_sources" if select else None
-            with nullcontext() if select else loading_validator():
-                run_dbt(space, sql, variables | given, memory_limit, selector, console)
+            given = {"extracts": space.extracts.name, "adapters": adapters_of(pairs)}
+            with Dbt(space, sql, variables | given, memory_limit, engine) as dbt:
+                extraction = extract(pairs, space.extracts, space.cache, memory_limit, console)
+                sql.check_adapters(extraction.adapters)
+                recipe = reuse.Recipe.of(extraction.contents, variables, sql, engine)
+                is_whole_in_duckdb = engine == "duckdb" and not select
+                plan = reuse.start_draft(space, recipe, sql) if is_whole_in_duckdb else reuse.Plan()
+                console.out(plan.summary, highlight=False)
+                options = ["--select", plan.select] if plan.select else []
+                with nullcontext() if select else loading_validator():
+                    dbt.build(
+                        console,
+                        only(f"{select} warehouse meta_sources") if select else options,
+                        kept_sources=plan.kept_sources,
+                        shard_hours=_shard_hours(memory_limit),
+                    )
+            if engine == "spark":
+                spark.import_tables(space, memory_limit)
             stamp(space.draft, extraction, variables, sql.fingerprint, memory_limit)
             findings = [] if select else check_build(space.draft, suites, memory_limit)
             Store(space.draft).close()
             space.keep_extracts()
             space.publish()
+            if not select:
+                reuse.remember(space, recipe)
     return Build(space.warehouse, findings)
 
 
@@ -81,6 +98,11 @@ def extract_for_dbt(
     with _plain_errors(""), workspace(Path(warehouse)) as space:
         extract(sources, space.extracts, space.cache, memory_limit, console or Console(stderr=True))
         return space.keep_extracts()
+
+
+def _shard_hours(memory_limit: str) -> int:
+    """An hour's features take some 16 kB while they are built. Larger shards are no faster."""
+    return min(memory_bytes(memory_limit) // 16_000, 240_000)
 
 
 @contextmanager

@@ -8,79 +8,109 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from rich.console import Console
 
+from sepsismart.bundle import BUNDLE
 from sepsismart.errors import SepsismartError
 from sepsismart.progress import progress_bar
+from sepsismart.warehouse import spark
 from sepsismart.warehouse.project import Project
 from sepsismart.warehouse.workspace import DISK_FULL, Workspace
 
 _PARSED = "partial_parse.msgpack"
-# dbt keeps millions of objects alive, which the collector would otherwise walk again and again.
-_START_DBT = "import gc; gc.set_threshold(200_000, 20, 20); from dbt.cli.main import cli; cli()"
+_SCRIPT = Path(__file__).with_name("dbt_process.py")
 
 
-def run_dbt(
-    space: Workspace,
-    project: Project,
-    variables: Mapping[str, Any],
-    memory_limit: str,
-    select: str | None,
-    console: Console,
-    options: Iterable[str] = (),
-) -> None:
-    """Builds and tests `space.draft`. The data's paths are relative, so none meets Jinja."""
-    encoded = json.dumps(variables, sort_keys=True, default=str)
-    command = [
-        *(sys.executable, "-P", "-c", _START_DBT, "build", "--fail-fast"),
-        *("--project-dir", str(project.path), "--profiles-dir", str(project.path)),
-        *("--target-path", str(space.work / "target"), "--log-path", str(space.work / "logs")),
-        *("--log-format", "json", "--log-level", "info", "--log-level-file", "none"),
-        *("--no-use-colors", "--no-write-json", "--no-send-anonymous-usage-stats"),
-        # Unit tests check the SQL, which is the same on every run, and not the data.
-        *("--exclude-resource-type", "unit_test", "--vars", encoded),
-        *(("--select", select, "--indirect-selection", "cautious") if select else ()),
-        *options,
-    ]
-    # The user's settings for other dbt projects must not redirect or narrow this build.
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("DBT_")}
-    environment |= {"SEPSISMART_MEMORY_LIMIT": memory_limit, "PYTHONUTF8": "1"}
+class Dbt:
+    """Starts to parse the project at once, so that `build` need not wait for that.
 
-    # A parse is reused only for the very same files and vars, never patched.
-    key = hashlib.sha256(repr((project.path, project.fingerprint, encoded)).encode()).hexdigest()
-    kept, parsed = space.home / f"{key[:24]}.msgpack", space.work / "target" / _PARSED
-    parsed.parent.mkdir()
-    if kept.exists():
-        shutil.copyfile(kept, parsed)
+    The data's paths are relative to the work folder, so none meets Jinja.
+    """
 
-    log = space.home / "dbt.log"
-    with subprocess.Popen(
-        command,
-        cwd=space.work,
-        env=environment,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        encoding="utf-8",
-        errors="replace",
-    ) as process:
-        try:
-            outcome = _follow(process.stdout or (), log, console)
-        except BaseException:
-            process.kill()
-            raise
-    if outcome.failed_checks:
-        raise SepsismartError(_explain_check(outcome, space))
-    if process.returncode:
-        raise SepsismartError(f"{_explain_error(outcome, process.returncode)} dbt's log is {log}.")
-    if parsed.exists():
-        for old in space.home.glob("*.msgpack"):
-            old.unlink()
-        parsed.rename(kept)
+    def __init__(
+        self,
+        space: Workspace,
+        project: Project,
+        variables: Mapping[str, Any],
+        memory_limit: str,
+        target: str = "duckdb",
+    ) -> None:
+        self._space, self._variables = space, dict(variables)
+        encoded = json.dumps(variables, sort_keys=True, default=str)
+        command = [
+            *(sys.executable, "-P", str(_SCRIPT), "--project-dir", str(project.path)),
+            # A user's project has a profile for DuckDB only.
+            *("--profiles-dir", str(project.path if target == "duckdb" else BUNDLE)),
+            *(() if target == "duckdb" else ("--profile", "sepsismart", "--target", target)),
+            *("--target-path", str(space.work / "target"), "--log-path", str(space.work / "logs")),
+            *("--log-format", "json", "--log-level", "info", "--log-level-file", "none"),
+            *("--no-use-colors", "--no-write-json", "--no-send-anonymous-usage-stats"),
+            *("--vars", encoded),
+        ]
+        # The user's settings for other dbt projects must not redirect or narrow this build.
+        environment = {name: v for name, v in os.environ.items() if not name.startswith("DBT_")}
+        environment |= {"SEPSISMART_MEMORY_LIMIT": memory_limit, "PYTHONUTF8": "1"}
+        if target == "spark":
+            environment |= spark.environment(space, memory_limit)
+
+        # A parse is reused only for the very same files and vars, never patched.
+        key = hashlib.sha256(repr((project.path, project.fingerprint, encoded, target)).encode())
+        self._kept = space.home / f"{key.hexdigest()[:24]}.msgpack"
+        self._parsed = space.work / "target" / _PARSED
+        self._parsed.parent.mkdir()
+        if self._kept.exists():
+            shutil.copyfile(self._kept, self._parsed)
+        self._process = subprocess.Popen(
+            command,
+            cwd=space.work,
+            env=environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._process.kill()
+        with suppress(BrokenPipeError):
+            self._process.__exit__(None, None, None)
+
+    def build(self, console: Console, options: Iterable[str] = (), **variables: Any) -> None:
+        """Builds and tests the draft. No ref or config may depend on these further `variables`."""
+        order = [
+            *("--fail-fast", "--full-refresh"),
+            # Unit tests check the SQL, which is the same on every run, and not the data.
+            *("--exclude-resource-type", "unit_test"),
+            *("--vars", json.dumps(variables | self._variables, default=str), *options),
+        ]
+        # If the parse failed, the process has ended, and its output says why.
+        with suppress(BrokenPipeError):
+            print(json.dumps(order), file=self._process.stdin, flush=True)
+        log = self._space.home / "dbt.log"
+        outcome = _follow(self._process.stdout or (), log, console)
+        status = self._process.wait()
+        if outcome.failed_checks:
+            raise SepsismartError(_explain_check(outcome, self._space))
+        if status:
+            raise SepsismartError(f"{_explain_error(outcome, status)} dbt's log is {log}.")
+        if self._parsed.exists():
+            for old in self._space.home.glob("*.msgpack"):
+                old.unlink()
+            self._parsed.rename(self._kept)
+
+
+def only(select: str) -> list[str]:
+    """The options that build a part of the project, with the tests that need no other part."""
+    return ["--select", select, "--indirect-selection", "cautious"]
 
 
 @dataclass
@@ -122,7 +152,7 @@ def _follow(lines: Iterable[str], log: Path, console: Console) -> _Outcome:
 def _explain_check(outcome: _Outcome, space: Workspace) -> str:
     name, rows = next(iter(outcome.failed_checks.items()))
     message = f"The data breaks a rule that the marts rely on: {name} fails on {rows:,} row(s)."
-    if name not in outcome.queries:
+    if name not in outcome.queries or not space.draft.exists():
         return message
     failed = space.keep_for_inspection()
     shutil.copyfile(space.work / outcome.queries[name], failed / "check.sql")

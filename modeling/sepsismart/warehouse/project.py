@@ -4,7 +4,7 @@ import difflib
 import hashlib
 import re
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +15,7 @@ import yaml
 from sepsismart.bundle import BUNDLE
 from sepsismart.errors import SepsismartError
 
-_SET_BY_BUILD = {"extracts", "adapters"}
+_SET_BY_BUILD = {"extracts", "adapters", "kept_sources"}
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,8 @@ class Project:
     path: Path = BUNDLE
 
     @cached_property
-    def _files(self) -> dict[str, bytes]:
+    def files(self) -> dict[str, bytes]:
+        """The content of each file, named `0/...` if it is ours and `1/...` if the user's."""
         if not (self.path / "dbt_project.yml").is_file():
             raise SepsismartError(f"{self.path} has no dbt_project.yml. See `sepsismart init`.")
         files = {}
@@ -43,9 +44,34 @@ class Project:
     @property
     def fingerprint(self) -> str:
         digest = hashlib.sha256()
-        for name, content in self._files.items():
+        for name, content in self.files.items():
             digest.update(name.encode() + hashlib.sha256(content).digest())
         return digest.hexdigest()
+
+    @property
+    def own_models(self) -> list[str]:
+        if self.path == BUNDLE:
+            return []
+        config = yaml.safe_load(self.files["1/dbt_project.yml"]) or {}
+        folders = [self.path / folder for folder in config.get("model-paths", ["models"])]
+        files = [file for folder in folders for file in folder.rglob("*")]
+        return sorted(file.stem for file in files if file.suffix.lower() in (".sql", ".py"))
+
+    def models_reading(self, variables: Iterable[str]) -> list[str] | None:
+        """Our models that name one of the vars, or a macro that does. None if that is not all."""
+        words, models, macros = set(variables), {}, {}
+        for name, content in self.files.items():
+            text = content.decode(errors="replace")
+            if name.startswith("0/dbt_project/models/") and name.endswith(".sql"):
+                models[Path(name).stem] = _words(text)
+            elif name.startswith("0/dbt_project/macros/"):
+                for macro, body in re.findall(r"(?s){%-? macro (\w+)(.*?)endmacro", text):
+                    macros[macro] = _words(body)
+            elif words & _words(text) and "var(" in text:
+                return None
+        while callers := {macro for macro, body in macros.items() if words & body} - words:
+            words |= callers
+        return sorted(model for model, text in models.items() if words & text)
 
     def install_package(self) -> None:
         """Gives a user's project the installed release of ours, with no need for `dbt deps`."""
@@ -60,7 +86,7 @@ class Project:
 
     def check_adapters(self, adapters: list[str]) -> None:
         for adapter in adapters:
-            if not any(name.endswith(f"/{adapter}__stays.sql") for name in self._files):
+            if not any(name.endswith(f"/{adapter}__stays.sql") for name in self.files):
                 raise SepsismartError(
                     f"A manifest names the adapter {adapter}, and there is no model "
                     f"{adapter}__stays. If it is in your own dbt project, add --project."
@@ -68,7 +94,7 @@ class Project:
 
     def check_variables(self, variables: Mapping[str, Any]) -> None:
         """dbt ignores a var that nothing reads, so a typing error would silently change nothing."""
-        text = b"\n".join(self._files.values()).decode(errors="replace")
+        text = b"\n".join(self.files.values()).decode(errors="replace")
         known = sorted(set(re.findall(r"""\bvar\(\s*['"](\w+)""", text)) - _SET_BY_BUILD)
         for name in variables:
             if name in _SET_BY_BUILD:
@@ -77,3 +103,7 @@ class Project:
                 close = difflib.get_close_matches(name, known, n=1)
                 hint = f"Did you mean {close[0]}?" if close else f"There are: {', '.join(known)}."
                 raise SepsismartError(f"There is no var '{name}'. {hint}")
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text))

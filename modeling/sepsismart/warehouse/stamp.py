@@ -34,12 +34,12 @@ def stamp(
             connection.execute(f"drop view {engine.identifier(schema)}.{engine.identifier(view)}")
         connection.execute("""
             create schema if not exists meta;
-            create table meta.inputs (
+            create or replace table meta.inputs (
                 source varchar, table_name varchar, is_present boolean, raw_rows bigint,
                 fingerprint varchar, manifest_fingerprint varchar, is_synthetic boolean
             );
-            create table meta.settings (name varchar, value varchar);
-            create table meta.build (
+            create or replace table meta.settings (name varchar, value varchar);
+            create or replace table meta.build (
                 fingerprint varchar, project_fingerprint varchar, sepsismart_version varchar,
                 memory_limit varchar, built_at_utc timestamp
             );

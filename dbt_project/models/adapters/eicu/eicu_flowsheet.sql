@@ -19,4 +19,4 @@ select
     coalesce(concepts.feed = 'fluids', false) as is_intake
 from {{ ref('stg_eicu__intakeoutput') }} as cells
 left join meanings on cells.path = meanings.term
-left join {{ ref('concepts') }} as concepts on meanings.meaning = concepts.concept
+left join {{ ref('all_concepts') }} as concepts on meanings.meaning = concepts.concept

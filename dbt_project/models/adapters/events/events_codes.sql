@@ -20,7 +20,7 @@ union all
 
 select sources.source, concepts.concept as code, concepts.concept
 from sources
-cross join {{ ref('concepts') }} as concepts
+cross join {{ ref('all_concepts') }} as concepts
 where not exists (
     select 1 from own_codes where own_codes.source = sources.source and own_codes.code = concepts.concept
 )

@@ -3,7 +3,7 @@
 with codes as (
     select codes.code, concepts.kind
     from {{ ref('codes_mimic') }} as codes
-    left join {{ ref('concepts') }} as concepts on codes.concept = concepts.concept
+    left join {{ ref('all_concepts') }} as concepts on codes.concept = concepts.concept
 ),
 
 metavision as (

@@ -1,3 +1,5 @@
+{{ config(materialized='sharded') }}
+
 {% set policy = var('intubated_gcs', 'normal') %}
 {% if policy not in ('normal', 'lowest_verbal', 'omit') %}
     {% do exceptions.raise_compiler_error('intubated_gcs must be normal, lowest_verbal or omit') %}
@@ -7,7 +9,7 @@
 -- the verbal part untestable; the total is then 15, as in the published cohorts, or as `intubated_gcs` says.
 with observations as (
     select * from {{ ref('stay_observations') }}
-    where concept in ('gcs', 'gcs_eye', 'gcs_motor', 'gcs_verbal')
+    where {{ in_shard() }} and concept in ('gcs', 'gcs_eye', 'gcs_motor', 'gcs_verbal')
 ),
 
 -- The first entry of each part, so that a later correction changes nothing already known.

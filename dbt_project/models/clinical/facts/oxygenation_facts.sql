@@ -1,19 +1,22 @@
+{{ config(materialized='sharded') }}
+
 -- PaO2 over the latest FiO2 of the 4 hours before the gas. With no FiO2 there is no ratio: room air is
 -- never assumed. Each clock gets its own row, since a setting entered late counts only in retrospect.
 with gases as (
     select observations.*, clocks.clock
     from {{ ref('stay_observations') }} as observations
     cross join {{ both_clocks() }}
-    where observations.concept = 'pao2'
+    where {{ in_shard() }} and observations.concept = 'pao2'
 ),
 
 settings as (
     select stay_key, concept, event_minute, known_minute, value, 240 as valid_minutes
     from {{ ref('stay_observations') }}
-    where concept = 'fio2'
+    where {{ in_shard() }} and concept = 'fio2'
     union all
     select stay_key, 'ventilation', event_minute, known_minute, value, 480
     from {{ ref('ventilation_facts') }}
+    where {{ in_shard() }}
 ),
 
 -- Joining on 8-hour blocks keeps the cost in step with the length of the stay.
@@ -62,7 +65,7 @@ paired as (
         clock,
         event_minute,
         known_minute,
-        {{ exact('100 * pao2 / fio2') }} as value,
+        {{ exact('cast(100 * pao2 as double) / cast(fio2 as double)') }} as value,
         origin,
         row_id
     from paired

@@ -20,5 +20,5 @@ select
     intervals.row_id
 from {{ ref('core_intervals') }} as intervals
 inner join {{ ref('stay_spans') }} as spans on intervals.encounter_key = spans.encounter_key
-inner join {{ ref('concepts') }} as concepts on intervals.concept = concepts.concept
-where intervals.status != 'rejected'
+inner join {{ ref('all_concepts') }} as concepts on intervals.concept = concepts.concept
+where {{ in_shard('spans.stay_key') }} and intervals.status != 'rejected'

@@ -1,10 +1,12 @@
+{{ config(materialized='sharded') }}
+
 -- One temperature charted in both scales counts once: the first entered.
 with readings as (
     select
         observations.*,
         lag(value) over (partition by stay_key, event_minute order by known_minute, value) as earlier_value
     from {{ ref('stay_observations') }} as observations
-    where concept = 'temperature'
+    where {{ in_shard() }} and concept = 'temperature'
 )
 
 select stay_key, concept, event_minute, known_minute, value

@@ -1,3 +1,5 @@
+{{ config(materialized='sharded', meta={'most_passes': 8}) }}
+
 -- Intervals as facts in time: one for each hour that a treatment runs, and a zero when it stops.
 -- No fact depends on an end that has not yet come.
 with running as (

@@ -26,6 +26,6 @@ select
         concepts.feed,
         case when statistics.mart = 'features_first_day' then concepts.lookback_hours else concepts.carry_hours end
     ) as definition
-from {{ ref('concepts') }} as concepts
+from {{ ref('all_concepts') }} as concepts
 inner join {{ ref('feature_statistics') }} as statistics on concepts.kind = statistics.kind
 where concepts.window_level >= statistics.window_level

@@ -1,12 +1,14 @@
-{% set feeds = rows_of('select distinct feed from ' ~ ref('concepts') ~ ' where feed is not null order by feed') %}
+{{ config(materialized='sharded') }}
+
+{% set feeds = rows_of('select distinct feed from ' ~ ref('all_concepts') ~ ' where feed is not null order by feed') %}
 
 -- One row per stay: the hour from which each feed is known to be recorded, so that silence means
 -- "not given". Where only some hospitals record a feed, that is the stay's own first fact from it.
 with first_facts as (
     select hourly.stay_key, concepts.feed, min(hourly.hour) as hour
     from {{ ref('hourly_observations') }} as hourly
-    inner join {{ ref('concepts') }} as concepts on hourly.concept = concepts.concept
-    where hourly.clock = 'known' and concepts.feed is not null
+    inner join {{ ref('all_concepts') }} as concepts on hourly.concept = concepts.concept
+    where {{ in_shard('hourly.stay_key') }} and hourly.clock = 'known' and concepts.feed is not null
     group by hourly.stay_key, concepts.feed
 ),
 
@@ -16,6 +18,7 @@ starts as (
     select stays.stay_key, declared.feed, 0 as hour
     from {{ ref('stay_spans') }} as stays
     inner join {{ ref('meta_feeds') }} as declared on stays.source = declared.source and declared.scope = 'all'
+    where {{ in_shard('stays.stay_key') }}
 )
 
 select

@@ -1,3 +1,5 @@
+{{ config(materialized='sharded') }}
+
 -- One row per clock, stay and concept, over the first 24 hours and the concept's lookback.
 {% for clock in ['known', 'event'] %}
     select
@@ -9,9 +11,10 @@
         cast(sum(facts.value) as decimal(18, 4)) as value_sum,
         cast(count(*) as integer) as value_count
     from {{ ref('facts') }} as facts
-    inner join {{ ref('concepts') }} as concepts on facts.concept = concepts.concept
+    inner join {{ ref('all_concepts') }} as concepts on facts.concept = concepts.concept
     where
-        coalesce(facts.only_clock, '{{ clock }}') = '{{ clock }}'
+        {{ in_shard('facts.stay_key') }}
+        and coalesce(facts.only_clock, '{{ clock }}') = '{{ clock }}'
         and facts.event_minute >= -60 * concepts.lookback_hours
         and facts.{{ clock }}_minute <= 1440
     group by facts.stay_key, facts.concept

@@ -1,3 +1,5 @@
+{{ config(materialized='sharded') }}
+
 {% set features = concept_features('features_first_day') %}
 
 -- One row per clock and stay, with the columns of features_first_day. NULL means not measured.
@@ -15,6 +17,7 @@ with pivoted as (
             end) as {{ feature.feature }}
         {%- endfor %}
     from {{ ref('first_day_observations') }}
+    where {{ in_shard() }}
     group by clock, stay_key
 )
 
@@ -29,3 +32,4 @@ select
 from {{ ref('stay_spans') }} as stays
 cross join {{ both_clocks() }}
 left join pivoted on stays.stay_key = pivoted.stay_key and clocks.clock = pivoted.clock
+where {{ in_shard('stays.stay_key') }}

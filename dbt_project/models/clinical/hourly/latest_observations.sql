@@ -2,27 +2,20 @@
 
 -- The hours through which each value is a concept's latest known one. An old draw that arrives after
 -- a newer one never becomes the latest; any other is shown for at least the hour in which it arrives.
-with arrivals as (
+with successions as (
     select
         stay_key,
         concept,
         hour,
         last_minute,
         value_last,
-        max(last_minute) over (
-            partition by stay_key, concept order by hour rows unbounded preceding
-        ) as newest_minute
+        -- The first hour that brings a newer event, or the same one again. It may lie before this row's own.
+        min(hour) over (
+            partition by stay_key, concept order by last_minute desc, hour desc
+            rows between unbounded preceding and 1 preceding
+        ) as next_hour
     from {{ ref('hourly_observations') }}
-    where
-        {{ in_shard() }}
-        and clock = 'known'
-        and concept in (select concept from {{ ref('concepts') }} where kind != 'amount')
-),
-
-successions as (
-    select arrivals.*, lead(hour) over (partition by stay_key, concept order by hour) as next_hour
-    from arrivals
-    where last_minute = newest_minute
+    where {{ in_shard() }} and last_minute is not null
 ),
 
 spans as (
@@ -38,7 +31,7 @@ spans as (
             greatest(successions.hour, cast(floor(successions.last_minute / 60.0) as integer) + concepts.carry_hours)
         ) as to_hour
     from successions
-    inner join {{ ref('concepts') }} as concepts on successions.concept = concepts.concept
+    inner join {{ ref('all_concepts') }} as concepts on successions.concept = concepts.concept
     inner join {{ ref('stay_spans') }} as stays on successions.stay_key = stays.stay_key
 )
 

@@ -4,7 +4,7 @@ with stays as (
         stays.stay_key,
         stays.encounter_key,
         stays.start_minute,
-        floor(stays.age_years) as age_years,
+        cast(floor(stays.age_years) as double) as age_years,
         -- The ICU's clock can run ahead of the admission office's.
         case
             when encounters.admit_minute is not null then greatest(stays.start_minute - encounters.admit_minute, 0)

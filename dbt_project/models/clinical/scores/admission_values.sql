@@ -1,3 +1,5 @@
+{{ config(materialized='sharded') }}
+
 -- One row per stay: the worst values within an hour of ICU admission, and any vasopressor in the day before.
 select
     stay_key,
@@ -12,5 +14,5 @@ select
     {% endfor %}
     max(concept = 'vasopressor' and event_minute < 0 and value > 0) as had_vasopressor
 from {{ ref('facts') }}
-where event_minute between -1440 and 60 and coalesce(only_clock, 'event') = 'event'
+where {{ in_shard() }} and event_minute between -1440 and 60 and coalesce(only_clock, 'event') = 'event'
 group by stay_key

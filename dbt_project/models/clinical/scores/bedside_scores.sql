@@ -1,3 +1,5 @@
+{{ config(materialized='sharded') }}
+
 -- NEWS2 (Royal College of Physicians 2017, SpO2 scale 1), qSOFA and SIRS, from the latest known values.
 -- An unmeasured part counts as 0; with no vital sign at all there is no score.
 select
@@ -28,4 +30,4 @@ select
     {{ qsofa('resp_rate_last', 'sbp_last', 'gcs_last') }} as qsofa,
     {{ sirs('last', 'last') }} as sirs
 from {{ ref('features_hourly') }}
-where coalesce(heart_rate_last, resp_rate_last, sbp_last, spo2_last, temperature_last) is not null
+where {{ in_shard() }} and coalesce(heart_rate_last, resp_rate_last, sbp_last, spo2_last, temperature_last) is not null

@@ -1,7 +1,9 @@
+{{ config(materialized='sharded') }}
+
 -- The antibiotics that can begin a suspicion under each definition. Where it asks for a course, that is
 -- the first dose of one that lasts long enough, or until death, with no gap over 24 hours.
 with definitions as (
-    select * from {{ ref('sepsis_definitions') }} where method = 'clinical'
+    select * from {{ ref('all_sepsis_definitions') }} where method = 'clinical'
 ),
 
 given as (
@@ -19,6 +21,7 @@ given as (
         end as follows_gap
     from {{ ref('antibiotics') }} as antibiotics
     inner join definitions on definitions.antibiotic_route = 'any' or antibiotics.is_intravenous
+    where {{ in_shard('antibiotics.stay_key') }}
 ),
 
 numbered as (

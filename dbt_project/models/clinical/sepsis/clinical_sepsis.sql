@@ -52,7 +52,7 @@ judged as (
             else 'antibiotics, but no suspected infection as defined'
         end as finding
     from {{ ref('core_stays') }} as stays
-    inner join {{ ref('sepsis_definitions') }} as definitions on definitions.method = 'clinical'
+    inner join {{ ref('all_sepsis_definitions') }} as definitions on definitions.method = 'clinical'
     inner join {{ ref('stay_feeds') }} as feeds on stays.stay_key = feeds.stay_key
     left join episodes
         on stays.stay_key = episodes.stay_key and definitions.definition = episodes.definition and episodes.choice = 1

@@ -10,7 +10,7 @@ with suspicions as (
         {{ hour_of('suspicions.suspicion_minute - 60 * definitions.hours_before') }} as from_hour,
         cast(floor(suspicions.suspicion_minute / 60.0) as integer) + definitions.hours_after as to_hour
     from {{ ref('suspected_infections') }} as suspicions
-    inner join {{ ref('sepsis_definitions') }} as definitions on suspicions.definition = definitions.definition
+    inner join {{ ref('all_sepsis_definitions') }} as definitions on suspicions.definition = definitions.definition
     where {{ in_shard('suspicions.stay_key') }}
 ),
 

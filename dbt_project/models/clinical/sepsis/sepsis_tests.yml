@@ -3,7 +3,9 @@ unit_tests:
   - name: antibiotic_and_culture_windows
     model: suspected_infections
     given:
-      - input: ref('sepsis_definitions')
+      - input: ref('all_sepsis_definitions')
+        format: sql
+        rows: select * from seeds.bundled_sepsis_definitions
       - input: ref('core_stays')
         format: sql
         rows: select range as stay_key, 0 as start_minute, 10000 as end_minute from range(1, 30)
@@ -66,7 +68,7 @@ unit_tests:
   - name: repeat_cultures
     model: suspected_infections
     given:
-      - input: ref('sepsis_definitions')
+      - input: ref('all_sepsis_definitions')
         format: csv
         rows: |
           definition,culture,pairs_with,hours_culture_to_antibiotic,hours_antibiotic_to_culture
@@ -92,7 +94,9 @@ unit_tests:
   - name: organ_failure_windows
     model: sepsis_episodes
     given:
-      - input: ref('sepsis_definitions')
+      - input: ref('all_sepsis_definitions')
+        format: sql
+        rows: select * from seeds.bundled_sepsis_definitions
       - input: ref('stay_spans')
         rows: []
       - input: ref('suspected_infections')
@@ -155,7 +159,7 @@ unit_tests:
   - name: antibiotic_courses
     model: antibiotic_starts
     given:
-      - input: ref('sepsis_definitions')
+      - input: ref('all_sepsis_definitions')
         rows:
           - {definition: course, method: clinical, antibiotic_route: intravenous, antibiotic_hours: 72}
       - input: ref('core_outcomes')

@@ -1,7 +1,10 @@
+{{ config(materialized='sharded') }}
+
 -- Each hour on a vasopressor with a lactate above 2 mmol/L within 6 hours either side (Singer 2016).
 -- Whether fluid resuscitation was adequate cannot be told from the record, and is assumed.
 with hourly as (
-    select * from {{ ref('hourly_observations') }} where clock = 'event'
+    select * from {{ ref('hourly_observations') }}
+    where {{ in_shard() }} and clock = 'event' and concept in ('lactate', 'vasopressor')
 ),
 
 high_lactate_hours as (

@@ -10,7 +10,7 @@ with antibiotics as (
         definitions.hours_antibiotic_to_culture,
         definitions.suspicion_hours_from_admission
     from {{ ref('antibiotic_starts') }} as starts
-    inner join {{ ref('sepsis_definitions') }} as definitions on starts.definition = definitions.definition
+    inner join {{ ref('all_sepsis_definitions') }} as definitions on starts.definition = definitions.definition
     inner join {{ ref('core_stays') }} as stays on starts.stay_key = stays.stay_key
     where
         coalesce(starts.latest_minute >= -60 * definitions.antibiotic_hours_before_stay, true)

@@ -22,5 +22,5 @@ from {{ extract('registry', 'features') }} as features
 inner join {{ extract('registry', 'columns') }} as declared
     on features.source = declared.source and features.column_name = declared.column_name
 inner join {{ extract('registry', 'settings') }} as settings on features.source = settings.source
-left join {{ ref('concepts') }} as concepts on declared.concept = concepts.concept
+left join {{ ref('all_concepts') }} as concepts on declared.concept = concepts.concept
 where features.source in (select source from {{ ref('core_stays') }})

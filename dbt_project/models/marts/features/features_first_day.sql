@@ -1,3 +1,5 @@
+{{ config(materialized='by_source') }}
+
 select
     stays.source,
     stays.stay_id,

@@ -2,24 +2,12 @@
 
 {% set features = concept_features('features_hourly') %}
 {% set families = features | groupby('family') %}
+{% set arrived = ref('hourly_observations') %}
 {% set latest = ref('latest_observations') %}
 
 -- Every hour of every stay, as known then. Each family of concepts is pivoted from its own rows,
 -- which costs a fraction of testing every row against every column.
-with arrived as (
-    select
-        stay_key,
-        hour,
-        concept,
-        cast(value_min as float) as value_min,
-        cast(value_max as float) as value_max,
-        cast(cast(value_sum as double) / value_count as float) as value_mean,
-        cast(value_median as float) as value_median,
-        cast(value_sum as float) as value_sum
-    from {{ ref('hourly_observations') }}
-    where {{ in_shard() }} and clock = 'known'
-),
-
+with
 {% for family, members in families %}
     {% set concepts = "'" ~ members | map(attribute='concept') | unique | join("', '") ~ "'" %}
     {{ family }}_arrived as (
@@ -30,8 +18,19 @@ with arrived as (
                 max(case when concept = '{{ feature.concept }}' then value_{{ feature.statistic }} end)
                     as {{ feature.feature }}
             {%- endfor %}
-        from arrived
-        where concept in ({{ concepts }})
+        from (
+            select
+                stay_key,
+                hour,
+                concept,
+                cast(value_min as float) as value_min,
+                cast(value_max as float) as value_max,
+                cast(cast(value_sum as double) / value_count as float) as value_mean,
+                cast(value_median as float) as value_median,
+                cast(value_sum as float) as value_sum
+            from {{ arrived }}
+            where {{ in_shard() }} and clock = 'known' and concept in ({{ concepts }})
+        ) as arrivals
         group by stay_key, hour
     ),
 

@@ -16,7 +16,7 @@ with sofa as (
             stay_key,
             hour
             {%- for feature in members %},
-                max(case when concept = '{{ feature.concept }}' then hour - last_minute / 60.0 end)
+                max(case when concept = '{{ feature.concept }}' then hour - cast(last_minute as double) / 60 end)
                     as {{ feature.feature }}
             {%- endfor %}
         from (
@@ -28,7 +28,7 @@ with sofa as (
     ),
 {% endfor %}
 
--- How much is being measured says how worried the staff are. Laboratory tests are the concepts with a lag.
+-- How much is being measured says how worried the staff are. Laboratory tests are the bundled concepts with a lag.
 arrivals as (
     select
         observations.stay_key,

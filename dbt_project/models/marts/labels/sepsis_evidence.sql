@@ -12,7 +12,7 @@
 with labels as (
     select labels.*, definitions.organ_failure
     from {{ ref('label_sepsis') }} as labels
-    inner join {{ ref('sepsis_definitions') }} as definitions on labels.definition = definitions.definition
+    inner join {{ ref('all_sepsis_definitions') }} as definitions on labels.definition = definitions.definition
     where {{ in_shard('labels.stay_key') }} and definitions.method = 'clinical'
 ),
 
@@ -58,12 +58,12 @@ candidates as (
         facts.row_id,
         row_number() over (
             partition by hours.stay_key, hours.hour, facts.concept
-            order by facts.value * inputs.direction, facts.event_minute, facts.origin, facts.row_id
+            order by facts.value * inputs.direction, facts.event_minute, facts.origin nulls last, facts.row_id nulls last
         ) as choice
     from (select distinct stay_key, hour from deciding_hours) as hours
     inner join {{ ref('facts') }} as facts on hours.stay_key = facts.stay_key
     inner join inputs on facts.concept = inputs.concept
-    inner join {{ ref('concepts') }} as concepts on facts.concept = concepts.concept
+    inner join {{ ref('all_concepts') }} as concepts on facts.concept = concepts.concept
     where
         {{ in_shard('facts.stay_key') }}
         and coalesce(facts.only_clock, 'event') = 'event'
@@ -157,4 +157,4 @@ select
     evidence.stay_key
 from evidence
 inner join {{ ref('core_stays') }} as stays on evidence.stay_key = stays.stay_key
-left join {{ ref('concepts') }} as concepts on evidence.kind = 'organ' and evidence.item = concepts.concept
+left join {{ ref('all_concepts') }} as concepts on evidence.kind = 'organ' and evidence.item = concepts.concept

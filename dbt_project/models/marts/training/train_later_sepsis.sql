@@ -1,3 +1,5 @@
+{{ config(materialized='by_source') }}
+
 -- One row a stay: train_onset at one hour, labelled with any later onset in the stay.
 -- A stay that is labelled without a time of onset may have been septic already.
 select

@@ -7,3 +7,8 @@
 {% macro to_minute(timestamp) -%}
     cast(ceil(epoch({{ timestamp }}) / 60) as integer)
 {%- endmacro %}
+
+{# dbt looks for this macro only in the root project. `build --engine spark` needs it. #}
+{% macro spark__load_csv_rows(model, agate_table) %}
+    {{ return(sepsismart.spark__load_csv_rows(model, agate_table)) }}
+{% endmacro %}

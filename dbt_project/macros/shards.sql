@@ -1,0 +1,24 @@
+{# In a sharded model, this filters an input to the stays being built. Anywhere else it keeps every row. #}
+{% macro in_shard(stay_key='stay_key') -%}
+    {{ stay_key }} between {{ sepsismart.every_shard() }}
+{%- endmacro %}
+
+{% macro every_shard() -%}
+    0 and 2147483647
+{%- endmacro %}
+
+{# When a build only adds sources, `kept_sources` names those whose rows are already there. #}
+{% macro is_new_source() -%}
+    {% for source in var('kept_sources', []) -%}
+        source != '{{ escape_single_quotes(source) }}' and
+    {% endfor %}true
+{%- endmacro %}
+
+{# Numbers this model's rows. An added source continues the count, so that no kept row changes its key. #}
+{% macro next_key(key, order_by) -%}
+    cast(
+        row_number() over (order by {{ order_by }})
+        {%- if var('kept_sources', []) %} + (select coalesce(max({{ key }}), 0) from {{ this }}){% endif %}
+        as integer
+    )
+{%- endmacro %}

@@ -1,0 +1,68 @@
+{# Spark's versions of the macros in engines.sql. #}
+
+{% macro spark__minutes(timestamp) -%}
+    cast(floor(unix_micros(cast({{ timestamp }} as timestamp)) / 60e6) as integer)
+{%- endmacro %}
+
+{% macro spark__each_integer(first, last) -%}
+    explode(sequence(cast({{ first }} as integer), cast({{ last }} as integer)))
+{%- endmacro %}
+
+{# Scaled before it is rounded, as DuckDB does, so that a value near a tie falls on the same side. #}
+{% macro spark__exact(expression) -%}
+    cast(cast(({{ expression }}) * 10000 as decimal(12, 0)) * 0.0001 as decimal(12, 4))
+{%- endmacro %}
+
+{% macro spark__exact_median(column) -%}
+    cast(cast(median({{ column }} * 10000) as bigint) * 0.0001 as decimal(12, 4))
+{%- endmacro %}
+
+{% macro spark__hex_to_integer(digits) -%}
+    cast(conv({{ digits }}, 16, 10) as bigint)
+{%- endmacro %}
+
+{% macro spark__parquet_folder(folder) -%}
+    parquet.`{{ folder | replace('`', '``') }}`
+{%- endmacro %}
+
+{# Spark's SQL cannot ask whether a folder exists, and a guess could build the synthetic extract instead. #}
+{% macro spark__has_parquet(folder) -%}
+    {% do exceptions.raise_compiler_error("On Spark, name the extracts: --vars '{extracts: warehouse.extracts/current}'") %}
+{%- endmacro %}
+
+
+{# Spark spreads a table over its executors itself. #}
+{% materialization sharded, adapter='spark' %}
+    {{ return(materialization_table_spark()) }}
+{% endmaterialization %}
+
+{% materialization by_source, adapter='spark' %}
+    {{ return(materialization_table_spark()) }}
+{% endmaterialization %}
+
+
+{# dbt-spark's own loader writes a blank as the text 'None', and does not escape quotes. #}
+{% macro spark__load_csv_rows(model, agate_table) %}
+    {% set types = model['config'].get('column_types', {}) %}
+    {% set sql %}
+        insert into {{ this.render() }}
+        select
+            {%- for column in agate_table.column_names %}
+                cast(col{{ loop.index }} as {{ types.get(column, adapter.convert_type(agate_table, loop.index0)) }})
+                {{- ',' if not loop.last }}
+            {%- endfor %}
+        from values
+        {%- for row in agate_table.rows %}
+            (
+            {%- for cell in row -%}
+                {{ 'null' if cell is none else "'" ~ cell | string | replace('\\', '\\\\') | replace("'", "\\'") ~ "'" }}
+                {{- ', ' if not loop.last }}
+            {%- endfor -%}
+            ){{ ',' if not loop.last }}
+        {%- endfor %}
+    {% endset %}
+    {% if agate_table.rows %}
+        {% do adapter.add_query(sql, abridge_sql_log=true) %}
+    {% endif %}
+    {{ return(sql) }}
+{% endmacro %}

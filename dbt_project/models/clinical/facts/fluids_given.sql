@@ -1,0 +1,31 @@
+{{ config(materialized='sharded', meta={'most_passes': 8}) }}
+
+-- A running infusion accrues by its rate, since its total is not known until it ends.
+with given as (
+    select
+        stay_key,
+        concept,
+        least(end_minute, 60 * hour) as event_minute,
+        rate_known_minute as known_minute,
+        cast(rate * (least(end_minute, 60 * hour) - greatest(start_minute, 60 * (hour - 1))) as double) / 60 as volume,
+        rate as volume_in_an_hour
+    from {{ ref('interval_hours') }}
+    where kind = 'amount'
+
+    union all
+
+    select stay_key, concept, end_minute, known_minute, volume, volume
+    from {{ ref('stay_intervals') }}
+    where volume is not null and end_minute is not null
+)
+
+select
+    stay_key,
+    concept,
+    event_minute,
+    greatest(event_minute, known_minute) as known_minute,
+    {{ exact('volume') }} as value,
+    -- A bolus is 250 mL of crystalloid or 100 mL of colloid, at once or at that rate an hour.
+    volume_in_an_hour >= case concept when 'crystalloid' then 250 when 'colloid' then 100 end as is_bolus
+from given
+where volume > 0
