@@ -35,6 +35,7 @@ class Store:
             raise SepsismartError(
                 f"There is no warehouse at {self.path}. Make one with `sepsismart build`."
             )
+        self._columns: dict[str, list[str]] = {}
         self._spill = tempfile.TemporaryDirectory(prefix="sepsismart-")
         # Attached under a fixed name, since a file called marts.duckdb would hide the schema.
         self.connection = engine.connect(memory_limit, Path(self._spill.name))
@@ -128,7 +129,10 @@ class Store:
         return self.sql(f"select * from {self._resolve(name)}")
 
     def columns(self, name: str) -> list[str]:
-        return self.sql(f"select * from {self._resolve(name)} limit 0").columns
+        table = self._resolve(name)
+        if table not in self._columns:
+            self._columns[table] = self.connection.sql(f"select * from {table}").columns
+        return list(self._columns[table])
 
     def training_set(
         self, name: str, source: str | None = None, columns: Sequence[str] | None = None
@@ -207,29 +211,43 @@ class Store:
             raise SepsismartError(f"The points already have a column {clash[0]}. Rename it.")
         self.connection.register("points", keys)
         try:
-            return frame.hstack(self._features_of_points({c: marts[c] for c in chosen}))
+            return frame.hstack(self._features_of_points(keys, {c: marts[c] for c in chosen}))
         finally:
             self.connection.unregister("points")
 
-    def _features_of_points(self, marts: dict[str, str]) -> pl.DataFrame:
+    def _features_of_points(self, keys: pl.DataFrame, marts: dict[str, str]) -> pl.DataFrame:
         strangers = self.sql("from points anti join marts.stays using (source, stay_id)")
         if strangers.height:
             raise SepsismartError(
                 f"{strangers.height} of the points name a source and stay that the warehouse does "
                 f"not have, the first in row {strangers['position'].sort()[0] + 1}."
             )
-        selected = ", ".join(f"{mart}.{identifier(column)}" for column, mart in marts.items())
-        # Static features join through the hourly row, so that hour -3 learns nothing either.
-        return self.sql(f"""
-            select {selected}
-            from points
-            left join marts.features_hourly using (source, stay_id, hour)
-            left join marts.features_window using (source, stay_id, hour)
-            left join marts.features_static
-                on features_static.source = features_hourly.source
-                and features_static.stay_id = features_hourly.stay_id
-            order by points.position
-        """)
+        # Static features go by the hourly row, so that hour -3 learns nothing either.
+        found = keys.select("position")
+        for mart in _POINT_IN_TIME_MARTS:
+            columns = [f"mart.{identifier(name)}" for name, its in marts.items() if its == mart]
+            if not columns:
+                continue
+            rows = f"marts.{mart}"
+            if mart == "features_static":
+                hours = "(select source, stay_id, hour from marts.features_hourly)"
+                rows = f"(from {hours} join {rows} using (source, stay_id))"
+            # The ranges let DuckDB skip the rest of the table unread.
+            part = self.sql(
+                f"""
+                select points.position, {", ".join(columns)}
+                from {rows} as mart join points using (source, stay_id, hour)
+                where mart.stay_id between ? and ? and mart.hour between ? and ?
+                """,
+                [
+                    keys["stay_id"].min(),
+                    keys["stay_id"].max(),
+                    keys["hour"].min(),
+                    keys["hour"].max(),
+                ],
+            )
+            found = found.join(part, on="position", how="left", maintain_order="left")
+        return found.select(list(marts))
 
     def _training_parts(
         self, name: str, source: str | None, columns: Sequence[str] | None
@@ -247,8 +265,9 @@ class Store:
 
 
 def _known(names: Sequence[str], known: list[str], kind: str) -> list[str]:
+    lookup = set(known)
     for name in names:
-        if name not in known:
+        if name not in lookup:
             close = known if len(known) <= 8 else difflib.get_close_matches(name, known)
             hint = f" Try {', '.join(close)}." if close else ""
             raise SepsismartError(f"The warehouse has no {kind} '{name}'.{hint}")

@@ -14,7 +14,7 @@ from sepsismart.studies import run_study
 from sepsismart.warehouse import build, spark
 
 # With so few rows, compiling code for each query would take far longer than running it.
-QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:ReservedCodeCacheSize=256m"
 CLUSTER = f"""
 spark.master local-cluster[2,1,1024]
 spark.driver.host 127.0.0.1
@@ -23,6 +23,8 @@ spark.cores.max 2
 spark.sql.shuffle.partitions 2
 spark.sql.adaptive.enabled false
 spark.sql.codegen.wholeStage false
+spark.sql.codegen.factoryMode NO_CODEGEN
+spark.sql.constraintPropagation.enabled false
 spark.driver.extraJavaOptions {QUICK_JVM}
 spark.executor.extraJavaOptions {QUICK_JVM}
 """
@@ -58,7 +60,7 @@ def test_spark_builds_the_same_marts_as_duckdb(cluster, three_sources, assert_sa
 
 def test_both_executors_did_work(cluster):
     logs = [log.read_text() for log in (cluster / "work").rglob("stderr")]
-    assert ["Finished task" in log for log in logs] == [True, True]
+    assert sum("Finished task" in log for log in logs) == 2
 
 
 def test_a_study_reads_spark_s_marts(cluster, three_sources, tmp_path):

@@ -53,6 +53,7 @@ def build(
         if engine == "spark":
             spark.check_installed()
         memory_limit = checked_memory_limit(memory_limit)
+        for_queries = _query_memory(memory_limit)
         sql = Project(project.resolve()) if project else Project()
         sql.check_variables(variables)
         suites = load_suites([*(project.glob("expectations/") if project else ()), *expectations])
@@ -60,7 +61,7 @@ def build(
             space.refuse_foreign_file()
             sql.install_package()
             given = {"extracts": space.extracts.name, "adapters": adapters_of(pairs)}
-            with Dbt(space, sql, variables | given, memory_limit, engine) as dbt:
+            with Dbt(space, sql, variables | given, for_queries, engine) as dbt:
                 extraction = extract(pairs, space.extracts, space.cache, memory_limit, console)
                 sql.check_adapters(extraction.adapters)
                 recipe = reuse.Recipe.of(extraction.contents, variables, sql, engine)
@@ -76,9 +77,9 @@ def build(
                         shard_hours=_shard_hours(memory_limit),
                     )
             if engine == "spark":
-                spark.import_tables(space, memory_limit)
+                spark.import_tables(space, for_queries)
             stamp(space.draft, extraction, variables, sql.fingerprint, memory_limit)
-            findings = [] if select else check_build(space.draft, suites, memory_limit)
+            findings = [] if select else check_build(space.draft, suites, for_queries)
             Store(space.draft).close()
             space.keep_extracts()
             space.publish()
@@ -98,6 +99,12 @@ def extract_for_dbt(
     with _plain_errors(""), workspace(Path(warehouse)) as space:
         extract(sources, space.extracts, space.cache, memory_limit, console or Console(stderr=True))
         return space.keep_extracts()
+
+
+def _query_memory(memory_limit: str) -> str:
+    """The limit, less what Python and dbt take beside the engine."""
+    limit = memory_bytes(memory_limit)
+    return f"{(limit - min(limit // 4, 10**9)) // 10**6}MB"
 
 
 def _shard_hours(memory_limit: str) -> int:
