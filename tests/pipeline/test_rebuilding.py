@@ -85,3 +85,20 @@ def test_a_warehouse_that_someone_wrote_to_is_not_built_upon(plan_for, tmp_path,
     assert plan_for() != reuse.Plan()
     (tmp_path / name).write_text("scribbled on")
     assert plan_for() == reuse.Plan()
+
+
+def test_a_user_s_own_models_are_always_built_again(tmp_path):
+    (tmp_path / "models").mkdir()
+    (tmp_path / "models" / "ours.sql").write_text("select * from read_csv('/elsewhere.csv')")
+
+    def second_plan(settings, sources):
+        (tmp_path / "dbt_project.yml").write_text(settings)
+        recipe = reuse.Recipe.of({"a": "1"}, {}, project := Project(tmp_path), "duckdb")
+        with workspace(tmp_path / "warehouse.duckdb") as space:
+            space.warehouse.write_text("published")
+            reuse.remember(space, recipe)
+            return reuse.start_draft(space, replace(recipe, sources=sources), project)
+
+    assert "ours+" in second_plan("name: ours", {"a": "1"}).select.split()
+    assert second_plan("name: ours", {"a": "1", "b": "1"}) == reuse.Plan()
+    assert second_plan("""vars: {adult_age: "{{ env_var('AGE') }}"}""", {"a": "1"}) == reuse.Plan()

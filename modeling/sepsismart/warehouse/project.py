@@ -57,6 +57,12 @@ class Project:
         files = [file for folder in folders for file in folder.rglob("*")]
         return sorted(file.stem for file in files if file.suffix.lower() in (".sql", ".py"))
 
+    @property
+    def reads_environment(self) -> bool:
+        """Whether the SQL can change while every file and var stays the same."""
+        texts = [text for name, text in self.files.items() if not name.endswith("/profiles.yml")]
+        return any(b"env_var" in text for text in texts)
+
     def models_reading(self, variables: Iterable[str]) -> list[str] | None:
         """Our models that name one of the vars, or a macro that does. None if that is not all."""
         words, models, macros = set(variables), {}, {}

@@ -73,6 +73,8 @@ def _plan(old: Recipe, new: Recipe, project: Project) -> Plan:
     # Deleted rows would linger in the file's free blocks, so a source that changes starts afresh.
     if old.tools != new.tools or not old.sources.items() <= new.sources.items():
         return Plan()
+    if project.reads_environment:
+        return Plan()
     files, variables = _changed(old.files, new.files), _changed(old.variables, new.variables)
     if added := sorted(new.sources.keys() - old.sources.keys()):
         if files or variables or project.own_models:

@@ -18,11 +18,14 @@ _IGNORED = """\
 *.duckdb
 *.duckdb.*
 *.extracts/
+spark-warehouse/
 runs/
 
 # Made by dbt
 dbt_packages/
 logs/
+metastore_db/
+derby.log
 .user.yml
 target/
 package-lock.yml
