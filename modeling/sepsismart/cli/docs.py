@@ -21,7 +21,7 @@ _FILE_NAME = "dictionary.html"
     help=f"Write this .html file, or {_FILE_NAME} in this folder, and open no browser.",
 )
 def docs(warehouse: Path, project: Path | None, out: Path | None) -> None:
-    """Open the data dictionary: each table's columns, units and lineage, in one offline page."""
+    """Open the data dictionary. It is one offline page, with columns, units and lineage."""
     from sepsismart import Store
     from sepsismart.dictionary import describe_tables, dictionary_page, parse_project
     from sepsismart.warehouse.project import Project

@@ -10,7 +10,7 @@ from sepsismart.cli import options
 @click.command()
 @click.argument("folder", metavar="[DIR]", type=options.FOLDER, default=".")
 def deps(folder: Path) -> None:
-    """Put this sepsismart into your project's dbt_packages, so that plain dbt can run there."""
+    """Install the dbt package in your own project. Plain dbt can then run there."""
     from sepsismart.warehouse import scaffold
 
     scaffold.install(folder)

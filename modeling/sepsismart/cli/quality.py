@@ -95,7 +95,7 @@ def diff(old: Path, new: Path, markdown: bool, stays: Path | None) -> None:
     "--plot", type=options.FILE, help="Draw the stay's timeline in this .png or .svg file."
 )
 def explain(source: str, stay_id: str, warehouse: Path, definition: str, plot: Path | None) -> None:
-    """Say why a stay is or is not septic, with the source rows behind it."""
+    """Say why a stay is or is not septic. Each fact names its source row."""
     from sepsismart import Store
     from sepsismart.quality import explain as explanations
     from sepsismart.quality.terminal import show

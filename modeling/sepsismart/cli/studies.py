@@ -100,9 +100,10 @@ def audit(name: str, **arguments: Any) -> None:
 @click.option("--site", "sites", multiple=True, help="Use only this hospital of the source.")
 @_run_options
 def adapt(run_dir: Path, **arguments: Any) -> None:
-    """Adapt a saved early-warning model to your hospital, without the data that it learned from.
+    """Adapt a saved early-warning model to your hospital.
 
-    Writes a study folder, whose report compares the adapted model with the original.
+    It needs none of the data that the model learned from, and writes a study folder, whose report
+    compares the adapted model with the original.
     """
     from sepsismart.studies import adapt_model
 

@@ -17,7 +17,7 @@ from sepsismart.cli import options
     help="Stays in the source that is studied.",
 )
 def demo(folder: Path, stays: int) -> None:
-    """Take made-up patients from raw files to marts, a study and its report. Works offline."""
+    """Go from made-up raw files to marts, a study and its report. Works offline."""
     from sepsismart.demo import run_demo
 
     run_demo(folder, stays, click.echo)
@@ -28,7 +28,7 @@ def demo(folder: Path, stays: int) -> None:
 @click.option("--stays", type=click.IntRange(1, 250_000), default=500, show_default=True)
 @click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True)
 def synthesize(folder: Path, stays: int, seed: int) -> None:
-    """Write made-up patients as raw MIMIC-III, eICU and KSA-style files."""
+    """Write made-up patients as raw files. The formats are MIMIC-III, eICU and KSA-style."""
     from sepsismart.synthetic import write_sources
 
     for kind, path in write_sources(folder, stays, registry_patients=stays, seed=seed).items():
