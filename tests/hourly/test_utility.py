@@ -7,7 +7,7 @@ import pytest
 from hourly.made_up import stay
 from sepsismart.studies.hourly.burden import Ward
 from sepsismart.studies.hourly.sampling import Hours, Scale
-from sepsismart.studies.hourly.utility import best_threshold, gains, normalised, raw_utility
+from sepsismart.studies.hourly.utility import best_threshold, gains, normalised, utilities
 
 
 def by_definition(t, alarm):
@@ -19,6 +19,10 @@ def by_definition(t, alarm):
     if alarm:
         return max(-0.05, np.interp(t, [-18, -12, -6, 3], [-1, 0, 1, 0]))
     return np.interp(t, [-6, 3], [0, -2])
+
+
+def raw_utility(rows, alarm):
+    return np.where(alarm, *utilities(rows)).sum()
 
 
 def alarm_at(rows, **hours_by_stay):
@@ -92,4 +96,4 @@ def test_the_threshold_is_where_an_alarm_breaks_even():
     index = np.arange(len(y))
     scale = Scale.fitted(Hours(index, y, np.where(y, 1.95, -0.05), np.ones(len(y)), index), score)
     assert (scale.intercept, scale.slope) == pytest.approx((0, 1), abs=0.05)
-    assert scale.risk(scale.cut) == pytest.approx(0.05 / (0.05 + 1.95), rel=0.05)
+    assert scale.threshold == pytest.approx(0.05 / (0.05 + 1.95), rel=0.05)

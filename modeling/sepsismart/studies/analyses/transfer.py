@@ -26,8 +26,12 @@ _METHODS = {
     "shared_features": ("transferred, shared features only", None),
     "transferred": ("transferred", BLUE),
 }
-_MODELS = {OURS: "final's boosting", "lightgbm": "paper's LightGBM", "mlp": "paper's MLP"}
-_MODELS["mean"] = "paper's mean"
+_MODELS = {
+    OURS: "final's boosting",
+    "lightgbm": "paper's LightGBM",
+    "mlp": "paper's MLP",
+    "mean": "paper's mean",
+}
 
 
 class Transfer(Analysis):
@@ -42,11 +46,8 @@ class Transfer(Analysis):
     def check(self, spec: Spec, recipes: dict[str, Recipe], cohort: Cohort) -> None:
         require_hours(cohort.rows, "analyses.transfer")
         final = recipes[FINAL]
-        if (final.learner, final.steps.impute, final.steps.scale) != (
-            "utility_boosting",
-            "none",
-            "none",
-        ):
+        is_raw = final.steps.impute == final.steps.scale == "none"
+        if final.learner != "utility_boosting" or not is_raw:
             raise SepsismartError(
                 "analyses.transfer needs final: {learner: utility_boosting, "
                 "steps: {impute: none, scale: none}}."

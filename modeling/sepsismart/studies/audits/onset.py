@@ -2,10 +2,9 @@
 
 from dataclasses import replace
 from functools import cache, partial
+from typing import Any
 
 import numpy as np
-import polars as pl
-from scipy.special import expit
 
 from sepsismart.errors import SepsismartError
 from sepsismart.studies.audits.ladder import Bench, Ladder, Rung, Scored, honestly
@@ -13,15 +12,15 @@ from sepsismart.studies.cohort import Cohort
 from sepsismart.studies.hourly.learners import paper_lightgbm
 from sepsismart.studies.hourly.paper_transfer import PaperTransfer, paper_inputs, risks
 from sepsismart.studies.hourly.sampling import Hours
-from sepsismart.studies.hourly.utility import STAY, hours_from_onset, require_hours
-from sepsismart.studies.hourly.windows import WINDOW_HOURS, Windows, flat, log_odds
+from sepsismart.studies.hourly.utility import hours_from_onset, require_hours, stay_numbers
+from sepsismart.studies.hourly.windows import OTHERS_PER_HOUR, WINDOW_HOURS, Windows, flat
 from sepsismart.studies.recipes import FINAL
 from sepsismart.studies.splits import make_splits
 
 _TARGET_CASES, _TARGET_CONTROLS = 144, 309
 _UNSTATED = (
-    "The paper's main text does not say whether one "
-    "patient's windows could be on both sides of the split. The first two rungs show both ways."
+    "The paper's main text does not say whether one patient's windows could be on both sides of "
+    "the split. The first two rungs show both ways."
 )
 
 
@@ -30,14 +29,19 @@ def case_control_hours(cohort: Cohort, seed: int) -> Hours:
     rows = require_hours(cohort.rows, "This audit")
     t, hours = hours_from_onset(rows), Hours.of(rows)
     hours.y = rows["label_5h"].to_numpy()
-    stay = rows.select(pl.struct(STAY).rle_id()).to_series().to_numpy()
     quiet = np.flatnonzero(np.isnan(t))
-    _, first, count = np.unique(stay[quiet], return_index=True, return_counts=True)
+    _, first, count = np.unique(stay_numbers(rows)[quiet], return_index=True, return_counts=True)
     start = first + np.random.default_rng(seed).integers((count - WINDOW_HOURS).clip(0) + 1)
     chosen = np.minimum(start[:, None] + np.arange(WINDOW_HOURS), (first + count - 1)[:, None])
     is_chosen = hours.y == 1
     is_chosen[quiet[chosen.ravel()]] = True
     return hours.where(is_chosen)
+
+
+def _risk(models: dict[str, Any], windows: Windows, cohort: Cohort, test: Hours) -> np.ndarray:
+    """The mean of the models' risks."""
+    found = [risks(models, batch) for batch in windows.batches(cohort.X, cohort.rows, test.index)]
+    return np.concatenate([np.mean([part[name] for name in models], axis=0) for part in found])
 
 
 def near_onset(bench: Bench) -> Ladder:
@@ -49,15 +53,13 @@ def near_onset(bench: Bench) -> Ladder:
     shuffled = np.random.default_rng(seed).permutation(is_test)
 
     def scored(train: Hours, test: Hours) -> Scored:
-        def inputs(index: np.ndarray) -> np.ndarray:
-            return flat(windows.at(cohort.X, cohort.rows, index))
-
-        model = paper_lightgbm(seed, 1).fit(inputs(train.index), train.y)
-        batches = np.array_split(test.index, 1 + len(test.index) // 50_000)
-        risk = expit(np.concatenate([log_odds(model, inputs(batch)) for batch in batches]))
+        X = flat(windows.at(cohort.X, cohort.rows, train.index))
+        model = paper_lightgbm(seed, 1).fit(X, train.y)
+        risk = _risk({"lightgbm": model}, windows, cohort, test)
         return Scored(test.y, risk, risk >= train.y.mean(), test.patients)
 
-    all_test, all_train = every.where(split.test), every.where(split.train).thinned(1.5, seed)
+    all_test = every.where(split.test)
+    all_train = every.where(split.train).thinned(OTHERS_PER_HOUR, seed)
     steps = {
         "Hours before onset against never-septic stays": (~shuffled, picked.where(shuffled)),
         "No patient on both sides": (~is_test, picked.where(is_test)),
@@ -99,9 +101,7 @@ def small_target(bench: Bench) -> Ladder:
         if train is not None:
             windows, methods = source().on_target(cohort, train, from_scratch=False)
             models = methods["transferred"]
-        batches = np.array_split(test.index, 1 + len(test.index) // 50_000)
-        found = [risks(models, windows.at(cohort.X, cohort.rows, batch)) for batch in batches]
-        risk = np.concatenate([[*part.values()][-1] for part in found])
+        risk = _risk(models, windows, cohort, test)
         return Scored(test.y, risk, risk >= 0.5, test.patients)
 
     def crossed(folds: np.ndarray) -> Scored:

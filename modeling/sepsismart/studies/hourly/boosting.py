@@ -127,7 +127,7 @@ class UtilityBoosting(ClassifierMixin, BaseEstimator):
     def _scaled(self, scale: Scale) -> Self:
         self.classes_ = np.array([0, 1])
         self.scale_ = [scale.intercept, scale.slope, scale.cut]
-        self.alarm_threshold_ = float(scale.risk(scale.cut))
+        self.alarm_threshold_ = scale.threshold
         return self
 
     def _add_stage(

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from sepsismart.studies.hourly.utility import EARLY, STAY, gains, hours_from_onset
+from sepsismart.studies.hourly.utility import EARLY, gains, hours_from_onset, stay_numbers
 from sepsismart.studies.statistics.metrics import Statistic
 
 # After a call, a stay's alarm hours raise no new one for this long.
@@ -19,7 +19,7 @@ class Ward:
     """
 
     def __init__(self, rows: pl.DataFrame) -> None:
-        self.stay = rows.select(pl.struct(STAY).rle_id()).to_series().to_numpy().astype(np.int64)
+        self.stay = stay_numbers(rows)
         firsts = rows[np.flatnonzero(np.diff(self.stay, prepend=-1))]
         self.patients = firsts["patient"].to_numpy()
         self.onset_hour = firsts["onset_minute"].cast(pl.Float64).to_numpy() / 60

@@ -9,15 +9,15 @@ from sepsismart.studies.cohort import Cohort, choose_features
 from sepsismart.studies.hourly import extras
 from sepsismart.studies.hourly.learners import paper_lightgbm
 from sepsismart.studies.hourly.sampling import Hours
-from sepsismart.studies.hourly.windows import PAPER_FEATURES, Windows, flat, log_odds
+from sepsismart.studies.hourly.windows import OTHERS_PER_HOUR, Windows, flat, log_odds
 from sepsismart.studies.spec import Features
 
-_OTHERS_PER_HOUR = 1.5
+_VARIABLES = ["*_min", "*_max", "*_mean", "*_median", "*_sum", "*_last", "age_years", "is_male"]
 _TARGET_ROUNDS = 50
 
 
 def paper_inputs(cohort: Cohort) -> list[str]:
-    chosen = choose_features(Features(only=PAPER_FEATURES), cohort.catalog)
+    chosen = choose_features(Features(only=_VARIABLES), cohort.catalog)
     return [name for name in chosen if name in cohort.features]
 
 
@@ -63,7 +63,7 @@ class PaperTransfer:
     def _examples(
         self, windows: Windows, cohort: Cohort, hours: Hours
     ) -> tuple[np.ndarray, np.ndarray]:
-        sample = hours.thinned(_OTHERS_PER_HOUR, self.seed)
+        sample = hours.thinned(OTHERS_PER_HOUR, self.seed)
         return windows.at(cohort.X, cohort.rows, sample.index), sample.y
 
     def _mlp(self) -> Any:

@@ -9,6 +9,7 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 from sepsismart.studies.hourly.utility import gains
+from sepsismart.studies.splits import deal_patients
 
 
 @dataclass
@@ -56,11 +57,7 @@ class Hours:
         return len(np.unique(self.patients[self.y == 1]))
 
     def folds(self, count: int, seed: int | list[int]) -> np.ndarray:
-        """A fold for each row, by patient, with the cases dealt out evenly."""
-        _, patient = np.unique(self.patients, return_inverse=True)
-        is_case = np.bincount(patient, weights=self.y) > 0
-        order = np.lexsort((np.random.default_rng(seed).random(len(is_case)), ~is_case))
-        return (np.argsort(order) % count)[patient]
+        return deal_patients(self.patients, self.y, count, seed)
 
 
 @dataclass
@@ -78,6 +75,10 @@ class Scale:
         # Where an alarm's expected gain is 0: far steadier than the peak of the observed utility.
         gain_intercept, gain_slope = _line(score, hours.gain > 0, hours.stakes)
         return Scale(intercept, slope, -gain_intercept / gain_slope)
+
+    @property
+    def threshold(self) -> float:
+        return float(self.risk(self.cut))
 
     def risk(self, score: np.ndarray | float) -> np.ndarray:
         return expit(self.intercept + self.slope * score)

@@ -9,6 +9,7 @@ from sepsismart.studies.cohort import Cohort
 from sepsismart.studies.hourly import paper_transfer
 from sepsismart.studies.hourly.boosting import ALONE, GENTLE, MIN_CASES, UtilityBoosting
 from sepsismart.studies.hourly.sampling import Hours
+from sepsismart.studies.hourly.windows import Windows
 from sepsismart.studies.recipes import FINAL
 from sepsismart.studies.statistics.metrics import Statistic, bootstrap, discrimination
 from sepsismart.studies.training import Training
@@ -41,7 +42,7 @@ class Exam:
             (model.scale.risk(score), score >= model.scale.cut)
         )
 
-    def add_paper(self, size: int, windows: Any, methods: dict[str, dict[str, Any]]) -> None:
+    def add_paper(self, size: int, windows: Windows, methods: dict[str, dict[str, Any]]) -> None:
         stacked = windows.at(self.cohort.X, self.cohort.rows, self.hours.index)
         for method, models in methods.items():
             for name, risk in paper_transfer.risks(models, stacked).items():

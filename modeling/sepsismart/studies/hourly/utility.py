@@ -25,6 +25,10 @@ def require_hours(rows: pl.DataFrame | None, subject: str) -> pl.DataFrame:
     return rows
 
 
+def stay_numbers(rows: pl.DataFrame) -> np.ndarray:
+    return rows.select(pl.struct(STAY).rle_id()).to_series().to_numpy().astype(np.int64)
+
+
 def hours_from_onset(rows: pl.DataFrame) -> np.ndarray:
     """Negative before onset, and NaN in a stay without sepsis.
 
@@ -42,10 +46,6 @@ def utilities(rows: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     lateness = np.clip((t - BEST) / (LATE - BEST), 0, None)
     alarm = np.where(t <= BEST, rising, 1 - lateness)
     return np.where(t <= LATE, alarm, 0), np.where(t <= LATE, LATE_SILENCE * lateness, 0)
-
-
-def raw_utility(rows: pl.DataFrame, alarm: np.ndarray) -> float:
-    return float(np.where(alarm, *utilities(rows)).sum())
 
 
 def gains(rows: pl.DataFrame) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Chen et al.'s input: the last five rows of the hourly mart, side by side."""
 
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -10,11 +11,12 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 
 from sepsismart.studies.hourly.sampling import Hours, Scale
 from sepsismart.studies.hourly.utility import STAY, require_hours
+from sepsismart.studies.statistics.metrics import log_odds_of
 
 WINDOW_HOURS = 5
-# The paper's variables, as patterns of feature names.
-PAPER_FEATURES = ["*_min", "*_max", "*_mean", "*_median", "*_sum", "*_last", "age_years", "is_male"]
-_ROWS_PER_BATCH = 20_000
+# Quiet hours that the paper's models see, for each hour near an onset.
+OTHERS_PER_HOUR = 1.5
+_ROWS_PER_BATCH = 50_000
 
 
 @dataclass
@@ -64,6 +66,11 @@ class Windows:
             windows[:, step] = np.nan_to_num(np.clip((values - self.median) / self.span, -2, 2))
         return windows
 
+    def batches(self, X: np.ndarray, rows: pl.DataFrame, index: np.ndarray) -> Iterator[np.ndarray]:
+        """The same, a part at a time: a whole hospital's windows would fill the memory."""
+        for part in np.array_split(index, 1 + len(index) // _ROWS_PER_BATCH):
+            yield self.at(X, rows, part)
+
     def _filled(self, X: np.ndarray, index: np.ndarray | None = None) -> np.ndarray:
         index = np.arange(len(X)) if index is None else index
         values = X[np.ix_(index, self.columns)]
@@ -77,8 +84,7 @@ def flat(windows: np.ndarray) -> np.ndarray:
 def log_odds(model: Any, X: np.ndarray) -> np.ndarray:
     if hasattr(model, "decision_function"):
         return np.asarray(model.decision_function(X), dtype=float)
-    risk = np.clip(model.predict_proba(X)[:, 1].astype(float), 1e-7, 1 - 1e-7)
-    return np.log(risk / (1 - risk))
+    return log_odds_of(model.predict_proba(X)[:, 1])
 
 
 class Windowed(ClassifierMixin, BaseEstimator):
@@ -92,7 +98,7 @@ class Windowed(ClassifierMixin, BaseEstimator):
         self,
         estimator: Any = None,
         *,
-        others_per_hour: float = 1.5,
+        others_per_hour: float = OTHERS_PER_HOUR,
         feature_names: list[str] | None = None,
         random_state: int = 0,
     ) -> None:
@@ -112,7 +118,7 @@ class Windowed(ClassifierMixin, BaseEstimator):
         held_out = hours.where(is_held_out).thinned(4, self.random_state)
         self.scale_ = Scale.fitted(held_out, self._score(X, rows, held_out.index))
         self.classes_ = np.array([0, 1])
-        self.alarm_threshold_ = float(self.scale_.risk(self.scale_.cut))
+        self.alarm_threshold_ = self.scale_.threshold
         return self
 
     def predict_proba(self, X: np.ndarray, rows: pl.DataFrame) -> np.ndarray:
@@ -120,7 +126,5 @@ class Windowed(ClassifierMixin, BaseEstimator):
         return np.column_stack([1 - risk, risk])
 
     def _score(self, X: np.ndarray, rows: pl.DataFrame, index: np.ndarray) -> np.ndarray:
-        batches = np.array_split(index, 1 + len(index) // _ROWS_PER_BATCH)
-        return np.concatenate(
-            [log_odds(self.model_, flat(self.windows_.at(X, rows, part))) for part in batches]
-        )
+        batches = self.windows_.batches(X, rows, index)
+        return np.concatenate([log_odds(self.model_, flat(batch)) for batch in batches])
