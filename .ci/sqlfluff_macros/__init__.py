@@ -20,7 +20,7 @@ _SAMPLE_ROWS = [
         "condition": f"condition_{statistic}",
         "definition": "sepsis3",
     }
-    for statistic in ("max", "last", "hours_since")
+    for statistic in ("max", "last", "hours_since", "hours_since_first")
 ]
 
 

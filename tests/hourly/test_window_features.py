@@ -15,7 +15,21 @@ def so_far(expression):
     return expression.fill_null(0).cum_sum() / expression.cum_count()
 
 
+def first_hour_of(expression):
+    return pl.when(expression.is_not_null()).then("hour").cum_min().forward_fill()
+
+
+def step(concept):
+    """A value is new where its age is not the last hour's plus one."""
+    value, age = pl.col(f"{concept}_last"), pl.col(f"{concept}_hours_since")
+    is_new = value.is_not_null() & ((age.diff() - 1).abs() > 1e-3).fill_null(True)
+    change = pl.when(is_new).then(value - value.forward_fill().shift()).forward_fill()
+    return pl.when(value.is_not_null()).then(change)
+
+
 DEFINITIONS = {
+    "creatinine_change_previous": step("creatinine"),
+    "heart_rate_change_previous": step("heart_rate"),
     "heart_rate_sd_24h": day(pl.col("heart_rate_mean"), "std", ddof=0),
     "heart_rate_count_24h": day(pl.col("heart_rate_max").is_not_null().cast(int), "sum"),
     "heart_rate_change_6h": pl.col("heart_rate_last").diff(6),
@@ -23,6 +37,7 @@ DEFINITIONS = {
     "lactate_max_stay": pl.col("lactate_max").cum_max().forward_fill(),
     "lactate_min_24h": day(pl.col("lactate_min"), "min"),
     "lactate_share_stay": pl.col("lactate_max").cum_count() / pl.col("hour").cum_count(),
+    "lactate_hours_since_first": pl.col("hour") - first_hour_of(pl.col("lactate_last")),
     "sf_ratio": pl.col("spo2_last") / (pl.col("fio2_last") / 100),
 }
 

@@ -15,7 +15,7 @@ from sepsismart.extract.manifest import Table
 CHECKSUMS = "SHA256SUMS.txt"
 SYNTHETIC_MARK = "SYNTHETIC.txt"
 UNFINISHED_MARK = "UNFINISHED_DOWNLOAD.txt"
-GZIP_ERRORS = (EOFError, igzip.BadGzipFile, isal_zlib.error)
+GZIP_ERRORS: tuple[type[Exception], ...] = (EOFError, igzip.BadGzipFile, isal_zlib.error)
 
 _DATA_FILE = re.compile(r"(.+)\.((csv|tsv|psv|txt)(\.gz)?|parquet)", re.IGNORECASE)
 

@@ -1,8 +1,9 @@
 {{ config(materialized='sharded') }}
 
 {% set features = concept_features('features_window') %}
-{% set timed = features | selectattr('statistic', 'equalto', 'hours_since') | groupby('family') %}
-{% set latest = ref('latest_observations') %}
+{% set firsts = features | selectattr('statistic', 'equalto', 'hours_since_first') | list %}
+{% set values = {'hours_since': 'hour - cast(last_minute as double) / 60', 'change_previous': 'step'} %}
+{% set carried = features | selectattr('statistic', 'in', values) | list %}
 
 -- Statistics over the hours up to each row of features_hourly, and scores as they were known then.
 -- Every frame ends at the row itself.
@@ -10,23 +11,47 @@ with sofa as (
     select * from {{ ref('sofa') }} where {{ in_shard() }} and clock = 'known'
 ),
 
-{% for family, members in timed %}
-    {{ family }}_ages as (
+latest as (
+    select
+        stay_key,
+        concept,
+        from_hour,
+        to_hour,
+        last_minute,
+        cast(value_last - lag(value_last) over (partition by stay_key, concept order by from_hour) as float) as step
+    from {{ ref('latest_observations') }}
+    where {{ in_shard() }} and concept in {{ concepts_where("kind = 'measurement' and window_level > 0") }}
+),
+
+{% for family, members in carried | groupby('family') %}
+    {% set concepts = "'" ~ members | map(attribute='concept') | unique | join("', '") ~ "'" %}
+    {{ family }}_carried as (
         select
             stay_key,
             hour
             {%- for feature in members %},
-                max(case when concept = '{{ feature.concept }}' then hour - cast(last_minute as double) / 60 end)
+                max(case when concept = '{{ feature.concept }}' then cast({{ values[feature.statistic] }} as float) end)
                     as {{ feature.feature }}
             {%- endfor %}
         from (
-            select stay_key, concept, last_minute, {{ each_integer('from_hour', 'to_hour') }} as hour
-            from {{ latest }}
-            where {{ in_shard() }} and concept in ('{{ members | map(attribute="concept") | join("', '") }}')
-        ) as carried
+            select stay_key, concept, last_minute, step, {{ each_integer('from_hour', 'to_hour') }} as hour
+            from latest
+            where concept in ({{ concepts }})
+        ) as spans
         group by stay_key, hour
     ),
 {% endfor %}
+
+first_hours as (
+    select
+        stay_key
+        {%- for feature in firsts %},
+            min(case when concept = '{{ feature.concept }}' then from_hour end) as {{ feature.feature }}
+        {%- endfor %}
+    from latest
+    where step is null
+    group by stay_key
+),
 
 -- How much is being measured says how worried the staff are. Laboratory tests are the bundled concepts with a lag.
 arrivals as (
@@ -50,7 +75,7 @@ windows as (
         hourly.source,
         hourly.stay_id,
         hourly.hour,
-        {% for feature in features if feature.statistic != 'hours_since' %}
+        {% for feature in features if feature not in carried and feature not in firsts %}
             {% set statistic = feature.statistic.split('_')[0] %}
             {% set column = 'hourly.' ~ feature.concept %}
             {% set frame = 'last_' ~ feature.window_hours if feature.window_hours else 'so_far' %}
@@ -117,15 +142,19 @@ windows as (
 
 select
     windows.*,
-    {% for family, members in timed %}
-        {% for feature in members %}
-            cast({{ family }}_ages.{{ feature.feature }} as float) as {{ feature.feature }},
-        {% endfor %}
+    {% for feature in carried %}
+        {{ feature.family }}_carried.{{ feature.feature }},
+    {% endfor %}
+    {% for feature in firsts %}
+        {% set first = 'first_hours.' ~ feature.feature %}
+        cast(case when {{ first }} <= windows.hour then windows.hour - {{ first }} end as float)
+            as {{ feature.feature }},
     {% endfor %}
     cast(windows.hour + admission.hours_in_hospital_before_icu as float) as hours_in_hospital
 from windows
 inner join {{ ref('features_static') }} as admission on windows.stay_key = admission.stay_key
-{% for family, members in timed %}
-    left join {{ family }}_ages
-        on windows.stay_key = {{ family }}_ages.stay_key and windows.hour = {{ family }}_ages.hour
+left join first_hours on windows.stay_key = first_hours.stay_key
+{% for family, members in carried | groupby('family') %}
+    left join {{ family }}_carried
+        on windows.stay_key = {{ family }}_carried.stay_key and windows.hour = {{ family }}_carried.hour
 {% endfor %}

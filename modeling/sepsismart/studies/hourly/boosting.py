@@ -1,6 +1,7 @@
 """`utility_boosting`: LightGBM trained on what an alarm would gain, and its transfer."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from typing import Any, Self
 
@@ -140,22 +141,28 @@ class UtilityBoosting(ClassifierMixin, BaseEstimator):
             raise SepsismartError("utility_boosting needs at least 2 members and 1 round.")
         _require_cases(hours)
         folds = hours.folds(self.members, self.random_state)
-        boosters, held_out, scores = [], [], []
-        for member in range(self.members):
+        # A tree's few columns keep threads waiting on each other, so members run side by side.
+        workers = max(1, min(self.n_jobs, self.members))
+        threads = max(1, self.n_jobs // workers)
+
+        def fit(member: int) -> tuple[str, Hours, np.ndarray]:
             seed = [self.random_state, member]
             train = hours.where(folds != member).thinned(self.others_per_hour, seed)
             data = lightgbm.Dataset(
                 X[train.index], train.gain > 0, weight=train.stakes, init_score=start(train.index)
             )
-            booster = lightgbm.train(self._parameters(member, train), data, self.rounds)
-            boosters.append(booster.model_to_string())
+            parameters = self._parameters(member, train) | {"num_threads": threads}
+            booster = lightgbm.train(parameters, data, self.rounds)
             test = hours.where(folds == member).thinned(_HELD_OUT_OTHERS, seed)
+            score = start(test.index)
             if len(test.index):
-                own = booster.predict(X[test.index], raw_score=True, num_threads=self.n_jobs)
-                held_out.append(test)
-                scores.append(start(test.index) + np.asarray(own))
-        self.stages_.append({"boosters": boosters, "columns": list(range(X.shape[1]))})
-        return Hours.joined(held_out), np.concatenate(scores)
+                score = score + booster.predict(X[test.index], raw_score=True, num_threads=threads)
+            return booster.model_to_string(), test, score
+
+        with ThreadPoolExecutor(workers) as pool:
+            boosters, held_out, scores = zip(*pool.map(fit, range(self.members)), strict=True)
+        self.stages_.append({"boosters": list(boosters), "columns": list(range(X.shape[1]))})
+        return Hours.joined(list(held_out)), np.concatenate(scores)
 
     def _parameters(self, member: int, train: Hours) -> dict[str, Any]:
         return {
@@ -174,7 +181,6 @@ class UtilityBoosting(ClassifierMixin, BaseEstimator):
             "seed": (self.random_state + member) % 2**31,
             "deterministic": True,
             "force_col_wise": True,
-            "num_threads": self.n_jobs,
             "verbose": -1,
         }
 

@@ -5,9 +5,11 @@ training_set: train_onset
 # Each of two groups of hospitals is the target in turn. Pooled sources count as hospitals.
 split: {by: site, folds: 2}
 parallel: threads
-# How often things are measured is a habit of one hospital.
+# How often things are measured is a habit of one hospital. So are the step from one value to the
+# next, and which patients go to which unit.
 features:
-  exclude: ["*_count_*", "*_share_stay", "*_hours_since", "*_per_hour"]
+  exclude: ["*_count_*", "*_share_stay", "*_hours_since*", "*_per_hour", "*_change_previous",
+            "in_surgical*"]
 
 final:
   learner: utility_boosting
@@ -28,8 +30,8 @@ by_source:
     prediction_time: Every row of the files. The label turns on 6 hours before onset.
     # An hour has at most one value there, so the last four would only repeat `_last`.
     features:
-      exclude: ["*_count_*", "*_share_stay", "*_hours_since", "*_per_hour",
-                "*_min", "*_max", "*_mean", "*_median"]
+      exclude: ["*_count_*", "*_share_stay", "*_hours_since*", "*_per_hour", "*_change_previous",
+                "in_surgical*", "*_min", "*_max", "*_mean", "*_median"]
 
 quick:
   final:

@@ -20,6 +20,7 @@ models:
   # Antibiotics and cultures are part of the label, so a model can learn what the staff knew.
   no_treatments:
     learner: utility_boosting
+    params: {members: 6, rounds: 1000, learning_rate: 0.035, column_share: 0.1, others_per_hour: 4}
     steps: {features: {treatments: false}}
     alarm: utility
     folds: 1
@@ -27,6 +28,7 @@ paper: lightgbm
 
 final:
   learner: utility_boosting
+  params: {members: 6, rounds: 1000, learning_rate: 0.035, column_share: 0.1, others_per_hour: 4}
   steps: {impute: none, scale: none}
   alarm: utility
 
