@@ -13,7 +13,8 @@ PACKAGE = Path(__file__).resolve().parents[1] / "modeling" / "sepsismart"
 # Each may import from the lines above its own.
 LAYERS = [
     "errors bundle progress",
-    "engine strict_yaml writing report estimators",
+    "engine strict_yaml writing",
+    "report estimators",
     "store registry",
     "extract export quality",
     "warehouse download synthetic",

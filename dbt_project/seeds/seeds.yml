@@ -46,6 +46,9 @@ seeds:
       `like` patterns over lower-case drug names. The lowest `priority` wins, and a pattern with no
       concept rules a name out.
 
+  - name: care_units
+    description: Units' names in lower case, model-labelled. A mixed unit is not surgical; an unlisted one is unknown.
+
   - name: routes
     description: Routes in lower case. A `local` drug is no treatment; an unlisted route is systemic.
 

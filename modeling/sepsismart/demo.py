@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sepsismart import synthetic
 from sepsismart.errors import SepsismartError
+from sepsismart.extract.files import SYNTHETIC_MARK
 from sepsismart.store import Store
 from sepsismart.warehouse import build
 
@@ -49,7 +50,7 @@ Open {run.report}, and then try:
 
 def _refuse_real_work(raw: Path, warehouse: Path, study: Path) -> None:
     """The demo replaces its own earlier output, and nothing else."""
-    is_ours = (raw / "mimic3" / synthetic.MARKER).exists()
+    is_ours = (raw / "mimic3" / SYNTHETIC_MARK).exists()
     if is_ours and warehouse.exists():
         with Store(warehouse) as store:
             is_ours = store.table("meta.sources")["is_synthetic"].all()

@@ -1,7 +1,6 @@
 """A query's result, for a terminal, a pipe or a file."""
 
 import csv
-import re
 import shutil
 import sys
 from pathlib import Path
@@ -11,9 +10,7 @@ import duckdb
 
 from sepsismart.errors import SepsismartError
 from sepsismart.store import Store
-from sepsismart.writing import replacing
-
-_FORMULA = re.compile(r"[=@\t\r]|[+-](?![\d.]+$)")
+from sepsismart.writing import inert, replacing
 
 
 def show(warehouse: Path, query: str, out: Path | None) -> None:
@@ -45,14 +42,9 @@ def write_file(result: duckdb.DuckDBPyRelation, out: Path) -> None:
 
 def _write_csv(result: duckdb.DuckDBPyRelation, text: TextIO) -> None:
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(map(_inert, result.columns))
+    writer.writerow(map(inert, result.columns))
     # As text, DuckDB spells a 32-bit 0.1 as 0.1, where Python would add eight digits of noise.
     texts: Any = result.query("result", "select columns(*)::varchar from result")
     is_text = [str(kind) == "VARCHAR" for kind in result.types]
     for row in texts.iter_rows():
-        writer.writerow(_inert(c) if c and t else c for c, t in zip(row, is_text, strict=True))
-
-
-def _inert(cell: str) -> str:
-    """A spreadsheet would run text such as =1+1, unless an apostrophe precedes it."""
-    return f"'{cell}" if _FORMULA.match(cell) else cell
+        writer.writerow(inert(c) if c and t else c for c, t in zip(row, is_text, strict=True))

@@ -1,11 +1,14 @@
-"""Writing a user's file whole or not at all."""
+"""Writing a user's file: whole or not at all, and with nothing that a spreadsheet would run."""
 
+import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from sepsismart.errors import SepsismartError
+
+_FORMULA = re.compile(r"[\t\r]|\s*([=@]|[+-](?![\d.]+$))")
 
 
 @contextmanager
@@ -24,3 +27,8 @@ def replacing(out: Path) -> Iterator[Path]:
 def write_bytes(out: Path, content: bytes) -> None:
     with replacing(out) as draft:
         draft.write_bytes(content)
+
+
+def inert(cell: str) -> str:
+    """A spreadsheet would run text such as =1+1, unless an apostrophe precedes it."""
+    return f"'{cell}" if _FORMULA.match(cell) else cell

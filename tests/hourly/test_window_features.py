@@ -65,3 +65,15 @@ def test_later_sepsis_is_one_row_of_each_stay_still_at_risk(real_store):
     )
     assert rows["label"].sum() > 0
     assert sorted(rows.rows()) == sorted(at_risk.rows())
+
+
+def test_only_a_purely_surgical_unit_counts_as_surgical(real_store):
+    query = """
+        select distinct care_unit, in_surgical_unit
+        from stays join features_static using (source, stay_id)
+    """
+    found = dict(real_store.sql(query).rows())
+    assert found.pop(None) is None
+    assert None not in found.values()
+    expected = {"SICU": 1, "Trauma SICU (TSICU)": 1, "MICU": 0, "Med-Surg ICU": 0}
+    assert {unit: found[unit] for unit in expected} == expected

@@ -1,10 +1,22 @@
-"""The command that readies a clone of a user's dbt project."""
+"""Commands for a user's own dbt project."""
 
+import shlex
 from pathlib import Path
 
 import click
 
 from sepsismart.cli import options
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=options.FOLDER)
+def init(folder: Path) -> None:
+    """Start a dbt project for your own tables, with sepsismart as a package."""
+    from sepsismart.warehouse import scaffold
+
+    scaffold.init(folder)
+    click.echo(f"Next: cd {shlex.quote(str(folder))}")
+    click.echo("      sepsismart build --project . --source hospital.yml=example_data")
 
 
 @click.command()
@@ -17,4 +29,4 @@ def deps(folder: Path) -> None:
     click.echo(f"Installed the dbt package in {folder / 'dbt_packages'}")
 
 
-COMMANDS: list[click.Command] = [deps]
+COMMANDS: list[click.Command] = [init, deps]

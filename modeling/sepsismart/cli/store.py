@@ -109,7 +109,7 @@ def build(
 @options.warehouse
 @click.option(
     "--out",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=options.FILE,
     help="Write the whole result to a .csv or .parquet file.",
 )
 def sql(query: str, warehouse: Path, out: Path | None) -> None:
@@ -126,7 +126,7 @@ def sql(query: str, warehouse: Path, out: Path | None) -> None:
 @click.argument(
     "name", type=click.Choice(["mimic3-demo", "mimic4-demo", "eicu-demo", "challenge2019"])
 )
-@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@click.argument("folder", metavar="DIR", type=options.FOLDER)
 @click.option("--mirror", metavar="URL", help="A server with PhysioNet's layout, to use instead.")
 def download(name: str, folder: Path, mirror: str | None) -> None:
     """Fetch an open data set from PhysioNet. Run it again to resume."""
@@ -136,15 +136,4 @@ def download(name: str, folder: Path, mirror: str | None) -> None:
     click.echo(f"Next: sepsismart build --source {source}")
 
 
-@click.command()
-@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
-def init(folder: Path) -> None:
-    """Start a dbt project for your own tables, with sepsismart as a package."""
-    from sepsismart.warehouse import scaffold
-
-    scaffold.init(folder)
-    click.echo(f"Next: cd {shlex.quote(str(folder))}")
-    click.echo("      sepsismart build --project . --source hospital.yml=example_data")
-
-
-COMMANDS: list[click.Command] = [download, extract, build, sql, init]
+COMMANDS: list[click.Command] = [download, extract, build, sql]

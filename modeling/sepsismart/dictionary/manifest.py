@@ -1,7 +1,6 @@
 """dbt's manifest. Many a `ref` lies in a macro or a loop, so only dbt can tell the lineage."""
 
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -10,6 +9,7 @@ from typing import Any
 
 from sepsismart.errors import SepsismartError
 from sepsismart.store import Store
+from sepsismart.warehouse.dbt import clean_environment
 from sepsismart.warehouse.project import Project
 
 # The collector would walk dbt's millions of objects again and again, and find little.
@@ -32,10 +32,7 @@ def parse_project(project: Project, store: Store | None) -> dict[str, Any]:
             *("--target-path", folder, "--log-path", folder, "--vars", json.dumps(variables)),
             "--no-send-anonymous-usage-stats",
         ]
-        environment = {k: v for k, v in os.environ.items() if not k.startswith("DBT_")}
-        run = subprocess.run(
-            command, cwd=folder, env=environment | {"PYTHONUTF8": "1"}, capture_output=True
-        )
+        run = subprocess.run(command, cwd=folder, env=clean_environment(), capture_output=True)
         if run.returncode:
             cause = " ".join((run.stdout or run.stderr).decode(errors="replace").split())
             raise SepsismartError(f"dbt cannot read {project.path}: {cause[-600:]}")

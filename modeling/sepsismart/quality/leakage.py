@@ -4,7 +4,6 @@ The cut is made in the input contract's tables, so it serves every source. It pr
 after the adapters, and takes their word for when each fact became known.
 """
 
-import json
 import shutil
 import tempfile
 from contextlib import closing
@@ -95,8 +94,7 @@ def _settings(store: Store, project: Project) -> dict[str, object]:
             f"{store.path} was built from other SQL than this. Give the --project that built it, "
             "or build it again."
         )
-    settings = {name: json.loads(value) for name, value in store.table("meta.settings").rows()}
-    return settings | {"adapters": sorted(set(store.table("meta.sources")["adapter"]))}
+    return store.variables | {"adapters": sorted(set(store.table("meta.sources")["adapter"]))}
 
 
 def _extracts(store: Store) -> Path:

@@ -12,6 +12,9 @@ from typing import Any, Literal
 import jinja2
 
 from sepsismart.report.figures import Figure
+from sepsismart.writing import inert
+
+_ESTIMATE = re.compile(r"[-+]\d[\d.,%()\s±-]*(to [-+\d.%)]+)?")
 
 TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("sepsismart.report"),
@@ -127,6 +130,4 @@ def _write_csv(table: Table, path: Path) -> None:
 def _spreadsheet_safe(value: Any) -> Any:
     if isinstance(value, float) and not math.isfinite(value):
         return None
-    if not isinstance(value, str) or re.fullmatch(r"[-+]\d[\d.,%()\s±-]*(to [-+\d.%)]+)?", value):
-        return value
-    return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
+    return inert(value) if isinstance(value, str) and not _ESTIMATE.fullmatch(value) else value

@@ -110,7 +110,7 @@ def _climb(rung: Rung, spec: Spec, path: Path) -> None:
 
 
 def _auc(rung: dict[str, Any]) -> Estimate:
-    return Estimate(*np.array(list(rung["auroc"].values()), dtype=float))
+    return Estimate.from_json(rung["auroc"])
 
 
 def _baselines(cohort: Cohort) -> dict[str, float]:

@@ -6,14 +6,12 @@ patients can go through two adapters. Nothing learned from these data is clinica
 
 from sepsismart.synthetic.cohort import Cohort, simulate
 from sepsismart.synthetic.eicu import HOSPITAL_WITHOUT_CULTURES, write_eicu
-from sepsismart.synthetic.files import MARKER
 from sepsismart.synthetic.ksa import PLANTED_EFFECTS, simulate_ksa, write_ksa
 from sepsismart.synthetic.mimic3 import write_mimic3
 from sepsismart.synthetic.sources import write_sources
 
 __all__ = [
     "HOSPITAL_WITHOUT_CULTURES",
-    "MARKER",
     "PLANTED_EFFECTS",
     "Cohort",
     "simulate",

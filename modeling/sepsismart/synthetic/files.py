@@ -7,8 +7,8 @@ import polars as pl
 import yaml
 
 from sepsismart.errors import SepsismartError
+from sepsismart.extract.files import SYNTHETIC_MARK
 
-MARKER = "SYNTHETIC.txt"
 _NOTICE = "Made up by sepsismart's generator (format 1). No real patient is in these files.\n"
 
 
@@ -16,12 +16,12 @@ def claim_folder(folder: Path) -> None:
     """Mark a folder as synthetic. The files take the publishers' names, so real ones would go."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        if not (folder / MARKER).exists() and any(folder.iterdir()):
+        if not (folder / SYNTHETIC_MARK).exists() and any(folder.iterdir()):
             raise SepsismartError(
                 f"{folder} holds files that the generator did not write. "
                 "Choose an empty folder. Nothing was changed."
             )
-        (folder / MARKER).write_text(_NOTICE, encoding="utf-8")
+        (folder / SYNTHETIC_MARK).write_text(_NOTICE, encoding="utf-8")
     except OSError as error:
         raise SepsismartError(f"Cannot write to {folder}: {error.strerror}.") from error
 

@@ -52,9 +52,7 @@ class Dbt:
             *("--no-use-colors", "--no-write-json", "--no-send-anonymous-usage-stats"),
             *("--vars", encoded),
         ]
-        # The user's settings for other dbt projects must not redirect or narrow this build.
-        environment = {name: v for name, v in os.environ.items() if not name.startswith("DBT_")}
-        environment |= {"SEPSISMART_MEMORY_LIMIT": memory_limit, "PYTHONUTF8": "1"}
+        environment = clean_environment() | {"SEPSISMART_MEMORY_LIMIT": memory_limit}
         if target == "spark":
             environment |= spark.environment(space, memory_limit)
 
@@ -106,6 +104,12 @@ class Dbt:
             for old in self._space.home.glob("*.msgpack"):
                 old.unlink()
             self._parsed.rename(self._kept)
+
+
+def clean_environment() -> dict[str, str]:
+    """The user's settings for other dbt projects must not redirect or narrow our runs."""
+    kept = {name: value for name, value in os.environ.items() if not name.startswith("DBT_")}
+    return kept | {"PYTHONUTF8": "1"}
 
 
 def only(select: str) -> list[str]:

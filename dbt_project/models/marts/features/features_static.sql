@@ -33,13 +33,8 @@ select
     case when stays.is_timed then stays.stay_number - 1 end as earlier_icu_stays,
     cast(admission.admission_urgency = 'elective' as integer) as is_elective,
     cast(admission.admission_service != 'medical' as integer) as is_surgical,
-    cast(
-        (
-            lower(stays.care_unit) like '%sicu%' or lower(stays.care_unit) like '%surg%'
-            or lower(stays.care_unit) like '%cvicu%' or lower(stays.care_unit) in ('csru', 'cticu')
-        )
-        and lower(stays.care_unit) not like '%med%' as integer
-    ) as in_surgical_unit,
+    units.is_surgical as in_surgical_unit,
     stays.stay_key
 from {{ ref('stays') }} as stays
 left join admission on stays.stay_key = admission.stay_key
+left join {{ ref('care_units') }} as units on lower(trim(stays.care_unit)) = units.care_unit

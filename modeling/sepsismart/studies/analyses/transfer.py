@@ -88,7 +88,7 @@ def _direction(trial: dict[str, Any]) -> str:
 
 
 def _estimate(mark: dict[str, Any], name: str) -> Estimate:
-    return Estimate(*np.array([*mark.get(name, {"value": None}).values()], dtype=float))
+    return Estimate.from_json(mark.get(name, {"value": None}))
 
 
 def _without_labels(results: Results, trials: list[dict[str, Any]]) -> Table:

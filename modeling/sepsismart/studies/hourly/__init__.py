@@ -1,1 +1,1 @@
-"""What the studies of sepsis onset add to the runner: learners, analyses and audits."""
+"""What the studies of sepsis onset add to the runner: learners, the utility and transfer."""

@@ -19,6 +19,10 @@ class Estimate:
     low: float = float("nan")
     high: float = float("nan")
 
+    @staticmethod
+    def from_json(fields: dict[str, float | None]) -> "Estimate":
+        return Estimate(*np.array([*fields.values()], dtype=float))
+
     def __format__(self, style: str) -> str:
         style = (style or ".3f").replace(".", "z.")  # No minus sign on a zero.
         if not np.isfinite(self.value):
