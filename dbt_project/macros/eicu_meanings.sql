@@ -5,7 +5,7 @@
 {% macro eicu_meanings(field, relation, column) %}
     select
         terms.term,
-        min_by(patterns.meaning, patterns.priority) as meaning
+        min_by(patterns.meaning, concat(lpad(cast(patterns.priority as string), 9, '0'), patterns.pattern)) as meaning
     from (select distinct {{ column }} as term from {{ relation }}) as terms
     inner join {{ ref('eicu_terms') }} as patterns
         on lower(terms.term) like patterns.pattern

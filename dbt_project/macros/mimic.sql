@@ -1,5 +1,15 @@
 {# What MIMIC-III and MIMIC-IV record in the same way. `release` is mimic3 or mimic4. #}
 
+{# The release's codes in the bundled seeds and in a user's own. #}
+{% macro mimic_codes(release) %}
+    {% for seed in sepsismart.code_seeds() %}
+        select cast(code as string) as code, cast(concept as string) as concept
+        from {{ ref(seed) }}
+        where concat(' ', source, ' ') like '% {{ release }} %'
+        {{ 'union all' if not loop.last }}
+    {% endfor %}
+{% endmacro %}
+
 {# Emergency-room results often carry no admission id. The windows never overlap, so no row doubles. #}
 {% macro mimic_admission_windows(release, hours_before=24) %}
     select

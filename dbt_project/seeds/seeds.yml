@@ -6,7 +6,7 @@ seeds:
       column_types: {low: double, high: double, lag_minutes: integer, carry_hours: integer}
     columns:
       - name: family
-        description: Concepts that are pivoted together. It changes the speed, never a value.
+        description: Concepts that are pivoted together. The family `vitals` is also what the `vitals_*` features count.
       - name: kind
         description: "`measurement`, `amount` (summed), `state` (a dose or an on/off) or `event`."
       - name: lag_minutes

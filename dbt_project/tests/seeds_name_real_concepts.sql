@@ -8,7 +8,7 @@ with named as (
 
 select seed, concept
 from named
-where concept not in ('specimen', 'ignored') and concept not in (select concept from {{ ref('all_concepts') }})
+where concept != 'specimen' and concept not in (select concept from {{ ref('all_concepts') }})
 
 union all
 
@@ -21,3 +21,7 @@ select 'text_values', concept from {{ ref('text_values') }} group by concept, te
 union all
 
 select 'routes', route from {{ ref('routes') }} group by route having count(*) > 1
+
+union all
+
+select 'care_units', care_unit from {{ ref('care_units') }} group by care_unit having count(*) > 1

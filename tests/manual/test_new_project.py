@@ -1,17 +1,19 @@
-"""What `sepsismart init` gives a team for its CI."""
+"""What `sepsismart init` gives a team: its CI and its seeds."""
 
 import json
 import shutil
 from types import SimpleNamespace
 
+import polars as pl
 import pytest
 import yaml
 from click.testing import CliRunner
 
 from manual.pages import REPOSITORY, commands
+from sepsismart import Store
 from sepsismart.bundle import BUNDLE
 from sepsismart.cli import main
-from sepsismart.warehouse import scaffold
+from sepsismart.warehouse import build, scaffold
 
 GIT = {"url": "https://example.org/s.git", "vcs_info": {"vcs": "git", "commit_id": "abc"}}
 
@@ -66,3 +68,26 @@ def test_the_workflows_only_read_and_their_commands_parse(project):
         assert "dbt build" in script.splitlines()
         parsed = [main.commands[name].make_context(name, rest) for name, *rest in commands(script)]
         assert {"check", "diff"} <= {context.info_name for context in parsed}
+
+
+def test_own_seeds_apply_to_a_bundled_source(project, shared, tmp_path):
+    demo = shared / "data" / "mimic-iii-demo"
+    for seed, row in {
+        "codes_hospital": "mimic3,40286,urine_output,ml,",
+        "our_sepsis_definitions": "ours,angus,,,,,,,,,,,,,none,Angus under another name",
+    }.items():
+        with (project / "seeds" / f"{seed}.csv").open("a") as rows:
+            print(row, file=rows)
+    warehouse = tmp_path / "warehouse.duckdb"
+    build({"mimic3": demo}, warehouse, project=project, select="+core_observations +coded_sepsis")
+    with Store(warehouse) as store:
+        mapped = store.sql("select concept from core.observations where code = '40286'")
+        septic = dict(
+            store.sql(
+                "select definition, list(stay_key order by stay_key) from clinical.coded_sepsis"
+                " where is_septic group by all"
+            ).rows()
+        )
+    charted = pl.read_csv(demo / "OUTPUTEVENTS.csv.gz", infer_schema=False).filter(itemid="40286")
+    assert mapped["concept"].to_list() == ["urine_output"] * charted.height != []
+    assert septic["ours"] == septic["angus"]

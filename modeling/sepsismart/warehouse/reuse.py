@@ -89,7 +89,8 @@ def _plan(old: Recipe, new: Recipe, project: Project) -> Plan:
     changes = ", ".join(seeds + variables) or "nothing"
     return Plan(
         f"Keeping what is up to date. Changed: {changes}",
-        " ".join([*roots, "config.materialized:view"]),
+        # stay_spans holds the shards, whose size follows the memory limit.
+        " ".join([*roots, "stay_spans", "config.materialized:view"]),
     )
 
 

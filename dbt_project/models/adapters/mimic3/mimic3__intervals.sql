@@ -2,7 +2,7 @@
 
 with codes as (
     select codes.code, concepts.kind
-    from {{ ref('codes_mimic') }} as codes
+    from {{ ref('mimic3_codes') }} as codes
     left join {{ ref('all_concepts') }} as concepts on codes.concept = concepts.concept
 ),
 
@@ -61,14 +61,7 @@ inputs as (
 intervals as (
     select
         inputs.encounter_id,
-        -- Every volume counts toward the balance, whatever its item.
-        case
-            when
-                codes.code is null
-                and (lower(inputs.amount_unit) in ('ml', 'l') or lower(inputs.rate_unit) like 'ml/%')
-                then 'other_input'
-            else inputs.code
-        end as code,
+        {{ mimic_input_code('inputs', 'codes') }} as code,
         cast(null as string) as name,
         inputs.start_minute,
         inputs.end_minute,

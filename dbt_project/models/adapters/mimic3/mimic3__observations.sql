@@ -1,7 +1,7 @@
 {{ config(enabled=adapter_enabled('mimic3')) }}
 
 with codes as (
-    select code, concept from {{ ref('codes_mimic') }}
+    select * from {{ ref('mimic3_codes') }}
 ),
 
 terms as (

@@ -23,7 +23,6 @@
 with stays as (
     select
         stays.source,
-        stays.stay_id,
         stays.stay_key,
         stays.problem,
         stays.age_years,

@@ -20,7 +20,8 @@ assessments as (
         {% for part, concept in [
             ('total', 'gcs'), ('eye', 'gcs_eye'), ('motor', 'gcs_motor'), ('verbal', 'gcs_verbal')
         ] %}
-            min_by(value, case when concept = '{{ concept }}' then known_minute * 100 + value end) as {{ part }},
+            min_by(value, case when concept = '{{ concept }}' then cast(known_minute as bigint) * 100 + value end)
+                as {{ part }},
             min(case when concept = '{{ concept }}' then known_minute end) as {{ part }}_known,
         {% endfor %}
         min(origin) as origin,

@@ -20,3 +20,5 @@ where
     {{ in_shard('spans.stay_key') }}
     and observations.value is not null
     and observations.event_minute - spans.start_minute <= 60 * greatest(spans.last_hour, 24)
+    -- A time over ten years before the stay is a placeholder, such as 1900.
+    and observations.event_minute - spans.start_minute > -3653 * 1440

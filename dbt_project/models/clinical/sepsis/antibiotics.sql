@@ -18,6 +18,7 @@ decisions as (
         given.*,
         is_order or (
             coalesce(start_minute > earlier_end_minute + 1440, true)
+            -- No timed order is running, or ended within the last day.
             and not exists (
                 select 1 from given as orders
                 where
@@ -39,6 +40,7 @@ select
     coalesce(end_minute, 60 * last_hour) as end_minute,
     precision_minutes,
     is_intravenous,
+    -- A decision with only a date is not the start if one with a time falls on that day.
     is_decision and not exists (
         select 1 from decisions as timed
         where

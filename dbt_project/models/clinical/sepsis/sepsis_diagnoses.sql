@@ -8,5 +8,6 @@ inner join {{ ref('core_stays') }} as stays
 
 union all
 
-select stay_key, 'angus', code, origin, row_id
-from {{ ref('angus') }}
+select angus.stay_key, definitions.definition, angus.code, angus.origin, angus.row_id
+from {{ ref('angus') }} as angus
+inner join {{ ref('all_sepsis_definitions') }} as definitions on definitions.method = 'angus'

@@ -1,16 +1,14 @@
 -- What is known at ICU admission, or at a registry's time zero.
-with admission as (
+with attributes as (
     select
         stays.stay_key,
-        {% for name in ['admission_urgency', 'admission_service'] %}
-            max_by(
-                attributes.value_text,
-                -- The latest wins; the text only breaks ties.
-                case when attributes.name = '{{ name }}'
-                    then cast(attributes.known_minute as bigint) * 256 + ascii(attributes.value_text)
-                end
-            ) as {{ name }}{{ ',' if not loop.last }}
-        {% endfor %}
+        attributes.name,
+        attributes.value_text,
+        -- The latest wins; the text only breaks ties.
+        row_number() over (
+            partition by stays.stay_key, attributes.name
+            order by attributes.known_minute desc, attributes.value_text desc
+        ) as recency
     from {{ ref('core_stays') }} as stays
     inner join {{ ref('core_attributes') }} as attributes
         on
@@ -19,7 +17,17 @@ with admission as (
     where
         attributes.name in ('admission_urgency', 'admission_service')
         and attributes.known_minute <= stays.start_minute
-    group by stays.stay_key
+        and attributes.value_text is not null
+),
+
+admission as (
+    select
+        stay_key,
+        max(case when name = 'admission_urgency' then value_text end) as admission_urgency,
+        max(case when name = 'admission_service' then value_text end) as admission_service
+    from attributes
+    where recency = 1
+    group by stay_key
 )
 
 select
@@ -28,6 +36,7 @@ select
     cast(stays.age_years as double) as age_years,
     cast(stays.sex = 'male' as integer) as is_male,
     case
+        -- Adding 0 turns -0.0 into 0.
         when stays.hospital_admission_minute <= 0 then -cast(stays.hospital_admission_minute as double) / 60 + 0
     end as hours_in_hospital_before_icu,
     case when stays.is_timed then stays.stay_number - 1 end as earlier_icu_stays,

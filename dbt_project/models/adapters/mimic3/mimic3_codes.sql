@@ -1,0 +1,3 @@
+{{ config(enabled=adapter_enabled('mimic3'), materialized='table') }}
+
+{{ mimic_codes('mimic3') }}
