@@ -70,6 +70,12 @@ class Store:
         self.connection.close()
         self._spill.cleanup()
 
+    def release_memory(self) -> None:
+        """Frees the pages that DuckDB keeps of the tables read so far."""
+        limit = self.sql("select current_setting('memory_limit')").item()
+        self.connection.execute("set memory_limit = '50MB'")
+        self.connection.execute(f"set memory_limit = {engine.literal(limit)}")
+
     def __enter__(self) -> Self:
         return self
 

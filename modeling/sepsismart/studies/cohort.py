@@ -136,6 +136,7 @@ def load_cohort(store: Store, spec: Spec) -> Cohort:
         batch = features[start : start + _COLUMNS_PER_QUERY]
         values = select([f"cast({identifier(name)} as float)" for name in batch]).to_numpy()
         X[:, start : start + len(batch)] = np.where(np.isfinite(values), values, np.nan)
+    store.release_memory()
 
     stays = rows_of(store, "stays", spec.sources)
     rows = _joined(rows, stays.select("source", "stay_id", "age_years", "sex", "icu_hours"))

@@ -10,6 +10,7 @@ from typing import Any
 
 import joblib
 import numpy as np
+import pyarrow
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import ThreadpoolController
 
@@ -112,6 +113,8 @@ class Plan:
             except Exception as error:  # Any learner, with any parameters that a spec gives it.
                 cause = str(error).strip().partition("\n")[0]
                 raise SepsismartError(f"The {kind} step of '{name}' failed: {cause}") from error
+            # malloc would keep what the step's threads freed, and the process would grow each fold.
+            pyarrow.system_memory_pool().release_unused()
 
     def _run_step(
         self, part: int | str, kind: str, name: str, training: Training, test: Callable[[], Cohort]
