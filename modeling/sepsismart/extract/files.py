@@ -6,6 +6,7 @@ import re
 import zlib
 from functools import cached_property
 from pathlib import Path
+from typing import cast
 
 from isal import igzip, isal_zlib
 
@@ -15,7 +16,8 @@ from sepsismart.extract.manifest import Table
 CHECKSUMS = "SHA256SUMS.txt"
 SYNTHETIC_MARK = "SYNTHETIC.txt"
 UNFINISHED_MARK = "UNFINISHED_DOWNLOAD.txt"
-GZIP_ERRORS: tuple[type[Exception], ...] = (EOFError, igzip.BadGzipFile, isal_zlib.error)
+# isal's type stub takes its error class for an instance.
+GZIP_ERRORS = (EOFError, igzip.BadGzipFile, cast(type[Exception], isal_zlib.error))
 
 _DATA_FILE = re.compile(r"(.+)\.((csv|tsv|psv|txt)(\.gz)?|parquet)", re.IGNORECASE)
 
