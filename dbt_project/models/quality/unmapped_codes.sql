@@ -11,7 +11,7 @@ with counted as (
             count(case when part = 1 then 1 end) as raw_rows,
             count(*) as facts
         from {{ ref(table) }}
-        group by 1, 2, 3, 4
+        group by source, origin, code{{ ', name' if name == 'name' }}
         {{ 'union all' if not loop.last }}
     {% endfor %}
 ),

@@ -58,7 +58,9 @@ candidates as (
         facts.row_id,
         row_number() over (
             partition by hours.stay_key, hours.hour, facts.concept
-            order by facts.value * inputs.direction, facts.event_minute, facts.origin nulls last, facts.row_id nulls last
+            order by
+                facts.value * inputs.direction asc, facts.event_minute asc,
+                facts.origin asc nulls last, facts.row_id asc nulls last
         ) as choice
     from (select distinct stay_key, hour from deciding_hours) as hours
     inner join {{ ref('facts') }} as facts on hours.stay_key = facts.stay_key
