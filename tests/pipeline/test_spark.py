@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import subprocess
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -79,3 +81,9 @@ def test_without_the_extra_the_error_says_how_to_get_it(monkeypatch, tmp_path):
     monkeypatch.setattr(spark, "find_spec", lambda name: None)
     with pytest.raises(SepsismartError, match="needs the `spark` extra"):
         build({"mimic3": tmp_path}, tmp_path / "warehouse.duckdb", engine="spark")
+
+
+def test_with_spark_installed_the_suites_do_not_end_a_script():
+    script = "from sepsismart.quality.validation import run_suites as r; r(None, {}); print('on')"
+    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (ended.stdout, ended.stderr) == ("on\n", "")

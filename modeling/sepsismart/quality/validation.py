@@ -2,7 +2,7 @@
 
 import importlib
 import logging
-import warnings
+import sys
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -22,15 +22,25 @@ if TYPE_CHECKING:
 MAX_PROFILE_CELLS = 20_000_000
 MAX_MESSAGES = 25
 
-# Great Expectations imports pyspark where it is installed, which warns of parts that we never use.
-warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
+_SPARK_CONNECT = "pyspark.sql.connect"
+
+
+def _import_validator() -> None:
+    """Great Expectations imports Spark Connect if it can, which ends a script run by python -c."""
+    modules: dict[str, Any] = sys.modules
+    modules.setdefault(_SPARK_CONNECT, None)
+    try:
+        importlib.import_module("great_expectations")
+    finally:
+        if modules.get(_SPARK_CONNECT) is None:
+            modules.pop(_SPARK_CONNECT, None)
 
 
 @contextmanager
 def loading_validator() -> Iterator[None]:
     """Import Great Expectations, which takes seconds, while the block waits on another process."""
     with ThreadPoolExecutor(1) as pool:
-        pool.submit(importlib.import_module, "great_expectations")
+        pool.submit(_import_validator)
         yield
 
 
@@ -76,6 +86,7 @@ class _Outcome:
 
 class _Judge:
     def __init__(self) -> None:
+        _import_validator()
         import great_expectations as gx
         from great_expectations.data_context.types import base
 
