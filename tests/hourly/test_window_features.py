@@ -19,17 +19,7 @@ def first_hour_of(expression):
     return pl.when(expression.is_not_null()).then("hour").cum_min().forward_fill()
 
 
-def step(concept):
-    """A value is new where its age is not the last hour's plus one."""
-    value, age = pl.col(f"{concept}_last"), pl.col(f"{concept}_hours_since")
-    is_new = value.is_not_null() & ((age.diff() - 1).abs() > 1e-3).fill_null(True)
-    change = pl.when(is_new).then(value - value.forward_fill().shift()).forward_fill()
-    return pl.when(value.is_not_null()).then(change)
-
-
 DEFINITIONS = {
-    "creatinine_change_previous": step("creatinine"),
-    "heart_rate_change_previous": step("heart_rate"),
     "heart_rate_sd_24h": day(pl.col("heart_rate_mean"), "std", ddof=0),
     "heart_rate_count_24h": day(pl.col("heart_rate_max").is_not_null().cast(int), "sum"),
     "heart_rate_change_6h": pl.col("heart_rate_last").diff(6),
@@ -54,6 +44,22 @@ def test_a_window_equals_its_definition(real_store, feature):
     expected = rows.select(DEFINITIONS[feature].over(STAY)).to_series().cast(float)
     assert rows[feature].count() > 1000
     np.testing.assert_allclose(rows[feature].cast(float), expected, rtol=1e-5, atol=0.006)
+
+
+@pytest.mark.parametrize("concept", ["creatinine", "heart_rate"])
+def test_a_step_is_from_the_value_before_and_lasts_as_long_as_the_value(real_store, concept):
+    rows = real_store.sql(
+        f"select source, stay_id, {concept}_last as value, {concept}_change_previous as step"
+        " from features_hourly join features_window using (source, stay_id, hour)"
+        " order by source, stay_id, hour"
+    ).with_columns(pl.col("value", "step").forward_fill().shift().over(STAY).name.prefix("old_"))
+    value, old = pl.col("value"), pl.col("old_value")
+    moved, unmoved = rows.filter(value != old), rows.filter(value == old)
+    assert moved.height > 1000
+    np.testing.assert_allclose(moved["step"], moved["value"] - moved["old_value"], atol=1e-4)
+    # The same value is either carried forward, or was measured again.
+    assert ((unmoved["step"] == 0) | unmoved["step"].eq_missing(unmoved["old_step"])).all()
+    assert rows.filter(value.is_null() | old.is_null())["step"].is_null().all()
 
 
 def test_later_sepsis_is_one_row_of_each_stay_still_at_risk(real_store):

@@ -141,5 +141,5 @@ def test_installed_it_builds_studies_and_checks_with_no_network(wheel, install, 
     assert list((tmp_path / "checked").glob("*.html"))
     assert files_of(installed) == before
     notes = log.read_text().splitlines()
-    assert any("dbt.cli.main" in note for note in notes)
+    assert any("dbt_process.py" in note for note in notes)
     assert [note for note in notes if not note.startswith("watching")] == []

@@ -42,7 +42,7 @@ select
     case when stays.is_timed then stays.stay_number - 1 end as earlier_icu_stays,
     cast(admission.admission_urgency = 'elective' as integer) as is_elective,
     cast(admission.admission_service != 'medical' as integer) as is_surgical,
-    units.is_surgical as in_surgical_unit,
+    cast(units.is_surgical as integer) as in_surgical_unit,
     stays.stay_key
 from {{ ref('stays') }} as stays
 left join admission on stays.stay_key = admission.stay_key
