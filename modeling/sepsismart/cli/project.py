@@ -11,7 +11,7 @@ from sepsismart.cli import options
 @click.command()
 @click.argument("folder", metavar="DIR", type=options.FOLDER)
 def init(folder: Path) -> None:
-    """Start a dbt project for your own tables, with sepsismart as a package."""
+    """Start a dbt project for your own tables. It has sepsismart as a package."""
     from sepsismart.warehouse import scaffold
 
     scaffold.init(folder)

@@ -36,7 +36,7 @@ _sources = click.option(
 @options.warehouse
 @options.memory_limit
 def extract(sources: list[tuple[str, str]], warehouse: Path, memory_limit: str | None) -> None:
-    """Convert raw files to Parquet, so that plain `dbt build` can follow."""
+    """Convert raw files to Parquet. Plain `dbt build` can then follow."""
     from sepsismart.warehouse import extract_for_dbt
 
     root = extract_for_dbt(sources, warehouse, memory_limit=memory_limit)

@@ -100,7 +100,9 @@ def _left_out(results: Results) -> list[str]:
 
 
 def caution(y: np.ndarray, patients: np.ndarray) -> str:
-    without, with_event = patients_by_class(y, patients)
+    # In an hourly set, a patient with the outcome has rows without it too.
+    with_event = patients_by_class(y, patients)[1]
+    without = len(np.unique(patients)) - with_event
     if min(without, with_event) >= ENOUGH_EVENTS:
         return ""
     return (
