@@ -102,10 +102,10 @@ def _headline(results: Results) -> None:
         ("Utility, final", f"{utility.value:.3f}", f"95% CI {utility.interval()}"),
         ("Cases caught", caught, f"at {alarms:.0f} alarms per 100 patient-days"),
     ]
+    in_time = f", of which {final['alarms_in_time'].value:.0%} fall in those hours"
     results.statements.append(
         f"The utility of final is {utility}. It catches {caught} of cases in the {-EARLY} hours "
-        f"before onset, at {alarms:.0f} alarms per 100 patient-days, of which "
-        f"{final['alarms_in_time'].value:.0%} fall in those hours."
+        f"before onset, at {alarms:.0f} alarms per 100 patient-days{in_time if alarms else ''}."
     )
 
 
