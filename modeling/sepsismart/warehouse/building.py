@@ -74,7 +74,7 @@ def build(
                         console,
                         only(f"{select} warehouse meta_sources") if select else options,
                         kept_sources=plan.kept_sources,
-                        shard_hours=_shard_hours(memory_limit),
+                        shard_hours=_shard_hours(for_queries),
                     )
             if engine == "spark":
                 spark.import_tables(space, for_queries)
@@ -102,14 +102,17 @@ def extract_for_dbt(
 
 
 def _query_memory(memory_limit: str) -> str:
-    """The limit, less what Python and dbt take beside the engine."""
+    """The limit, less Python, dbt and what the engine does not count: over 2 GB at full size.
+
+    A small limit gives up only a quarter, since the wide tables need the rest to be built at all.
+    """
     limit = memory_bytes(memory_limit)
-    return f"{(limit - min(limit // 4, 10**9)) // 10**6}MB"
+    return f"{max(limit - 2 * 10**9, min(limit * 3 // 4, 2 * 10**9)) // 10**6}MB"
 
 
-def _shard_hours(memory_limit: str) -> int:
-    """An hour's features take some 16 kB while they are built. Larger shards are no faster."""
-    return min(memory_bytes(memory_limit) // 16_000, 240_000)
+def _shard_hours(query_memory: str) -> int:
+    """An hour's features take some 12 kB while they are built. Larger shards are no faster."""
+    return min(memory_bytes(query_memory) // 12_000, 240_000)
 
 
 @contextmanager
