@@ -166,3 +166,9 @@ def test_fractional_polynomials_tell_a_curve_from_a_line():
     quadratic = sm.Logit(y, sm.add_constant(np.column_stack([X, X[:, 1] ** 2]))).fit(disp=False)
     gain = 2 * (quadratic.llf - sm.Logit(y, sm.add_constant(X)).fit(disp=False).llf)
     assert gain - 1e-6 <= curve.deviance_gain < gain + 6
+
+
+def test_no_dash_stands_beside_a_sign_in_an_interval():
+    assert f"{metrics.Estimate(0.2, 0.1, 0.3):.1f}" == "0.2 (0.1\N{EN DASH}0.3)"
+    assert f"{metrics.Estimate(0.2, 0.1, 0.3):+.1f}" == "+0.2 (+0.1 to +0.3)"
+    assert f"{metrics.Estimate(-0.2, -0.3, -0.1):.1f}" == "-0.2 (-0.3 to -0.1)"

@@ -32,7 +32,7 @@ class Estimate:
         return f"{self.value:{style}} ({self.interval(style)})"
 
     def interval(self, style: str = ".3f") -> str:
-        separator = " to " if self.low < 0 else "\N{EN DASH}"
+        separator = " to " if self.low < 0 or "+" in style else "\N{EN DASH}"
         return f"{self.low:{style}}{separator}{self.high:{style}}"
 
 
