@@ -145,5 +145,6 @@ def _require_both_classes(cohort: Cohort, rows: np.ndarray, subject: str) -> Non
     raise SepsismartError(
         f"{subject} has {problem}: {with_event} patients with the outcome and {without} without. "
         f"A model needs at least {MIN_PER_CLASS} of each in every training fold. "
-        "Use more data, a wider cohort or another training set."
+        "Use more data, a wider cohort or another training set. "
+        "The table cohort_attrition shows why stays were left out."
     )
