@@ -16,6 +16,7 @@ from threadpoolctl import ThreadpoolController
 
 from sepsismart.errors import SepsismartError
 from sepsismart.studies.cohort import BASELINE, Cohort
+from sepsismart.studies.fitted import Predictor
 from sepsismart.studies.folder import read_json, write_json
 from sepsismart.studies.hourly.utility import UTILITY, best_threshold
 from sepsismart.studies.progress import following
@@ -125,8 +126,12 @@ class Plan:
             return self.analyses[name].in_development(training)
         if kind == "analysis":
             return self.analyses[name].in_fold(training, test(), part)
-        predict = _predict if kind == "model" else _predict_from_score
-        risk, alarm, fit = predict(training, test(), name)
+        if kind == "model":
+            # Fitting needs the most memory, so the test rows are copied only after it.
+            predictor = training.predictor(name)
+            risk, alarm, fit = _predict(training, test(), predictor)
+        else:
+            risk, alarm, fit = _predict_from_score(training, test(), name)
         np.savez(self._path(part, kind, name).with_suffix(".npz"), risk=risk, alarm=alarm)
         return fit
 
@@ -150,8 +155,7 @@ class Plan:
 Prediction = tuple[np.ndarray, np.ndarray, dict[str, Any]]
 
 
-def _predict(training: Training, test: Cohort, name: str) -> Prediction:
-    predictor = training.predictor(name)
+def _predict(training: Training, test: Cohort, predictor: Predictor) -> Prediction:
     model = predictor.model
     risk = predictor.calibrated(training.risk(model, test))
     tuned = {key: value for single in model.singles() for key, value in single.tuned.items()}

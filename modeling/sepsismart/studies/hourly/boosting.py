@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache
 from typing import Any, Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import polars as pl
@@ -16,13 +16,8 @@ from sepsismart.studies.hourly.utility import require_hours
 # Out-of-fold scores only place two lines, so a sample of the quiet hours is enough.
 _HELD_OUT_OTHERS = 4
 MIN_CASES = 2
-
-
-@lru_cache(maxsize=32)
-def _booster(text: str) -> Any:
-    from lightgbm import Booster
-
-    return Booster(model_str=text)
+# Beside the models and not in them, so a parsed booster is never saved, and goes with its model.
+_PARSED: WeakKeyDictionary["UtilityBoosting", dict[str, Any]] = WeakKeyDictionary()
 
 
 class UtilityBoosting(ClassifierMixin, BaseEstimator):
@@ -122,8 +117,16 @@ class UtilityBoosting(ClassifierMixin, BaseEstimator):
         if (columns := stage["columns"]) != list(range(X.shape[1])):
             X = X.take(columns, axis=1)
             X[:, np.array(columns) < 0] = np.nan
-        boosters = map(_booster, stage["boosters"])
+        boosters = map(self._booster, stage["boosters"])
         return np.mean([b.predict(X, num_threads=self.n_jobs, **output) for b in boosters], axis=0)
+
+    def _booster(self, text: str) -> Any:
+        from lightgbm import Booster
+
+        parsed = _PARSED.setdefault(self, {})
+        if text not in parsed:
+            parsed[text] = Booster(model_str=text)
+        return parsed[text]
 
     def _scaled(self, scale: Scale) -> Self:
         self.classes_ = np.array([0, 1])
