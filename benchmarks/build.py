@@ -4,6 +4,7 @@ python benchmarks/build.py mimic3=DIR [--memory-limit 4GB] [--beside "COMMAND"] 
 """
 
 import argparse
+import os
 import resource
 import shlex
 import statistics
@@ -49,6 +50,10 @@ def milliseconds(label: str, calls: list[Callable[[], object]]) -> None:
 def time_reading(warehouse: Path) -> None:
     from sepsismart import Store
 
+    # The build leaves the file in the system's cache. Only Linux can be told to forget it.
+    if sys.platform == "linux":
+        with warehouse.open("rb") as file:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
     with Store(warehouse) as store:
         stays = store.table("stays").sample(20, seed=0).select("source", "stay_id").rows()
         for mart in ("features_hourly", "features_window"):
