@@ -66,6 +66,7 @@ class UtilityBoosting(ClassifierMixin, BaseEstimator):
     def start_from(self, source: "UtilityBoosting", columns: Sequence[int] | None = None) -> Self:
         """Become `source`. `columns` says where each of its inputs lies in our X, or -1."""
         self.stages_ = [dict(stage) for stage in source.stages_]
+        _PARSED[self] = dict(_PARSED.get(source, {}))
         if columns is not None:
             for stage in self.stages_:
                 stage["columns"] = [columns[i] if i >= 0 else -1 for i in stage["columns"]]
