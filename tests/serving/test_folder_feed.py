@@ -1,12 +1,13 @@
 """Files as they really arrive: in pieces, malformed, rewritten, and in people's own spellings."""
 
+import os
 import random
 from datetime import UTC, datetime
 
 import polars as pl
 import pytest
 
-from sepsismart.serving import folder
+from sepsismart.serving import bookmark, folder
 from sepsismart.serving.feed import FeedAway
 from serving.wards import NOON, observed, stored
 
@@ -101,6 +102,54 @@ def test_a_rewritten_file_says_what_holds_now(reader, files):
         text = f"stay_id,encounter_id,start_minute,bed\na,a,{NOON - 120},{bed}\n"
         (files.folder / "stays.csv").write_text(text)
         assert reader.read().rows("stays", "bed") == [(bed,)]
+
+
+def numbered(values, known=NOON):
+    rows = (f"o{n:03},a,{NOON - 9},{known},heart_rate,{value}\n" for n, value in enumerate(values))
+    return "event_id,encounter_id,event_minute,known_minute,code,value\n" + "".join(rows)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_an_edit_is_seen_anywhere_though_size_and_mtime_stay(reader, files, monkeypatch, suffix):
+    monkeypatch.setattr(folder, "LOOK_BYTES", 700)
+    file, values = files.folder / f"observations.{suffix}", list(range(100, 160))
+    chance = random.Random(0)
+    for at in [0, 0, 59, *chance.sample(range(60), 3)]:
+        values[at] = chance.randrange(200, 300)
+        if suffix == "csv":
+            file.write_text(numbered(values))
+        else:
+            pl.read_csv(numbered(values).encode()).write_parquet(file, compression="uncompressed")
+        os.utime(file, (0, 0))
+        assert reader.read().values() == sorted(values)
+
+
+def test_a_late_part_of_a_rewritten_file_holds_as_its_first_does(reader, files, monkeypatch):
+    monkeypatch.setattr(folder, "LOOK_BYTES", 700)
+    (files.folder / "observations.csv").write_text(numbered([100] * 60))
+    reader.read()
+    (files.folder / "observations.csv").write_text(numbered([120] * 60, known=NOON - 5))
+    assert reader.read().values() == [120] * 60
+
+
+def test_an_edit_within_one_tick_of_the_file_systems_clock_is_seen(reader, files, monkeypatch):
+    file = files.folder / "observations.csv"
+    file.write_text(numbered([100]))
+    unchanging = reader.feed._files()
+    monkeypatch.setattr(reader.feed, "_files", lambda: unchanging)
+    reader.read()
+    file.write_text(numbered([120]))
+    monkeypatch.setattr(bookmark, "SETTLING_SECONDS", 0)
+    assert reader.read().values() == [120]
+
+
+def test_an_appended_file_is_read_from_where_it_ended(reader, files):
+    file = files.folder / "observations.csv"
+    file.write_text(HEADER + line(80))
+    reader.read()
+    with file.open("a") as end:
+        end.write(line(90))
+    assert reader.read().values() == [80, 90] and not reader.look.reread
 
 
 def test_moving_or_removing_a_file_neither_doubles_nor_loses_its_rows(reader, files):

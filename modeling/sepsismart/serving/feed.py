@@ -48,13 +48,15 @@ class Look:
     """What is new in a feed at `minute`.
 
     A cursor of None forgets its place. Places in `reread` are given from their start; in a
-    `mirror`, their rows that are not given again are withdrawn. A `partial` look has more to come.
+    `mirror`, their rows that are not given again are withdrawn. A `partial` look has more to come,
+    and the places in `resumed` continue a reading that such a look began from their start.
     """
 
     minute: int
     rows: list[Iterable[Row]] = field(default_factory=list)
     cursors: dict[str, Cursor | None] = field(default_factory=dict)
     reread: set[str] = field(default_factory=set)
+    resumed: set[str] = field(default_factory=set)
     notices: list[str] = field(default_factory=list)
     is_mirror: bool = False
     is_partial: bool = False

@@ -1,18 +1,18 @@
 """A feed of files in a folder, which may be added, appended to, rewritten or removed."""
 
 import csv
-import hashlib
 import io
 import os
 import re
 from collections import defaultdict
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import polars as pl
 
 from sepsismart.errors import SepsismartError
 from sepsismart.extract.header import MAX_LINE_BYTES, line_too_long, match_columns, read_header
+from sepsismart.serving.bookmark import Bookmark, checksum
 from sepsismart.serving.feed import Clock, Cursor, FeedAway, Look, Position, Row, wall_minute
 from sepsismart.serving.rows import TABLES, contract, typed_rows
 
@@ -40,8 +40,8 @@ class FolderFeed:
             if reading.bytes_read >= LOOK_BYTES:
                 reading.look.is_partial = True
                 break
-            cursor = position.cursors.get(place, Cursor({})).value
-            reading.follow(self.folder / place, place, [stat.st_size, stat.st_mtime_ns], cursor)
+            mark = Bookmark(**position.cursors.get(place, Cursor({})).value)
+            reading.follow(self.folder / place, place, stat, mark)
         reading.look.cursors |= dict.fromkeys(position.cursors.keys() - files.keys())
         return reading.finished()
 
@@ -74,65 +74,68 @@ class _Reading:
             self.look.rows.append(typed_rows(table, texts, self.look.minute, decimal_comma))
         return self.look
 
-    def follow(self, file: Path, place: str, stamp: list[int], cursor: dict[str, Any]) -> None:
-        if cursor.get("stamp") == stamp:
-            # A fault is told once the file has stopped changing: until then it is being written.
-            self.look.notices += [cursor["notice"]] if cursor.get("notice") else []
-            return
-        cursor = cursor | {"stamp": stamp, "notice": None}
+    def follow(self, file: Path, place: str, status: os.stat_result, old: Bookmark) -> None:
         try:
-            table = _table_of(place)
-            if file.suffix.lower() == ".parquet":
-                self._read_parquet(file, place, table, cursor)
-            else:
-                with file.open("rb") as data:
-                    self._read_text(data, place, table, cursor)
-        except SepsismartError as error:
-            cursor["notice"] = str(error)
+            mark = old.checked(file, status)
+            if mark.has_more:
+                self._read(file, place, mark)
         except OSError as error:
             self.look.notices.append(f"{place} cannot be read: {error.strerror}.")
             return
-        self.look.cursors[place] = Cursor(cursor)
+        # A fault is told once the file has stopped changing: until then it is being written.
+        if mark.notice and mark.stamp == old.stamp:
+            self.look.notices.append(mark.notice)
+        if mark != old:
+            self.look.cursors[place] = Cursor(mark.model_dump())
 
-    def _leave_the_rest(self, cursor: dict[str, Any]) -> None:
-        cursor["stamp"] = None
-        self.look.is_partial, self.bytes_read = True, LOOK_BYTES
+    def _read(self, file: Path, place: str, mark: Bookmark) -> None:
+        mark.has_more, mark.notice, is_at_start = False, None, not mark.line
+        try:
+            table = _table_of(place)
+            if file.suffix.lower() == ".parquet":
+                self._read_parquet(file, place, table, mark)
+            else:
+                with file.open("rb") as data:
+                    self._read_text(data, place, table, mark)
+        except SepsismartError as error:
+            mark.notice = str(error)
+        if mark.line and mark.is_first_pass:
+            (self.look.reread if is_at_start else self.look.resumed).add(place)
+            mark.is_first_pass = mark.has_more
+        if mark.has_more:
+            self.look.is_partial, self.bytes_read = True, LOOK_BYTES
 
-    def _read_parquet(self, file: Path, place: str, table: str, cursor: dict[str, Any]) -> None:
-        done = cursor.get("line", 0) if cursor.get("version") == cursor["stamp"] else 0
+    def _read_parquet(self, file: Path, place: str, table: str, mark: Bookmark) -> None:
+        if not mark.line:
+            mark.offset = file.stat().st_size
+            mark.checksum = checksum(file, mark.offset)
         try:
             scan = pl.scan_parquet(file, glob=False, hive_partitioning=False)
             schema = scan.collect_schema()
             positions = match_columns(schema.names(), Path(place), contract()[table])
             columns = [pl.nth(at).cast(pl.String).alias(name) for name, at in positions.items()]
-            texts = scan.slice(done, _PARQUET_ROWS).select(columns).collect()
+            texts = scan.slice(mark.line, _PARQUET_ROWS).select(columns).collect()
         except pl.exceptions.PolarsError as error:
             raise SepsismartError(f"{place} is not a whole Parquet file.") from error
-        lines = pl.int_range(done + 1, done + 1 + texts.height, dtype=pl.Int64)
+        lines = pl.int_range(mark.line + 1, mark.line + 1 + texts.height, dtype=pl.Int64)
         self._texts[table, False].append(texts.with_columns(line=lines, place=pl.lit(place)))
         self.bytes_read += texts.height * LOOK_BYTES // _PARQUET_ROWS
-        self.look.reread |= set() if done else {place}
-        cursor |= {"version": cursor["stamp"], "line": done + texts.height}
-        if texts.height == _PARQUET_ROWS:
-            self._leave_the_rest(cursor)
+        mark.line += texts.height
+        mark.has_more = texts.height == _PARQUET_ROWS
 
-    def _read_text(self, data: BinaryIO, place: str, table: str, cursor: dict[str, Any]) -> None:
+    def _read_text(self, data: BinaryIO, place: str, table: str, mark: Bookmark) -> None:
         top = data.read(MAX_LINE_BYTES)
         # A header that is cut short could pass for one with fewer columns.
         text = top[: _after_last_line(top)].decode("utf-8-sig", errors="replace")
         if "\0" in text[:100]:
             raise SepsismartError(f"{place} is not UTF-8 text. Save it as UTF-8.")
         header = read_header(io.StringIO(text, newline=None), Path(place), contract()[table])
-        offset, line = cursor.get("offset", 0), cursor.get("line", 0)
-        if not offset or _digest_before(data, offset) != cursor["digest"]:
-            offset = line = 0
-            self.look.reread.add(place)
-        data.seek(offset)
+        data.seek(mark.offset)
         chunk = data.read(LOOK_BYTES)
         whole = chunk[: _after_last_line(chunk)]
         lines = whole.splitlines()
         records, faults = [], []
-        for number, raw in enumerate(lines, line + 1):
+        for number, raw in enumerate(lines, mark.line + 1):
             if number > header.lines_above + 1:
                 fields, fault = _split(raw, header.separator, header.width)
                 if fault:
@@ -144,15 +147,14 @@ class _Reading:
         self._texts[table, header.has_decimal_commas].append(texts)
         self.look.rows.append(faults)
         self.bytes_read += len(whole)
-        offset, line = offset + len(whole), line + len(lines)
-        cursor |= {"offset": offset, "line": line, "digest": _digest_before(data, offset)}
+        mark.advance(whole, len(lines))
         if len(chunk) == LOOK_BYTES:
             if not whole:
-                raise line_too_long(Path(place), line + 1)
-            self._leave_the_rest(cursor)
+                raise line_too_long(Path(place), mark.line + 1)
+            mark.has_more = True
         elif chunk[len(whole) :].strip():
             raise SepsismartError(
-                f"{place}, line {line + 1} has no line ending, so it may be half written. "
+                f"{place}, line {mark.line + 1} has no line ending, so it may be half written. "
                 "It is read once it has one."
             )
 
@@ -170,12 +172,6 @@ def _table_of(place: str) -> str:
 
 def _after_last_line(data: bytes) -> int:
     return max(data.rfind(b"\n"), data.rfind(b"\r")) + 1
-
-
-def _digest_before(data: BinaryIO, offset: int) -> str:
-    """Tells a file that was appended to from one that was rewritten."""
-    data.seek(max(0, offset - LOOK_BYTES))
-    return hashlib.sha256(data.read(min(offset, LOOK_BYTES))).hexdigest()
 
 
 def _split(line: bytes, separator: str, width: int) -> tuple[list[str], str | None]:

@@ -132,7 +132,8 @@ class _Intake:
     def _is_outdated(self, row: Row, old: sqlite3.Row, was_seen: bool) -> bool:
         """A place that is read from its start says what holds. Elsewhere rows may be reordered."""
         is_same_place = old["place"] == row.place
-        if self._look.is_mirror or (is_same_place and (was_seen or row.place in self._look.reread)):
+        is_reread = row.place in self._look.reread or row.place in self._look.resumed
+        if self._look.is_mirror or (is_same_place and (was_seen or is_reread)):
             return False
         stated, before = row.values.get("known_minute"), old["stated_minute"]
         if not was_seen and None not in (stated, before) and stated != before:

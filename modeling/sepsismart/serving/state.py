@@ -10,7 +10,12 @@ from filelock import FileLock, Timeout
 
 from sepsismart.errors import SepsismartError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+# Each script brings a state of the format before it up to its own.
+_MIGRATIONS = {
+    # Format 1 checked only the end of a file. Reading each again finds what that missed.
+    2: "delete from cursors where json_type(value) = 'object'",
+}
 _APPLICATION_ID = 0x53455053
 _SCHEMA = Path(__file__).with_name("schema.sql")
 
@@ -64,12 +69,15 @@ class State:
             application, found = db.execute(query).fetchone()
             if application != _APPLICATION_ID:
                 raise SepsismartError(f"{self.file.name} is another program's")
-            if found != FORMAT_VERSION:
+            if not 1 <= found <= FORMAT_VERSION:
                 raise SepsismartError(f"its format is {found}, and this reads {FORMAT_VERSION}")
             for name, value in identity.items():
                 db.execute("insert or ignore into settings values (?, ?)", [name, value])
                 if setting(db, name) != value:
                     raise SepsismartError(f"it belongs to another {name}")
+            for version in range(found + 1, FORMAT_VERSION + 1):
+                script = _MIGRATIONS[version]
+                db.executescript(f"begin; {script}; pragma user_version = {version}; commit;")
 
     @contextmanager
     def transaction(self, write: bool = True) -> Iterator[sqlite3.Connection]:
