@@ -37,7 +37,9 @@ seeds:
       column_types: {low: double, high: double, factor: double, shift: double}
 
   - name: text_values
-    description: Charted terms, in lower case, and the number that each stands for.
+    description: >
+      Charted terms, in lower case, and the number that each stands for. A term with no number tells nothing,
+      and its row is rejected. The terms of `rate` are those of any infusion's rate.
     config:
       column_types: {value: double}
 

@@ -21,7 +21,7 @@ mapped as (
         concepts.kind = 'state' and concepts.unit not in ('flag', 'level') as is_dose,
         codes.value as fixed_value,
         routes.kind as route_kind,
-        coalesce(facts.rate, {{ number_in('facts.rate_text') }}) as raw_rate,
+        coalesce(facts.rate, rate_terms.value, {{ number_in('facts.rate_text') }}) as raw_rate,
         coalesce(codes.unit, {{ unit_key('facts.rate_unit') }}) as rate_key,
         {{ unit_key('facts.amount_unit') }} as amount_key,
         -- A date-only row is known, and ends, at the end of its day.
@@ -34,6 +34,8 @@ mapped as (
     inner join {{ ref('all_concepts') }} as concepts
         on case when codes.code is null then drugs.concept else codes.concept end = concepts.concept
     left join {{ ref('routes') }} as routes on lower(trim(facts.route)) = routes.route
+    left join {{ ref('text_values') }} as rate_terms
+        on rate_terms.concept = 'rate' and lower(trim(facts.rate_text)) = rate_terms.term
     left join {{ ref('core_encounters') }} as encounters
         on facts.source = encounters.source and facts.encounter_id = encounters.encounter_id
     left join first_weights on encounters.encounter_key = first_weights.encounter_key
@@ -60,9 +62,19 @@ converted as (
         on mapped.concept = amount_units.concept and mapped.amount_key = amount_units.unit
 ),
 
-judged as (
+repaired as (
     select
         converted.*,
+        repairs.reason as unit_slip,
+        converted.converted_rate * coalesce(repairs.factor, 1) as final_rate
+    from converted
+    left join {{ ref('repairs') }} as repairs
+        on converted.concept = repairs.concept and converted.converted_rate between repairs.low and repairs.high
+),
+
+judged as (
+    select
+        repaired.*,
         case
             when rejection is not null then rejection
             when encounter_key is null then 'belongs to no known encounter'
@@ -82,9 +94,11 @@ judged as (
             when volume > high then 'above the plausible range'
         end as fault,
         -- The dose is wrong, but the drug was running.
-        case when is_dose and converted_rate > high then 'an implausible dose, kept as on at an unknown dose' end
-            as repair
-    from converted
+        case
+            when is_dose and final_rate > high then 'an implausible dose, kept as on at an unknown dose'
+            else unit_slip
+        end as repair
+    from repaired
 )
 
 select
@@ -101,7 +115,7 @@ select
         when fault is not null then null
         when kind = 'amount' then case when accrues then converted_rate end
         when is_dose and converted_rate is null and amount = 0 then 0
-        when is_dose then coalesce(case when repair is null then converted_rate end, " ~ unknown_dose() ~ ")
+        when is_dose then coalesce(case when final_rate <= high then final_rate end, " ~ unknown_dose() ~ ")
         when raw_rate = 0 then 0
         else coalesce(fixed_value, 1)
     end") }} as rate,

@@ -31,7 +31,13 @@ numbers as (
         -- A known term outranks the number beside it: "1.0 ET/Trach" is no verbal score of 1.
         coalesce(
             terms.value, mapped.fixed_value, mapped.value, {{ number_in('mapped.value_text') }}
-        ) as raw_value
+        ) as raw_value,
+        -- An item that is a sign of treatment shows none when it says "Other", or 0.
+        case
+            when terms.term is not null then terms.value is null
+            when mapped.fixed_value = 1 and mapped.value_text is null then mapped.value = 0
+            when mapped.fixed_value = 1 then {{ number_in('mapped.value_text') }} = 0
+        end as says_nothing
     from mapped
     left join {{ ref('text_values') }} as terms
         on mapped.concept = terms.concept and lower(trim(mapped.value_text)) = terms.term
@@ -69,6 +75,7 @@ judged as (
             when rejection is not null then rejection
             when encounter_key is null then 'belongs to no known encounter'
             when event_minute is null then 'no time'
+            when says_nothing then 'an entry that tells nothing'
             when raw_value is null and value_text is null then 'no value'
             when raw_value is null then 'text that is no number or known term'
             when final_value is null then 'unknown unit'
