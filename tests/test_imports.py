@@ -12,7 +12,7 @@ PACKAGE = Path(__file__).resolve().parents[1] / "modeling" / "sepsismart"
 
 # Each may import from the lines above its own.
 LAYERS = [
-    "errors bundle progress",
+    "errors bundle processes progress",
     "engine strict_yaml writing",
     "report estimators",
     "store registry",

@@ -15,6 +15,7 @@ from rich.progress import DownloadColumn, Progress, TaskID, TextColumn, TimeElap
 
 from sepsismart.errors import SepsismartError
 from sepsismart.extract.files import CHECKSUMS, UNFINISHED_MARK, parse_checksums
+from sepsismart.writing import private_folder
 
 PHYSIONET = "https://physionet.org/files"
 PHYSIONET_BUCKET = "https://physionet-open.s3.amazonaws.com"
@@ -120,7 +121,7 @@ class _Download:
         if not files:
             raise SepsismartError(f"{self.server} lists no files for {self.data_set.path}.")
         missing = [file for file in files if not self._is_there(file)]
-        self.folder.mkdir(parents=True, exist_ok=True)
+        private_folder(self.folder)
         # Half of the Challenge's files would otherwise build, and look like a whole data set.
         mark = self.folder / UNFINISHED_MARK
         mark.write_text("Run `sepsismart download` again to finish this folder.\n")
@@ -186,6 +187,7 @@ class _Download:
         target.parent.mkdir(parents=True, exist_ok=True)
         partial = target.with_name(f"{target.name}.part")
         for attempt in range(1, _ATTEMPTS + 1):
+            partial.touch(mode=0o600)
             try:
                 self._append(file, partial)
             except requests.exceptions.ChunkedEncodingError:
@@ -201,7 +203,7 @@ class _Download:
         )
 
     def _append(self, file: _File, partial: Path) -> None:
-        offset = partial.stat().st_size if partial.exists() else 0
+        offset = partial.stat().st_size
         headers = {"Range": f"bytes={offset}-"} if offset else {}
         with self.session.get(
             self._url(file.name), headers=headers, stream=True, timeout=_TIMEOUT_SECONDS

@@ -3,8 +3,8 @@
 import difflib
 import hashlib
 import json
-import tempfile
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -15,6 +15,7 @@ import polars as pl
 from sepsismart import engine
 from sepsismart.engine import identifier
 from sepsismart.errors import SepsismartError
+from sepsismart.writing import scratch_folder
 
 FORMAT_VERSION = 1
 
@@ -36,9 +37,9 @@ class Store:
                 f"There is no warehouse at {self.path}. Make one with `sepsismart build`."
             )
         self._columns: dict[str, list[str]] = {}
-        self._spill = tempfile.TemporaryDirectory(prefix="sepsismart-")
+        self._spill = ExitStack()
         # Attached under a fixed name, since a file called marts.duckdb would hide the schema.
-        self.connection = engine.connect(memory_limit, Path(self._spill.name))
+        self.connection = engine.connect(memory_limit, self._spill.enter_context(scratch_folder()))
         try:
             self._attach()
         except SepsismartError:
@@ -68,7 +69,7 @@ class Store:
 
     def close(self) -> None:
         self.connection.close()
-        self._spill.cleanup()
+        self._spill.close()
 
     def release_memory(self) -> None:
         """Frees the pages that DuckDB keeps of the tables read so far."""

@@ -34,7 +34,8 @@ def docs(warehouse: Path, project: Path | None, out: Path | None) -> None:
             click.echo(f"There is no {warehouse}, so the feature columns are left out.", err=True)
         click.echo("Reading the SQL", err=True)
         manifest = parse_project(Project(project.resolve()) if project else Project(), store)
-        write_bytes(page, dictionary_page(describe_tables(manifest, store), store).encode())
+        html = dictionary_page(describe_tables(manifest, store), store)
+        write_bytes(page, html.encode(), shareable=True)
     click.echo(f"Wrote {page}")
     if out is None:
         webbrowser.open(page.resolve().as_uri())

@@ -6,7 +6,6 @@ import click
 
 from sepsismart.cli import options
 from sepsismart.errors import SepsismartError
-from sepsismart.writing import write_bytes
 
 
 @click.command()
@@ -44,13 +43,14 @@ def check(
     from sepsismart.quality.leakage import prove
     from sepsismart.quality.page import check_page
     from sepsismart.report.page import Note
+    from sepsismart.writing import write_bytes
 
     with Store(warehouse, memory_limit) as store:
         results = check_store(store, expectations)
         proof = prove(store, sample, project, memory_limit) if leakage else None
         page = out / "quality.html"
         verdict = Note(str(proof), "good" if proof.holds else "bad") if proof else None
-        write_bytes(page, check_page(store, results, verdict).encode())
+        write_bytes(page, check_page(store, results, verdict).encode(), shareable=True)
     for finding in results.findings:
         click.secho(str(finding), fg="yellow")
     if proof:
@@ -100,6 +100,7 @@ def explain(source: str, stay_id: str, warehouse: Path, definition: str, plot: P
     from sepsismart.quality import explain as explanations
     from sepsismart.quality.terminal import show
     from sepsismart.quality.timeline import timeline
+    from sepsismart.writing import write_bytes
 
     if plot and plot.suffix.lower() not in (".png", ".svg"):
         raise SepsismartError(f"{plot} must end in .png or .svg.")

@@ -9,6 +9,7 @@ import joblib
 import numpy as np
 
 from sepsismart.errors import SepsismartError
+from sepsismart.processes import worker_processes
 from sepsismart.report.figures import BLUE, GREY, INK, RED, Figure, figure
 from sepsismart.report.page import Block, Note, Section, Table, render_page, write_files
 from sepsismart.store import Store
@@ -63,7 +64,7 @@ def audit_study(
         workers = (jobs or -1) if spec.parallel == "folds" else 1
         with (
             following("Auditing", lambda: sum(p.exists() for p in paths), len(paths), progress),
-            joblib.parallel_config("loky", inner_max_num_threads=1),
+            worker_processes(threads=1),
         ):
             joblib.Parallel(workers, batch_size=1)(
                 joblib.delayed(_climb)(rung, spec, path)

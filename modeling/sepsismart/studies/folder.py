@@ -14,6 +14,7 @@ import filelock
 import numpy as np
 
 from sepsismart.errors import SepsismartError
+from sepsismart.writing import private_folder, take_rights
 
 FORMAT_VERSION = 1
 
@@ -55,12 +56,15 @@ def working_in(
     try:
         if not overwrite and not (unfinished / key[:16] / "publishing").exists():
             _refuse_to_replace(out, key, products)
-        unfinished.mkdir(parents=True, exist_ok=True)
+        private_folder(out)
+        private_folder(unfinished)
         with filelock.FileLock(unfinished / "lock", timeout=0):
             work = unfinished / key[:16]
             shutil.rmtree(work / "products", ignore_errors=True)
             (work / "products").mkdir(parents=True)
             yield work
+            for product in (work / "products").iterdir():
+                take_rights(product, out / product.name)
             (work / "publishing").touch()
             for name in reversed(products):
                 _remove(out / name)

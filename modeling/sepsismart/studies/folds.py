@@ -1,6 +1,5 @@
 """Fit every model in every fold, in parallel, leaving a checkpoint after each."""
 
-import os
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from sklearn.linear_model import LogisticRegression
 from threadpoolctl import ThreadpoolController
 
 from sepsismart.errors import SepsismartError
+from sepsismart.processes import worker_processes
 from sepsismart.studies.cohort import BASELINE, Cohort
 from sepsismart.studies.fitted import Predictor
 from sepsismart.studies.folder import read_json, write_json
@@ -49,13 +49,13 @@ class Plan:
         threads = max(1, cores // workers)
         with (
             following("Fitting", lambda: sum(p.exists() for p in paths), len(paths), show_progress),
-            joblib.parallel_config("loky", inner_max_num_threads=threads),
+            worker_processes(threads),
             warnings.catch_warnings(),
         ):
             # loky replaces a worker that has grown, between two folds. Nothing is lost.
             warnings.filterwarnings("ignore", "A worker stopped while some jobs")
             joblib.Parallel(workers, batch_size=1)(
-                joblib.delayed(self._run_task)(task, threads, os.getpid()) for task in tasks
+                joblib.delayed(self._run_task)(task, threads) for task in tasks
             )
 
     def held_out(self) -> dict[str, HeldOut]:
@@ -95,15 +95,13 @@ class Plan:
     def _path(self, part: int | str, kind: str, name: str) -> Path:
         return self.work / f"{part}.{kind}.{name}.json"
 
-    def _run_task(self, task: list[int | str], threads: int, parent: int) -> None:
+    def _run_task(self, task: list[int | str], threads: int) -> None:
         split = self.splits[task[0]] if isinstance(task[0], int) else None
         train = split.train if split else development_rows(self.cohort, self.spec.split)
         training = Training(self.cohort.take(train), self.spec, self.recipes, threads)
         test = cache(partial(self.cohort.take, split.test if split else np.arange(0)))
         limits = ThreadpoolController()
         for part, kind, name in self._steps(task):
-            if parent not in (os.getpid(), os.getppid()):
-                os._exit(1)  # The study was killed; a resumed one does not need this worker.
             if (path := self._path(part, kind, name)).exists():
                 continue
             try:

@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 
 from sepsismart import engine
 from sepsismart.errors import SepsismartError
+from sepsismart.writing import private_folder, take_rights
 
 DISK_FULL = "The disk is full. Free some space, or put --warehouse on another disk."
 
@@ -77,8 +78,7 @@ class Workspace:
             raise SepsismartError("The new warehouse could not be saved whole. Is the disk full?")
         with self.draft.open("r+b") as draft:
             os.fsync(draft.fileno())
-        if self.warehouse.exists():
-            shutil.copymode(self.warehouse, self.draft)
+        take_rights(self.draft, self.warehouse)
         (self.home / "published").touch()
         # DuckDB would apply the old file's log of unsaved changes to the new file.
         Path(f"{self.warehouse}.wal").unlink(missing_ok=True)
@@ -98,7 +98,7 @@ def workspace(warehouse: Path) -> Iterator[Workspace]:
         )
     home = warehouse.with_suffix(".extracts")
     # The extracts hold patient data: they are the owner's alone, and never enter a repository.
-    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    private_folder(home)
     (home / ".gitignore").write_text("*\n")
     lock = FileLock(home / "lock", blocking=False)
     try:
