@@ -29,8 +29,10 @@ class Server:
         self.process, said = psutil.Process(process.pid), ""
         for line in process.stderr or ():
             said += line
-            if address := re.search(r"http://\S+", line):
-                self.client = httpx.Client(base_url=address[0], timeout=600, trust_env=False)
+            if address := re.search(r"(http://\S+)\?token=(\w+)", line):
+                self.client = httpx.Client(
+                    base_url=address[1], auth=("", address[2]), timeout=600, trust_env=False
+                )
                 return
         sys.exit(said)
 

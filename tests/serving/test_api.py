@@ -15,7 +15,8 @@ TOKEN = "made-up-token-for-tests"
 
 
 def client_of(board, **access):
-    return TestClient(create_app(board, Access(**access)), base_url="http://localhost:8000")
+    app = create_app(board, Access(token=TOKEN, **access))
+    return TestClient(app, "http://localhost:8000", headers={"authorization": f"Bearer {TOKEN}"})
 
 
 def test_predictions_and_acknowledgements_survive_a_restart(start, files):
@@ -29,8 +30,11 @@ def test_predictions_and_acknowledgements_survive_a_restart(start, files):
     assert client.post(address, json={"name": " "}).status_code == 422
     assert client.post("/api/alarms/99/acknowledgement", json={"name": "A"}).status_code == 404
     first = client.post(address, json={"name": "Ana", "note": "Seen"}).json()
-    assert client.post(address, json={"name": "Bo"}).json() == first
+    assert client.post(address, json={"name": "Ana", "note": "Seen"}).json() == first
+    both = client.post(address, json={"name": "Bo", "note": "Cultures sent"}).json()
+    assert both["acknowledgement"] == first["acknowledgement"]
     assert first["acknowledgement"]["name"] == "Ana"
+    assert [later["note"] for later in both["later_acknowledgements"]] == ["Cultures sent"]
     before = client.get("/api/stays/2025%2Fa").json()
     assert (before["bed"], before["risk"], before["open_alarms"]) == ("7", 0.13, [])
 
@@ -39,7 +43,7 @@ def test_predictions_and_acknowledgements_survive_a_restart(start, files):
     assert client.get("/api/status").status_code == 503
     board.monitor.cycle()
     assert client.get("/api/stays/2025%2Fa").json() == before
-    assert client.get("/api/alarms").json() == [first]
+    assert client.get("/api/alarms").json() == [both]
     assert client.get("/api/alarms", params={"after": alarm_id}).json() == []
 
 
@@ -67,7 +71,7 @@ def test_the_host_header_is_checked_and_other_sites_cannot_write(start):
 
 
 def test_with_a_token_everything_needs_it(start):
-    client = client_of(start(), names=("ward.example",), token=TOKEN)
+    client = client_of(start(), names=("ward.example",))
     client.headers["host"] = "ward.example"
     for path in ("/", "/ward.js", "/openapi.json", "/api/ward"):
         for wrong in ("", "Bearer", f"Bearer {TOKEN}x", "Basic !", TOKEN):
@@ -76,6 +80,27 @@ def test_with_a_token_everything_needs_it(start):
         assert client.get(path, auth=("anyone", TOKEN)).status_code == 200
     with pytest.raises(SepsismartError, match="at least 16"):
         Access(token="short")
+
+
+def test_the_link_opens_the_page_and_its_cookie_opens_no_data(start):
+    board = start()
+    client = client_of(board)
+    del client.headers["authorization"]
+    assert client.get("/", params={"token": "é"}).status_code == 401 and not client.cookies
+    assert client.get("/", params={"token": TOKEN}).status_code == 200
+    assert [client.get(path).status_code for path in ("/", "/ward.js")] == [200, 200]
+    for path in ("/api/ward", "/%61pi/ward", "/api/alarms", "/api/stays/a"):
+        assert client.get(path).status_code == 401
+    assert TOKEN not in str(client.cookies)
+    with_no_token = TestClient(create_app(board, Access()), "http://localhost")
+    assert with_no_token.get("/api/ward", params={"token": ""}).status_code == 401
+
+
+def test_the_token_outlasts_a_restart_and_only_the_owner_can_read_the_state(start, state):
+    token = start().monitor.state.token()
+    assert len(token) >= 32 and start().monitor.state.token() == token
+    private = [state, state / "token", *state.glob("monitor.sqlite*")]
+    assert [path.name for path in private if path.stat().st_mode & 0o077] == []
 
 
 @pytest.mark.parametrize(

@@ -47,8 +47,11 @@ def test_a_kill_loses_nothing_and_doubles_no_alarm(run_dir, state, files, tmp_pa
     command = [sys.executable, "-m", "sepsismart", *options, "--interval", "0.5"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
-            address = re.search(r"http://127\.0\.0\.1:\d+", server.stderr.readline())[0]
+            link = r"(http://127\.0\.0\.1:\d+)/\?token=(\w+)"
+            address, token = re.search(link, server.stderr.readline()).groups()
             with httpx.Client(base_url=address, timeout=120, trust_env=False) as client:
+                assert client.get("/api/alarms").status_code == 401
+                client.headers["authorization"] = f"Bearer {token}"
                 for _ in range(600):
                     if client.get("/api/status").status_code == 200:
                         break

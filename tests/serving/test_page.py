@@ -10,9 +10,11 @@ from playwright.sync_api import expect
 from browsers import chromium
 from sepsismart.serving.access import Access
 from sepsismart.serving.app import create_app
+from sepsismart.serving.views import NewAcknowledgement
 from serving.wards import NOON, observed, risk_is_heart_rate
 
 MARKUP = "<img src=x>"
+TOKEN = "made-up-token-for-tests"
 
 
 @pytest.fixture
@@ -28,7 +30,8 @@ def page(unavailable):
 @pytest.fixture
 def served(start):
     board = start()
-    server = uvicorn.Server(uvicorn.Config(create_app(board, Access()), log_level="warning"))
+    app = create_app(board, Access(token=TOKEN))
+    server = uvicorn.Server(uvicorn.Config(app, log_level="warning"))
     with socket.create_server(("127.0.0.1", 0)) as listener:
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
@@ -54,7 +57,7 @@ def test_a_round_of_the_ward(page, served, files):
     page.on("request", lambda request: requests.append(request.url))
     page.on("pageerror", errors.append)
     page.on("console", lambda message: message.type == "error" and errors.append(message.text))
-    page.goto(address)
+    page.goto(f"{address}?token={TOKEN}")
 
     expect(page.locator("#notice")).to_contain_text("For research only")
     expect(page.locator(".bed > b")).to_contain_text([f"Bed {MARKUP}", "Bed 3", "Bed 1"])
@@ -91,3 +94,83 @@ def test_a_round_of_the_ward(page, served, files):
     server.should_exit = True
     expect(page.locator("#fault")).to_contain_text("The monitor does not answer")
     expect(page.locator(".risk")).to_have_text(["Stalerisk unknown"] * 4)
+
+
+@pytest.fixture
+def two_alarms(page, served, files):
+    """Beds 1 and 4 have an open alarm, and the page shows bed 1."""
+    board, _, address = served
+    for name, bed, rate in [("a", "1", 150), ("d", "4", 130)]:
+        files.admit(name, NOON - 70, bed=bed)
+        files.chart(name, NOON - 20, heart_rate=rate)
+    risk_is_heart_rate(board.monitor).cycle()
+    page.goto(f"{address}?token={TOKEN}")
+    expect(page.locator("h2")).to_have_text("Bed 1")
+    page.get_by_label("Your name").fill("Bo")
+    return board
+
+
+def notes(board):
+    """Each stay's acknowledgements, in the order given."""
+    return {
+        alarm.stay_id: [
+            (seen.name, seen.note)
+            for seen in (alarm.acknowledgement, *alarm.later_acknowledgements)
+            if seen
+        ]
+        for alarm in board.alarms(0, 9)
+    }
+
+
+def test_on_a_slow_link_no_note_goes_to_the_bed_shown_before(page, two_alarms):
+    assert TOKEN not in page.url
+    page.reload()
+    page.get_by_label("Your name").fill("Bo")
+    page.get_by_label("Note").fill("About bed 1")
+    held = []
+    page.route("**/api/stays/d", lambda route: held.append(route))
+    page.locator(".bed", has_text="Bed 4").click()
+    expect(page.locator("#patient")).to_have_text(
+        "Bed 4 Loading…", use_inner_text=True, timeout=5000
+    )
+    expect(page.locator("#acknowledge")).to_be_hidden()
+    page.evaluate("document.forms[0].requestSubmit()")
+
+    page.unroute("**/api/stays/d")
+    expect(page.get_by_role("button", name="Acknowledge for Bed 4")).to_be_visible()
+    expect(page.get_by_label("Note")).to_have_value("")
+    page.get_by_label("Note").fill("About bed 4")
+    page.get_by_role("button").click()
+    expect(page.locator("#history")).to_contain_text("About bed 4")
+    assert notes(two_alarms) == {"a": [], "d": [("Bo", "About bed 4")]}
+    page.locator(".bed", has_text="Bed 1").click()
+    expect(page.get_by_label("Note")).to_have_value("About bed 1")
+
+
+def test_a_second_nurses_note_is_kept(page, two_alarms):
+    page.get_by_label("Note").fill("Cultures sent")
+    [alarm_id] = two_alarms.patient("a").open_alarms
+    two_alarms.acknowledge(alarm_id, NewAcknowledgement(name="Ana", note="Seen"))
+    expect(page.locator("#open-alarms")).to_contain_text("Ana has acknowledged")
+    page.get_by_role("button").click()
+    expect(page.locator("#saved")).to_have_text("Your acknowledgement is saved, after that of Ana.")
+    expect(page.locator("#history span")).to_contain_text(["Ana", "Cultures sent"])
+    assert notes(two_alarms) == {"a": [("Ana", "Seen"), ("Bo", "Cultures sent")], "d": []}
+
+
+def test_a_note_that_was_not_stored_is_named_on_whichever_bed_is_shown(page, two_alarms):
+    held = []
+    page.route("**/acknowledgement", lambda route: held.append(route))
+    page.get_by_label("Note").fill("Doctor called")
+    page.get_by_role("button").click()
+    expect(page.get_by_role("button")).to_be_disabled()
+    page.locator(".bed", has_text="Bed 4").click()
+    expect(page.get_by_role("button", name="Acknowledge for Bed 4")).to_be_enabled()
+    held[0].abort()
+    expect(page.locator("#unsaved")).to_contain_text("Bed 1: the monitor did not confirm")
+
+    page.unroute("**/acknowledgement")
+    page.locator("#unsaved a").click()
+    page.get_by_role("button", name="Acknowledge for Bed 1").click()
+    expect(page.locator("#unsaved")).to_be_empty()
+    assert notes(two_alarms) == {"a": [("Bo", "Doctor called")], "d": []}

@@ -96,7 +96,7 @@ def score(run_dir: Path, warehouse: Path, **choices: Any) -> None:
     "--host",
     default="127.0.0.1",
     show_default=True,
-    help="Any address but loopback needs a token in SEPSISMART_TOKEN.",
+    help="Any address but loopback needs a token of your own in SEPSISMART_TOKEN.",
 )
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
 @click.option("--allow-host", multiple=True, metavar="NAME", help="A host name that visitors use.")

@@ -1,6 +1,7 @@
-"""Who may reach the monitor. By default: this machine alone, under its own names."""
+"""Who may reach the monitor. By default: whoever has its token, on this machine."""
 
 import base64
+import hashlib
 import ipaddress
 import secrets
 from dataclasses import dataclass, field
@@ -13,6 +14,11 @@ from sepsismart.errors import SepsismartError
 TOKEN_VARIABLE = "SEPSISMART_TOKEN"
 _SHORTEST_TOKEN = 16
 _LARGEST_BODY = 16_000
+_NO_TOKEN = (
+    "Open the link that `sepsismart serve` printed, or give its token as a bearer token or as the "
+    "password."
+)
+_COOKIE_SECONDS = 365 * 86_400
 HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
@@ -33,7 +39,10 @@ def is_loopback(host: str) -> bool:
 
 @dataclass(frozen=True)
 class Access:
-    """`names` are further host names under which the monitor is reached, as through a proxy."""
+    """`names` are further host names under which the monitor is reached, as through a proxy.
+
+    Until it has a `token`, nobody is admitted.
+    """
 
     host: str = "127.0.0.1"
     names: tuple[str, ...] = ()
@@ -58,9 +67,9 @@ class Access:
         # Under any other name, a web page could point its own domain here and read the answers.
         if not is_loopback(name) and name not in map(str.lower, (self.host, *self.names)):
             return _refuse(400, "This host name is not served. Add it with --allow-host.")
-        if self.token and not secrets.compare_digest(_given_token(request), self.token.encode()):
+        if not self._admits(request):
             challenge = {"WWW-Authenticate": 'Basic realm="sepsismart"'}
-            return _refuse(401, "Give the token as a bearer token or as the password.", challenge)
+            return _refuse(401, _NO_TOKEN, challenge)
         if request.method not in ("GET", "HEAD"):
             # Browsers send JSON to another site only if it agrees, which this one never does.
             if request.headers.get("content-type", "").partition(";")[0] != "application/json":
@@ -74,8 +83,28 @@ class Access:
                 return _refuse(413, f"The request is over {_LARGEST_BODY:,} bytes.")
         return None
 
+    def remember(self, request: Request, response: Response) -> None:
+        """Lets a browser that came by the link load the page again without it."""
+        if "token" in request.query_params:
+            response.set_cookie(self._cookie, "1", _COOKIE_SECONDS, httponly=True, samesite="lax")
+
+    @property
+    def _cookie(self) -> str:
+        return f"ward-{hashlib.sha256(f'page:{self.token}'.encode()).hexdigest()[:32]}"
+
+    def _admits(self, request: Request) -> bool:
+        if not self.token:
+            return False
+        # A browser sends a cookie to every port of a host, and so to other users' servers. Ours
+        # therefore opens only the page's own files, and the page sends the token for the data.
+        if self._cookie in request.cookies and not request.scope["path"].startswith("/api/"):
+            return True
+        return secrets.compare_digest(_given_token(request), self.token.encode())
+
 
 def _given_token(request: Request) -> bytes:
+    if "token" in request.query_params:
+        return request.query_params["token"].encode()
     scheme, _, credentials = request.headers.get("authorization", "").partition(" ")
     if scheme.lower() != "basic":
         return credentials.encode() if scheme.lower() == "bearer" else b""

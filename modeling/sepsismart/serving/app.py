@@ -25,11 +25,15 @@ def create_app(board: Board, access: Access) -> FastAPI:
         version=version("sepsismart"),
         docs_url=None,
         redoc_url=None,
+        # The machine's OpenTelemetry settings would otherwise export addresses that name stays.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
 
     @app.middleware("http")
     async def guard(request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
-        response = access.refusal(request) or await answer(request)
+        if (response := access.refusal(request)) is None:
+            response = await answer(request)
+            access.remember(request, response)
         response.headers.update(HEADERS)
         return response
 
@@ -63,7 +67,7 @@ def create_app(board: Board, access: Access) -> FastAPI:
     def acknowledge(
         alarm_id: Annotated[int, fastapi.Path(ge=0, lt=2**63)], given: views.NewAcknowledgement
     ) -> views.Alarm:
-        """Records who saw an alarm. The first acknowledgement stands, and is the one returned."""
+        """Records who saw an alarm. The first acknowledgement stands, and later ones are kept."""
         if (alarm := board.acknowledge(alarm_id, given)) is None:
             raise HTTPException(404, "There is no such alarm.")
         return alarm

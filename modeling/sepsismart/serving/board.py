@@ -20,12 +20,11 @@ from sepsismart.studies.alarms import ALARM_RULES
 _OVERDUE_MINUTES = 65
 _ORDER = ["alarm", "stale", "waiting", "below_threshold"]
 _ALARMS = """
-    select
-        alarms.*, predictions.minute, probability,
-        name, note, acknowledgements.minute as seen, at_utc
-    from alarms
-    inner join predictions using (stay_id, hour)
-    left join acknowledgements using (alarm_id)
+    select alarms.*, minute, probability from alarms inner join predictions using (stay_id, hour)
+"""
+_OPEN_ALARMS = """
+    select alarm_id from alarms
+    where stay_id = ? and alarm_id not in (select alarm_id from acknowledgements) order by hour
 """
 
 
@@ -63,13 +62,13 @@ class Board:
                 **dict(self._bed(db, stay, self._status(db))),
                 unused=json.loads(stay["unused"]),
                 predictions=[self._prediction(row) for row in rows],
-                alarms=[_alarm(row) for row in alarms],
+                alarms=[_alarm(db, row) for row in alarms],
             )
 
     def alarms(self, after: int, limit: int) -> list[views.Alarm]:
         query = f"{_ALARMS} where alarm_id > ? order by alarm_id limit ?"
         with self.monitor.state.transaction(write=False) as db:
-            return [_alarm(row) for row in db.execute(query, [after, limit])]
+            return [_alarm(db, row) for row in db.execute(query, [after, limit])]
 
     def refused_rows(self, limit: int) -> list[views.RefusedRow]:
         query = "select * from refused_rows order by minute desc, rowid desc limit ?"
@@ -77,7 +76,7 @@ class Board:
             return [views.RefusedRow(**row) for row in db.execute(query, [limit])]
 
     def acknowledge(self, alarm_id: int, given: views.NewAcknowledgement) -> views.Alarm | None:
-        """The first acknowledgement stands, so repeating the request changes nothing."""
+        """Repeating a request changes nothing, so a page may try again."""
         at = datetime.now(UTC).isoformat(timespec="seconds")
         with self.monitor.state.transaction() as db:
             db.execute(
@@ -86,7 +85,7 @@ class Board:
                 [given.name, given.note, self._now(db), at, alarm_id],
             )
             row = db.execute(f"{_ALARMS} where alarm_id = ?", [alarm_id]).fetchone()
-        return row and _alarm(row)
+            return row and _alarm(db, row)
 
     def _now(self, db: sqlite3.Connection) -> int:
         if self.clock is None:
@@ -122,9 +121,6 @@ class Board:
         last = db.execute(query, [stay_id]).fetchone()
         latest = json.loads(stay["latest"] or "null")
         state, explanation = _judge(stay, last, latest, status)
-        unseen = db.execute(
-            f"{_ALARMS} where stay_id = ? and name is null order by hour", [stay_id]
-        )
         age = details.get("age_years")
         return views.Bed(
             stay_id=stay_id,
@@ -135,7 +131,7 @@ class Board:
             explanation=explanation,
             risk=None if explanation else last["probability"],
             hour=last and last["hour"],
-            open_alarms=[alarm["alarm_id"] for alarm in unseen],
+            open_alarms=[alarm_id for (alarm_id,) in db.execute(_OPEN_ALARMS, [stay_id])],
             latest=latest,
         )
 
@@ -186,8 +182,8 @@ def _judge(
     return "alarm" if last["alarm"] else "below_threshold", None
 
 
-def _alarm(row: sqlite3.Row) -> views.Alarm:
-    seen = None
-    if row["name"] is not None:
-        seen = views.Acknowledgement(**dict(row) | {"minute": row["seen"]})
-    return views.Alarm(**row, acknowledgement=seen)
+def _alarm(db: sqlite3.Connection, row: sqlite3.Row) -> views.Alarm:
+    query = "select * from acknowledgements where alarm_id = ? order by rowid"
+    seen = [views.Acknowledgement(**given) for given in db.execute(query, [row["alarm_id"]])]
+    first = seen[0] if seen else None
+    return views.Alarm(**row, acknowledgement=first, later_acknowledgements=seen[1:])

@@ -75,12 +75,14 @@ create table alarms (
     unique (stay_id, hour)
 );
 
+-- An alarm's first row closes it.
 create table acknowledgements (
-    alarm_id integer primary key references alarms,
+    alarm_id integer not null references alarms,
     name text not null,
     note text not null,
     minute integer not null,
-    at_utc text not null
+    at_utc text not null,
+    unique (alarm_id, name, note)
 );
 
 create trigger predictions_are_final before update on predictions

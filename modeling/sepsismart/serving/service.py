@@ -8,7 +8,7 @@ import ssl
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -145,6 +145,10 @@ def serve(settings: Settings, access: Access, port: int, certificate: Path | Non
     log.setLevel(logging.INFO)
     _check_certificate(certificate)
     with _listen(access.host, port) as listener, open_board(settings) as board:
+        query = ""
+        if not access.token:  # A token that the user chose is theirs to hand out, and is not shown.
+            access = replace(access, token=board.monitor.state.token())
+            query = f"?token={access.token}"
         # The access log would name stays.
         config = uvicorn.Config(
             create_app(board, access),
@@ -155,7 +159,8 @@ def serve(settings: Settings, access: Access, port: int, certificate: Path | Non
         )
         host = f"[{access.host}]" if ":" in access.host else access.host
         address = f"http{'s' * bool(certificate)}://{host}:{listener.getsockname()[1]}/"
-        log.info("The ward is at %s and its state in %s", address, board.monitor.state.folder)
+        folder = board.monitor.state.folder
+        log.info("The ward is at %s%s and its state in %s", address, query, folder)
         if not certificate and not is_loopback(access.host):
             log.warning("Without --certificate, the token and the page travel unencrypted.")
         stop = threading.Event()

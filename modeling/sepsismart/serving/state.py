@@ -1,5 +1,6 @@
 """The monitor's folder, and the SQLite file in it that keeps everything across restarts."""
 
+import secrets
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -11,11 +12,6 @@ from filelock import FileLock, Timeout
 from sepsismart.errors import SepsismartError
 
 FORMAT_VERSION = 2
-# Each script brings a state of the format before it up to its own.
-_MIGRATIONS = {
-    # Format 1 checked only the end of a file. Reading each again finds what that missed.
-    2: "delete from cursors where json_type(value) = 'object'",
-}
 _APPLICATION_ID = 0x53455053
 _SCHEMA = Path(__file__).with_name("schema.sql")
 
@@ -45,13 +41,22 @@ class State:
         self._anchor.close()
         self._lock.release()
 
+    def token(self) -> str:
+        """Made once, so that open pages and the printed link outlast a restart."""
+        file = self.folder / "token"
+        file.touch(0o600)
+        if not file.read_text().strip():
+            file.write_text(secrets.token_hex(24))
+        return file.read_text().strip()
+
     def _claim_folder(self) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
         if not self.file.exists() and any(self.folder.iterdir()):
             raise SepsismartError("it holds other files")
         # It holds patient data: it is the owner's alone, and never enters a repository.
         self.folder.chmod(0o700)
-        self.file.touch()
+        self.file.touch(0o600)
+        self.file.chmod(0o600)
         (self.folder / ".gitignore").write_text("*\n")
 
     def _prepare(self, identity: dict[str, str]) -> None:
@@ -76,8 +81,8 @@ class State:
                 if setting(db, name) != value:
                     raise SepsismartError(f"it belongs to another {name}")
             for version in range(found + 1, FORMAT_VERSION + 1):
-                script = _MIGRATIONS[version]
-                db.executescript(f"begin; {script}; pragma user_version = {version}; commit;")
+                script = _SCHEMA.with_name(f"migration_{version}.sql").read_text(encoding="utf-8")
+                db.executescript(f"begin;\n{script} pragma user_version = {version}; commit;")
 
     @contextmanager
     def transaction(self, write: bool = True) -> Iterator[sqlite3.Connection]:

@@ -59,7 +59,8 @@ class Alarm(BaseModel):
     hour: int
     minute: int
     probability: float
-    acknowledgement: Acknowledgement | None
+    acknowledgement: Acknowledgement | None = Field(description="The first, which closed the alarm")
+    later_acknowledgements: list[Acknowledgement]
 
 
 class Bed(BaseModel):

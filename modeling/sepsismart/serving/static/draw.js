@@ -11,6 +11,10 @@ export function make(tag, attributes = {}, ...children) {
   return node;
 }
 
+export const count = (n, noun) => `${n} ${noun}${n === 1 ? "" : "s"}`;
+export const title = (bed) => (bed.bed ? `Bed ${bed.bed}` : `Stay ${bed.stay_id}`);
+export const linkTo = (bed) => `#${new URLSearchParams({ stay: bed.stay_id })}`;
+
 export function percent(risk) {
   if (risk < 0.001) return "<0.1%";
   return `${(100 * risk).toFixed(risk < 0.1 ? 1 : 0)}%`;

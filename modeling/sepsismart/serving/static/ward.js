@@ -1,8 +1,10 @@
-import { effectBar, make, percent, riskTrace, sparkline } from "./draw.js";
+import { Unauthorised, api } from "./api.js";
+import { count, effectBar, linkTo, make, percent, riskTrace, sparkline, title } from "./draw.js";
+import { afterAcknowledging, drawForm, isFormOpen } from "./form.js";
 
 const POLL_MS = 2000;
-const TIMEOUT_MS = 10000;
 const SILENT = "The monitor does not answer.";
+const LOCKED = "The monitor refuses this page's token. Open the link that it printed.";
 const ONSET_ONLY = "This is the risk of an onset. A low one says nothing about a patient who already has sepsis.";
 const CONCEPTS = {
   heart_rate: ["Heart rate", "/min", "HR"],
@@ -25,25 +27,15 @@ const SOFA_PARTS = {
 };
 
 const $ = (selector) => document.querySelector(selector);
-const form = $("#acknowledge");
 let ward = null;
 let patient = null;
+let unknownStay = null;
 let refused = [];
 let newestRequest = 0;
 
-const count = (n, noun) => `${n} ${noun}${n === 1 ? "" : "s"}`;
 const rounded = (value) => +value.toPrecision(Math.abs(value) < 1000 ? 3 : 6);
-const title = (bed) => (bed.bed ? `Bed ${bed.bed}` : `Stay ${bed.stay_id}`);
 const chosenStay = () => new URLSearchParams(location.hash.slice(1)).get("stay");
 const hoursIn = (bed) => (ward.status.minute - bed.start_minute) / 60;
-
-async function api(path, body) {
-  const post = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
-  const response = await fetch(`api/${path}`, { ...post, signal: AbortSignal.timeout(TIMEOUT_MS) });
-  if (response.status === 404 && !body) return null;
-  if (!response.ok) throw new Error(`The monitor answered ${response.status}.`);
-  return response.json();
-}
 
 function time(minute) {
   const first = ward.status.replay_first_minute;
@@ -87,8 +79,8 @@ function bedRow(bed) {
     "a",
     {
       class: `bed ${bed.state}${isUnseen ? " unseen" : ""}`,
-      href: `#${new URLSearchParams({ stay: bed.stay_id })}`,
-      "aria-current": bed.stay_id === patient?.stay_id,
+      href: linkTo(bed),
+      "aria-current": bed.stay_id === (chosenStay() ?? patient?.stay_id),
     },
     make("b", {}, title(bed), isUnseen && make("span", { class: "badge" }, count(bed.open_alarms.length, "open alarm"))),
     make("small", {}, bed.explanation ?? vitals.join(" · ")),
@@ -161,23 +153,34 @@ function reasonsSection(last) {
   ];
 }
 
-function alarmRow({ hour, minute, probability, acknowledgement: seen }) {
-  const outcome = seen ? `Acknowledged by ${seen.name}, ${time(seen.minute)}. ${seen.note}` : "Not acknowledged.";
+function alarmRow({ hour, minute, probability, acknowledgement: first, later_acknowledgements: later }) {
+  const seen = (first ? [first, ...later] : []).map((by) => `Acknowledged by ${by.name}, ${time(by.minute)}. ${by.note}`);
   const cause = patient.predictions.find((p) => p.hour === hour).reasons?.find((reason) => reason.effect > 0);
   return make(
     "li",
     {},
     make("b", {}, `Hour ${hour}`),
-    ` (${time(minute)}), risk ${percent(probability)}. ${outcome}`,
+    ` (${time(minute)}), risk ${percent(probability)}.`,
+    (first ? seen : ["Not acknowledged."]).map((line) => make("span", {}, line)),
     cause && make("small", {}, `Raised most by: ${cause.description} (${valueOf(cause)})`),
   );
 }
 
+function drawAwaited(stay) {
+  const bed = ward.beds.find((each) => each.stay_id === stay) ?? { stay_id: stay };
+  const standing = stay === unknownStay ? "The monitor has no such stay." : "Loading…";
+  $("#headline").className = "";
+  fill($("#headline"), make("div", {}, make("h2", {}, title(bed)), make("p", { class: "muted" }, standing)));
+  fill($("#details"));
+}
+
 function drawPatient() {
-  document.body.classList.toggle("chosen", Boolean(patient && chosenStay()));
-  $("#patient").hidden = !patient;
-  if (!patient) return;
-  const { predictions, alarms, open_alarms: unseen } = patient;
+  const chosen = chosenStay();
+  document.body.classList.toggle("chosen", Boolean(chosen));
+  $("#patient").hidden = !patient && !chosen;
+  drawForm(patient);
+  if (!patient) return chosen && drawAwaited(chosen);
+  const { predictions, alarms } = patient;
   const facts = [
     patient.bed && `Stay ${patient.stay_id}`,
     patient.age_years && `${patient.age_years >= 90 ? "90+" : Math.floor(patient.age_years)} years`,
@@ -189,12 +192,6 @@ function drawPatient() {
   const about = [make("h2", {}, title(patient)), make("p", { class: "muted" }, facts.filter(Boolean).join(" · "))];
   $("#headline").className = patient.state;
   fill($("#headline"), make("div", {}, about, make("p", {}, standing)), riskOf(patient));
-
-  if (form.dataset.stay !== patient.stay_id) form.note.value = $("#acknowledge output").value = "";
-  form.dataset.stay = patient.stay_id;
-  form.hidden = !unseen.length;
-  const hours = alarms.filter((alarm) => unseen.includes(alarm.alarm_id)).map((alarm) => alarm.hour);
-  $("#open-alarms").textContent = `${count(hours.length, "open alarm")}, from hour ${hours.join(", ")}`;
 
   const [width, span] = [$("#details").clientWidth, patient.state === "left" ? 0 : hoursIn(patient)];
   const key = `Dashed: the alarm threshold, ${percent(ward.status.threshold)}. Shaded: no recent vital sign`;
@@ -219,14 +216,22 @@ function drawPatient() {
   );
 }
 
-function markSilent() {
+function markSilent(fault) {
   $("#fault").hidden = false;
-  $("#fault").textContent = SILENT;
+  $("#fault").textContent = fault;
   if (!ward) return;
-  Object.assign(ward.status, { is_current: false, fault: SILENT });
+  Object.assign(ward.status, { is_current: false, fault });
   for (const bed of [...ward.beds, patient]) {
-    if (bed) Object.assign(bed, { state: "stale", risk: null, explanation: SILENT });
+    if (bed) Object.assign(bed, { state: "stale", risk: null, explanation: fault });
   }
+}
+
+function draw() {
+  // On a slow link the last patient must leave the screen at the click, and not when the next has come.
+  if (chosenStay() && chosenStay() !== patient?.stay_id) patient = null;
+  if (!ward) return;
+  drawWard();
+  drawPatient();
 }
 
 async function refresh() {
@@ -234,7 +239,7 @@ async function refresh() {
   try {
     const next = await api("ward");
     // Once a patient is shown they stay, so that nobody acknowledges another's alarm by accident.
-    const shown = patient?.state === "left" ? null : patient?.stay_id;
+    const shown = patient?.state === "left" && !isFormOpen() ? null : patient?.stay_id;
     const stay = chosenStay() ?? shown ?? next.beds[0]?.stay_id;
     const answers = await Promise.all([
       stay ? api(`stays/${encodeURIComponent(stay)}`) : null,
@@ -242,33 +247,21 @@ async function refresh() {
     ]);
     if (request !== newestRequest) return;
     [ward, patient, refused] = [next, ...answers];
-  } catch {
+    unknownStay = patient ? null : stay;
+  } catch (error) {
     if (request !== newestRequest) return;
-    markSilent();
+    markSilent(error instanceof Unauthorised ? LOCKED : SILENT);
   }
-  if (ward) {
-    drawWard();
-    drawPatient();
-  }
+  draw();
 }
 
-form.addEventListener("submit", async (event) => {
-  event.preventDefault();
-  const given = { name: form.person.value, note: form.note.value };
-  try {
-    await Promise.all(patient.open_alarms.map((id) => api(`alarms/${id}/acknowledgement`, given)));
-    form.note.value = $("#acknowledge output").value = "";
-  } catch {
-    $("#acknowledge output").value = "The acknowledgement was not stored. Try again.";
-  }
-  await refresh();
-});
-
-addEventListener("hashchange", async () => {
-  await refresh();
+afterAcknowledging(refresh);
+addEventListener("hashchange", () => {
+  draw();
   if (!$("nav").offsetParent) scrollTo(0, 0);
+  refresh();
 });
-addEventListener("resize", () => ward && drawPatient());
+addEventListener("resize", draw);
 // A browser slows a hidden tab's timers, so what it shows on return may be old.
 document.addEventListener("visibilitychange", () => document.hidden || refresh());
 
