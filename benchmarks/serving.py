@@ -18,8 +18,8 @@ import httpx
 import polars as pl
 import psutil
 
-from sepsismart.serving.feed import wall_minute
-from sepsismart.serving.replay import FIRST_MINUTE, ReplayFeed
+from sepsismart.ward.feed import wall_minute
+from sepsismart.ward.replay import FIRST_MINUTE, ReplayFeed
 
 PAGE_POLL_SECONDS = 2
 

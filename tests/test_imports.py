@@ -21,7 +21,7 @@ LAYERS = [
     # The proof of no look-ahead builds a warehouse of its own.
     "quality.leakage dictionary studies",
     "scoring demo",
-    "serving",
+    "ward",
     "cli",
     "__main__",
 ]

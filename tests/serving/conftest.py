@@ -7,10 +7,10 @@ from unittest import mock
 import pytest
 from rich.console import Console
 
-from sepsismart.serving.features import compile_features
-from sepsismart.serving.folder import FolderFeed
-from sepsismart.serving.service import Settings, open_board
 from sepsismart.studies import run_study
+from sepsismart.ward.features import compile_features
+from sepsismart.ward.folder import FolderFeed
+from sepsismart.ward.service import Settings, open_board
 from sepsismart.warehouse.project import Project
 from serving.wards import NOON, Clock, Files, Reader
 

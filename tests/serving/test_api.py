@@ -6,9 +6,9 @@ from fastapi.testclient import TestClient
 
 from sepsismart.cli import main
 from sepsismart.errors import SepsismartError
-from sepsismart.serving import service
-from sepsismart.serving.access import Access
-from sepsismart.serving.app import create_app
+from sepsismart.ward import service
+from sepsismart.ward.access import Access
+from sepsismart.ward.app import create_app
 from serving.wards import NOON, risk_is_heart_rate
 
 TOKEN = "made-up-token-for-tests"

@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 import polars as pl
 import pytest
 
-from sepsismart.serving import bookmark, folder
-from sepsismart.serving.feed import FeedAway
+from sepsismart.ward import bookmark, folder
+from sepsismart.ward.feed import FeedAway
 from serving.wards import NOON, observed, stored
 
 HEADER = "encounter_id,event_minute,code,value\n"

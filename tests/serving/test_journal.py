@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from sepsismart.errors import SepsismartError
-from sepsismart.serving.state import State
+from sepsismart.ward.state import State
 from serving.wards import NOON, observed
 
 DRAWN = NOON - 100

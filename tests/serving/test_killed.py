@@ -10,14 +10,14 @@ import time
 
 import httpx
 
-from sepsismart.serving.feed import wall_minute
+from sepsismart.ward.feed import wall_minute
 from serving.wards import observed
 
 # Dies inside the transaction that stores the predictions, once the first stay's are written.
 KILLED_WHILE_SAVING = """
 import os, signal
 from sepsismart.cli import main
-from sepsismart.serving.stay import Stay
+from sepsismart.ward.stay import Stay
 
 def save_and_die(stay, db, save=Stay.save):
     save(stay, db)

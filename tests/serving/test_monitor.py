@@ -11,8 +11,8 @@ import pytest
 import yaml
 
 from sepsismart.errors import SepsismartError
-from sepsismart.serving import service
-from sepsismart.serving.service import Settings, open_board
+from sepsismart.ward import service
+from sepsismart.ward.service import Settings, open_board
 from serving.wards import NOON, observed, risk_is_heart_rate, stored
 
 START = NOON - 190

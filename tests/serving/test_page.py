@@ -8,9 +8,9 @@ import uvicorn
 from playwright.sync_api import expect
 
 from browsers import chromium
-from sepsismart.serving.access import Access
-from sepsismart.serving.app import create_app
-from sepsismart.serving.views import NewAcknowledgement
+from sepsismart.ward.access import Access
+from sepsismart.ward.app import create_app
+from sepsismart.ward.views import NewAcknowledgement
 from serving.wards import NOON, observed, risk_is_heart_rate
 
 MARKUP = "<img src=x>"

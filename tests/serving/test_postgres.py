@@ -12,8 +12,8 @@ import psycopg
 import pytest
 
 from sepsismart.errors import SepsismartError
-from sepsismart.serving.feed import FeedAway
-from sepsismart.serving.postgres import PostgresFeed
+from sepsismart.ward.feed import FeedAway
+from sepsismart.ward.postgres import PostgresFeed
 from serving.wards import NOON, Reader, risk_is_heart_rate, stored
 
 PASSWORD = "made-up-for-this-test"

@@ -13,8 +13,8 @@ from click.testing import CliRunner
 from sepsismart.cli import main
 from sepsismart.errors import SepsismartError
 from sepsismart.scoring import batch, score
-from sepsismart.serving.service import Settings, open_board
 from sepsismart.studies import load_final
+from sepsismart.ward.service import Settings, open_board
 
 KEYS = ["source", "stay_id", "hour"]
 

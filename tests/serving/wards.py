@@ -2,8 +2,8 @@
 
 import csv
 
-from sepsismart.serving import journal
-from sepsismart.serving.state import State
+from sepsismart.ward import journal
+from sepsismart.ward.state import State
 
 NOON = 29_453_040  # 2025-12-31 12:00 UTC, in minutes since 1970
 

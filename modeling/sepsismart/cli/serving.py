@@ -112,7 +112,7 @@ def serve(
     **choices: Any,
 ) -> None:
     """Score a ward every hour, and show it on a local page."""
-    from sepsismart.serving.access import TOKEN_VARIABLE, Access
+    from sepsismart.ward.access import TOKEN_VARIABLE, Access
 
     context = click.get_current_context()
     given = {
@@ -125,7 +125,7 @@ def serve(
     choices["replay"] = warehouse or choices["replay"]
     access = Access(host, allow_host, os.environ.get(TOKEN_VARIABLE))
 
-    from sepsismart.serving import service
+    from sepsismart.ward import service
 
     service.serve(service.Settings(**choices), access, port, certificate)
 

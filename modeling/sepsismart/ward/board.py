@@ -8,13 +8,13 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any
 
-from sepsismart.serving import views
-from sepsismart.serving.feed import Clock
-from sepsismart.serving.monitor import Monitor
-from sepsismart.serving.replay import FIRST_MINUTE
-from sepsismart.serving.state import setting
-from sepsismart.serving.stay import last_vital_minute
 from sepsismart.studies.alarms import ALARM_RULES
+from sepsismart.ward import views
+from sepsismart.ward.feed import Clock
+from sepsismart.ward.monitor import Monitor
+from sepsismart.ward.replay import FIRST_MINUTE
+from sepsismart.ward.state import setting
+from sepsismart.ward.stay import last_vital_minute
 
 # The next hour's risk is due after 61 minutes.
 _OVERDUE_MINUTES = 65

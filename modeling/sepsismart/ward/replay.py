@@ -6,9 +6,9 @@ from pathlib import Path
 import polars as pl
 
 from sepsismart.errors import SepsismartError
-from sepsismart.serving.feed import Look, Position
-from sepsismart.serving.rows import typed_rows
 from sepsismart.store import Store
+from sepsismart.ward.feed import Look, Position
+from sepsismart.ward.rows import typed_rows
 
 # 1 January 2000. The page shows a replay's time as days from here, and never as a date.
 FIRST_MINUTE = 15_778_080

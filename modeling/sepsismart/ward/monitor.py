@@ -13,12 +13,12 @@ import polars as pl
 
 from sepsismart.errors import SepsismartError
 from sepsismart.scoring.model import KEYS, Model
-from sepsismart.serving import journal
-from sepsismart.serving.features import LiveFeatures
-from sepsismart.serving.feed import Feed, FeedAway
-from sepsismart.serving.pruning import prune
-from sepsismart.serving.state import State
-from sepsismart.serving.stay import (
+from sepsismart.ward import journal
+from sepsismart.ward.features import LiveFeatures
+from sepsismart.ward.feed import Feed, FeedAway
+from sepsismart.ward.pruning import prune
+from sepsismart.ward.state import State
+from sepsismart.ward.stay import (
     SHOWN_CONCEPTS,
     SOFA_PARTS,
     Prediction,
@@ -27,7 +27,7 @@ from sepsismart.serving.stay import (
     plain_number,
 )
 
-log = logging.getLogger("sepsismart.serving")
+log = logging.getLogger("sepsismart.ward")
 
 REASONS = 5
 _ENCOUNTERS_A_BUILD = 50

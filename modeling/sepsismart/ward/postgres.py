@@ -14,8 +14,8 @@ from psycopg.conninfo import conninfo_to_dict
 from sepsismart.engine import identifier
 from sepsismart.errors import SepsismartError
 from sepsismart.extract.header import match_columns
-from sepsismart.serving.feed import Clock, Cursor, FeedAway, Look, Position, wall_minute
-from sepsismart.serving.rows import TIME_COLUMN, contract, typed_rows
+from sepsismart.ward.feed import Clock, Cursor, FeedAway, Look, Position, wall_minute
+from sepsismart.ward.rows import TIME_COLUMN, contract, typed_rows
 
 _PART_MINUTES = 360
 _NUMBERS = ("int2", "int4", "int8", "numeric", "float4", "float8")

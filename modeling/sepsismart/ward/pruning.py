@@ -3,8 +3,8 @@
 import json
 import sqlite3
 
-from sepsismart.serving import journal
-from sepsismart.serving.state import setting
+from sepsismart.ward import journal
+from sepsismart.ward.state import setting
 
 _DAY = 1440
 _KEPT = "select encounter_id from stays where is_active or end_minute >= :cutoff"

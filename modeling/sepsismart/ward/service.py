@@ -20,16 +20,16 @@ from sepsismart import strict_yaml
 from sepsismart.errors import SepsismartError
 from sepsismart.extract.manifest import EVENTS
 from sepsismart.scoring.model import Model
-from sepsismart.serving.access import Access, is_loopback
-from sepsismart.serving.app import create_app
-from sepsismart.serving.board import Board
-from sepsismart.serving.features import LiveFeatures, compile_features
-from sepsismart.serving.feed import Clock, wall_minute
-from sepsismart.serving.folder import FolderFeed
-from sepsismart.serving.monitor import Monitor, log
-from sepsismart.serving.postgres import PostgresFeed
-from sepsismart.serving.replay import ReplayFeed
-from sepsismart.serving.state import State
+from sepsismart.ward.access import Access, is_loopback
+from sepsismart.ward.app import create_app
+from sepsismart.ward.board import Board
+from sepsismart.ward.features import LiveFeatures, compile_features
+from sepsismart.ward.feed import Clock, wall_minute
+from sepsismart.ward.folder import FolderFeed
+from sepsismart.ward.monitor import Monitor, log
+from sepsismart.ward.postgres import PostgresFeed
+from sepsismart.ward.replay import ReplayFeed
+from sepsismart.ward.state import State
 from sepsismart.warehouse.project import Project
 
 _AnyFeed = FolderFeed | PostgresFeed | ReplayFeed

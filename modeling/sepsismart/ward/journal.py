@@ -8,9 +8,9 @@ from typing import Any
 
 import polars as pl
 
-from sepsismart.serving.feed import Cursor, Look, Position, Row
-from sepsismart.serving.rows import TIME_COLUMN, contract
-from sepsismart.serving.state import setting
+from sepsismart.ward.feed import Cursor, Look, Position, Row
+from sepsismart.ward.rows import TIME_COLUMN, contract
+from sepsismart.ward.state import setting
 
 # After a longer gap between looks, the monitor cannot tell when a row came.
 _WATCHING_MINUTES = 2

@@ -10,7 +10,7 @@ from sepsismart import engine
 from sepsismart.engine import literal
 from sepsismart.extract import cells, manifest
 from sepsismart.extract.manifest import Column, Table
-from sepsismart.serving.feed import Row
+from sepsismart.ward.feed import Row
 
 _EVENT_ID = {"event_id": "text"}
 _OWN_COLUMNS: dict[str, dict[str, str]] = {

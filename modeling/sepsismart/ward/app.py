@@ -9,9 +9,9 @@ import fastapi
 from fastapi import FastAPI, HTTPException, Query, Request, Response
 from fastapi.staticfiles import StaticFiles
 
-from sepsismart.serving import views
-from sepsismart.serving.access import HEADERS, Access
-from sepsismart.serving.board import Board
+from sepsismart.ward import views
+from sepsismart.ward.access import HEADERS, Access
+from sepsismart.ward.board import Board
 
 _STATIC = Path(__file__).with_name("static")
 _Limit = Annotated[int, Query(ge=1, le=1000)]

@@ -12,9 +12,9 @@ import polars as pl
 
 from sepsismart.errors import SepsismartError
 from sepsismart.extract.header import MAX_LINE_BYTES, line_too_long, match_columns, read_header
-from sepsismart.serving.bookmark import Bookmark, checksum
-from sepsismart.serving.feed import Clock, Cursor, FeedAway, Look, Position, Row, wall_minute
-from sepsismart.serving.rows import TABLES, contract, typed_rows
+from sepsismart.ward.bookmark import Bookmark, checksum
+from sepsismart.ward.feed import Clock, Cursor, FeedAway, Look, Position, Row, wall_minute
+from sepsismart.ward.rows import TABLES, contract, typed_rows
 
 LOOK_BYTES = 8_000_000
 _PARQUET_ROWS = 200_000
