@@ -36,3 +36,8 @@
         {{ 'union all' if not loop.last }}
     {% endfor %}
 {% endmacro %}
+
+{# A file's own words for refusing a row may name a patient, and reasons appear on shared pages. #}
+{% macro rejected_by_source(rejection) -%}
+    case when {{ rejection }} is not null then 'rejected by the source' end
+{%- endmacro %}

@@ -127,7 +127,7 @@ DAMAGED = {
         {"labs.csv": CLEAN, "labs.csv.gz": LONG_GZIP},
         "the same table, and may differ",
     ),
-    "not a number": ({"labs.csv": CLEAN + "8,,high,\n"}, "row 3 .* column value: 'high'"),
+    "not a number": ({"labs.csv": CLEAN + "8,,high,\n"}, "row 3 .* column value: the text is not"),
     "infinite": ({"labs.csv": CLEAN + "8,,inf,\n"}, "column value: 'inf'"),
     "thousands or decimals": ({"labs.csv": CLEAN + '8,,"1,234",\n'}, "column value: '1,234'"),
     "day or month first": ({"labs.csv": CLEAN + "8,01/02/30,,\n"}, "charttime.*timestamp_format"),
@@ -153,6 +153,13 @@ def test_an_error_does_not_quote_the_patient_s_row(read):
     assert "998877" not in str(error.value)
 
 
+@pytest.mark.parametrize("text", ["Smith", "call Ann", "555-123-4567", "MRN 998877"])
+def test_an_error_does_not_quote_free_text(read, text):
+    with pytest.raises(SepsismartError, match=r"row 3.*column value") as error:
+        read({"labs.csv": CLEAN + f"8,,{text},\n"}, COLUMNS)
+    assert text not in str(error.value)
+
+
 def test_a_checksum_applies_only_to_the_file_that_it_names(read):
     sums = f"{hashlib.sha256(CLEAN.encode()).hexdigest()} *hosp/labs.csv\n"
     plain = {"hosp/labs.csv": CLEAN, "SHA256SUMS.txt": sums}
@@ -169,7 +176,7 @@ def test_integers_and_booleans_are_never_rounded_or_guessed(read):
     assert rows.rows() == [(1, True), (2, False), (-3, True), (9007199254740993, False)]
     with pytest.raises(SepsismartError, match=r"'1\.5' is not a whole number"):
         read({"labs.csv": "n,flag\n1.5,1\n"}, columns)
-    with pytest.raises(SepsismartError, match="'0x1F' is not a whole number"):
+    with pytest.raises(SepsismartError, match="the text is not a whole number"):
         read({"labs.csv": "n,flag\n0x1F,1\n"}, columns)
     with pytest.raises(SepsismartError, match="'2' is not true or false"):
         read({"labs.csv": "n,flag\n1,2\n"}, columns)
@@ -222,7 +229,7 @@ def test_many_files_become_one_table_with_their_names(read):
 @pytest.mark.parametrize(
     ("second", "message"),
     [
-        ({"A/p2.psv": "HR|Age\n1|2\nfast|2\n"}, r"p2\.psv, line 3, column hr: 'fast'"),
+        ({"A/p2.psv": "HR|Age\n1|2\nfast|2\n"}, r"p2\.psv, line 3, column hr: the text"),
         ({"A/p2.psv": "HR|Age\n1|2\n1"}, r"p2\.psv, line 3: 1 fields"),
         ({"A/p2.psv": "HR\n1\n"}, r"p2\.psv has no column age"),
         ({"copy/A/p1.psv": "HR|Age\n80|70\n"}, "are the same record"),

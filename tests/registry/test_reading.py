@@ -159,12 +159,14 @@ def test_an_encoding_is_named_and_never_guessed(tmp_path, encoding):
         ("patient_id", "k1", "repeats row 2"),
         ("patient_id", "", "no id"),
         ("patient_id", "Total", "a summary"),
-        ("lactate_mmol_l", "4 stones", "unknown unit 'stones'"),
+        ("lactate_mmol_l", "4 stones", "an unknown unit"),
         ("lactate_mmol_l", "1.2.3", "is not a number"),
         ("sofa", "=1+1", "is not a number"),
         ("sofa", "8-9", "is not a number"),
         ("sofa", "inf", "is not a number"),
         ("sex", "2", "is not one of female, male"),
+        ("sex", "W", "'W' is not one of female, male. Correct it, or give the coding"),
+        ("sofa", "ask Ann Smith", "the text is not a number"),
         ("died", "maybe", "is not one of yes, no"),
         ("infection_site", "respiratry", "is not one of"),
         ("infection_site", "1", "is not one of"),
@@ -175,6 +177,18 @@ def test_a_doubtful_cell_is_named(tmp_path, header, text, cause):
     assert f"ksa.csv, row 3, column {header}: " in message
     assert cause in message
     assert "k1" not in message.lower().removeprefix(str(tmp_path).lower())
+
+
+def test_a_date_far_from_the_others_is_named_and_gives_no_period(tmp_path):
+    registry = read(KSA, save(tmp_path / "ksa.csv", patients(sepsis_date="2205-04-03")))
+    assert registry.tables["patients"]["date"].to_list() == ["2021-03-25", None, "2021-03-25"]
+    assert "row 3, column sepsis_date: a date in 2205" in registry.notices[0]
+
+
+def test_an_age_has_a_range_though_the_manifest_gives_none(tmp_path):
+    using = manifest(tmp_path, columns={"age": {"range": None}})
+    columns = read(using, save(tmp_path / "ksa.csv", patients())).tables["columns"]
+    assert columns.filter(role="age").select("low", "high").row(0) == (0, 125)
 
 
 def test_mixed_date_orders_are_refused(tmp_path):

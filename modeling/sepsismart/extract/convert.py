@@ -22,6 +22,7 @@ from sepsismart.extract.delimited import Block, Delimited, Report
 from sepsismart.extract.files import verify_gzip
 from sepsismart.extract.header import Header, is_gzip, match_columns, open_text, read_header
 from sepsismart.extract.manifest import Manifest, Table
+from sepsismart.registry.vocabulary import shown
 
 # One thread unpacks and one writes, and they cannot keep more than this many busy.
 _WORKERS = min(os.cpu_count() or 1, 6)
@@ -168,7 +169,7 @@ class Converter:
             file = scan.gathered[int(fault.texts[f"c{gather.FILE_NUMBER}"])]
             where = f"{file}, line {fault.texts[f'c{gather.LINE}']}"
         return SepsismartError(
-            f"{where}, column {self.table.headers[fault.column]}: {fault.value[:40]!r} is not "
+            f"{where}, column {self.table.headers[fault.column]}: {shown(fault.value)} is not "
             f"{cells.EXPECTED[self.table.columns[fault.column].type]}. "
             "Correct the cell, or empty it."
         )

@@ -47,6 +47,7 @@ class Extraction:
     feeds: list[tuple[str, str, str]] = field(default_factory=list)
     manifests: dict[str, str] = field(default_factory=dict)
     contents: dict[str, str] = field(default_factory=dict)
+    notices: list[str] = field(default_factory=list)
 
     @property
     def adapters(self) -> list[str]:
@@ -173,6 +174,9 @@ class _Writer:
         digest = SourceFolder(read.file.parent).digest(read.file)
         self.extraction.add_source(read.source, REGISTRY, manifest, read.file.parent)
         self.extraction.add_content(read.source, digest)
+        self.extraction.notices += read.notices
+        for notice in read.notices:
+            self.console.out(notice, highlight=False)
         for name, frame in read.tables.items():
             frame.write_parquet(part := self._next_part(REGISTRY, name))
             self.extraction.add_content(read.source, sha256(part))

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from datetime import date
 from functools import lru_cache
+from itertools import compress
 from typing import NamedTuple
 
 from sepsismart.errors import SepsismartError
@@ -15,7 +16,7 @@ from sepsismart.registry import dates, numbers, vocabulary
 from sepsismart.registry.files import Cell
 from sepsismart.registry.grid import Grid
 from sepsismart.registry.manifest import Column, Manifest
-from sepsismart.registry.vocabulary import fold, unit_key, word_key
+from sepsismart.registry.vocabulary import fold, shown, unit_key, word_key
 
 PROBLEMS_SHOWN = 10
 _SUMMARY_ROWS = {"total", "totals", "grand total", "sum", "mean", "average", "합계", "평균"}
@@ -39,6 +40,7 @@ class CellReader:
     def __init__(self, grid: Grid, manifest: Manifest) -> None:
         self.grid, self.manifest = grid, manifest
         self.problems: list[tuple[int, str]] = []
+        self.notices: list[str] = []
         self.marks = {
             name: numbers.decimal_marks(c for c in set(self._raw(name)) if isinstance(c, str))
             for name, column in manifest.columns.items()
@@ -53,6 +55,8 @@ class CellReader:
                 self._check_ids(name, values)
             elif column.kind == "text":
                 values = _one_spelling(values)
+            elif column.kind == "date":
+                values = self._without_strays(name, values)
             yield name, values
         if self.problems:
             lines = [line for _, line in sorted(self.problems)[:PROBLEMS_SHOWN]]
@@ -85,7 +89,7 @@ class CellReader:
             try:
                 return convert(cell, _text(unit))
             except ValueError as problem:
-                return f"{text[:40]!r} {problem}"
+                return f"{shown(text)} {problem}"
 
         raw = self._raw(name)
         units = self.grid.columns[column.unit_header] if column.unit_header else [None] * len(raw)
@@ -129,6 +133,17 @@ class CellReader:
         fits = [set(dates.readings(text)) for text in texts if fold(text) not in missing]
         return set(dates.ORDERS).intersection(*filter(None, fits))
 
+    def _without_strays(self, name: str, values: list[Value | None]) -> list[Value | None]:
+        strays = dates.strays([date.fromisoformat(v.text) for v in values if v and v.text])
+        is_stray = [bool(v and v.text and date.fromisoformat(v.text) in strays) for v in values]
+        if rows := [str(row) for row in compress(self.grid.row_numbers, is_stray)]:
+            years = ", ".join(sorted({str(day.year) for day in strays}))
+            self.notices.append(
+                f"{self.grid.path}, row {', '.join(rows[:10])}, column {self.manifest.header(name)}"
+                f": a date in {years} lies far from all the others, so it gives no period."
+            )
+        return [None if stray else value for value, stray in zip(values, is_stray, strict=True)]
+
     def _check_ids(self, name: str, ids: list[Value | None]) -> None:
         # An id is never shown: messages end up in logs and tickets.
         first_row: dict[str, int] = {}
@@ -159,7 +174,7 @@ def _number(cell: Cell, row_unit: str, column: Column, decimal: str | None) -> V
         if known := vocabulary.known_unit(column.concept, unit or ""):
             return Value(value, unit=known)
         units = ", ".join(vocabulary.concept_units()[column.concept])
-        cause = f"the unknown unit {unit[:20]!r}" if unit else "no unit"
+        cause = "an unknown unit" if unit else "no unit"
         raise ValueError(f"has {cause}. The units of {column.concept} are {units}")
     if unit and unit_key(unit) != unit_key(column.unit or ""):
         raise ValueError(f"is not a number{f' in {column.unit}' if column.unit else ''}")
@@ -192,8 +207,8 @@ def _level(text: str, column: Column, levels: dict[str, str]) -> Value:
         level = column.unlisted
     if level is None:
         raise ValueError(
-            f"is not one of {', '.join(dict.fromkeys(levels.values()))}. Correct it, or add the "
-            "spelling to the column's `levels` in a manifest"
+            f"is not one of {', '.join(dict.fromkeys(levels.values()))}. Correct it, or give the "
+            "coding as the column's `levels` in a manifest, as in `levels: {male: 1, female: 2}`"
         )
     return Value(float(level == "yes") if column.kind == "flag" else None, level)
 

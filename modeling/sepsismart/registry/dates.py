@@ -47,3 +47,16 @@ def _in_order(parts: tuple[str, ...], order: str) -> date | None:
         return None
     # 31.03.21 is not in 2031. Whole years may lie ahead, since de-identification shifts them.
     return None if len(year) < 4 and found > date.today() else found
+
+
+def strays(days: list[date]) -> set[date]:
+    """Slips such as 2205 for 2025: a few dates that lie over five years from the main run."""
+    runs: list[list[date]] = []
+    for day in sorted(days):
+        if not runs or (day - runs[-1][-1]).days > 5 * 365:
+            runs.append([])
+        runs[-1].append(day)
+    # Dates that were shifted to de-identify them have no main run.
+    if len(days) < 3 or max(map(len, runs)) < len(days) * 2 / 3:
+        return set()
+    return {day for run in runs if len(run) <= max(1, len(days) / 20) for day in run}

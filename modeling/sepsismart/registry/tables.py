@@ -9,10 +9,12 @@ import polars as pl
 from sepsismart.errors import SepsismartError
 from sepsismart.registry.cells import CellReader
 from sepsismart.registry.files import OptionNeeded, find_file
-from sepsismart.registry.grid import Grid, read_grid
+from sepsismart.registry.grid import read_grid
 from sepsismart.registry.manifest import MAX_COLUMNS, Manifest, load
 
 _TEXT, _INTEGER, _NUMBER, _FLAG = pl.String(), pl.Int64(), pl.Float64(), pl.Boolean()
+# 999 and -1 stand for an unknown age.
+_RANGES: dict[str | None, tuple[float, float]] = {"age": (0, 125)}
 _IDENTITY = ("stay_id", "patient_id", "site", "date")
 
 
@@ -70,6 +72,7 @@ class Registry:
     source: str
     file: Path
     tables: dict[str, pl.DataFrame]
+    notices: list[str]
 
     @property
     def raw_rows(self) -> dict[str, int]:
@@ -87,7 +90,8 @@ def read(manifest_path: Path, data: Path) -> Registry:
         raise SepsismartError(f"{error} Or {error.in_manifest}.") from None
     except OSError as error:
         raise SepsismartError(f"{data} cannot be read: {error.strerror or error}.") from None
-    frames = _patient_frames(grid, manifest) | {
+    reader = CellReader(grid, manifest)
+    frames = _patient_frames(reader) | {
         name: pl.DataFrame(rows, schema=SCHEMAS[name])
         for name, rows in _manifest_rows(manifest).items()
     }
@@ -95,16 +99,17 @@ def read(manifest_path: Path, data: Path) -> Registry:
         name: frames[name].with_columns(source=pl.lit(manifest.source)).select(*schema)
         for name, schema in SCHEMAS.items()
     }
-    return Registry(manifest.source, grid.path, tables)
+    return Registry(manifest.source, grid.path, tables, reader.notices)
 
 
-def _patient_frames(grid: Grid, manifest: Manifest) -> dict[str, pl.DataFrame]:
+def _patient_frames(reader: CellReader) -> dict[str, pl.DataFrame]:
+    grid, manifest = reader.grid, reader.manifest
     patients = pl.DataFrame({"row_id": grid.row_numbers}).with_columns(
         pl.lit(None, _TEXT).alias(role) for role in _IDENTITY
     )
     schema = {"value": _NUMBER, "value_text": _TEXT, "unit": _TEXT}
     cells = {}
-    for name, values in CellReader(grid, manifest).columns():
+    for name, values in reader.columns():
         parts = zip(*(value or (None, None, None) for value in values), strict=True)
         frame = pl.DataFrame(dict(zip(schema, parts, strict=True)), schema=schema)
         if (role := manifest.columns[name].role) in _IDENTITY:
@@ -126,7 +131,11 @@ def _manifest_rows(manifest: Manifest) -> dict[str, list[dict[str, Any]]]:
     columns = [
         column.model_dump(include=set(SCHEMAS["columns"]))
         | {"column_name": name}
-        | dict(zip(("low", "high"), column.range or (None, None), strict=True))
+        | dict(
+            zip(
+                ("low", "high"), column.range or _RANGES.get(column.role, (None, None)), strict=True
+            )
+        )
         | ({"unit": "flag", "low": 0.0, "high": 1.0} if column.kind != "number" else {})
         for name, column in manifest.columns.items()
     ]

@@ -75,3 +75,10 @@ def concept_units() -> dict[str, list[str]]:
 def known_unit(concept: str, typed: str) -> str | None:
     """The seed's spelling of a typed unit."""
     return next((u for u in concept_units()[concept] if unit_key(u) == unit_key(typed)), None)
+
+
+def shown(cell: str) -> str:
+    """A cell for a message: a small number, a date or a code. Other text may name a patient."""
+    number = r"[-+<>]?\d{1,4}([.,]\d{1,3}){0,2}"
+    date = r"\d{1,4}[-./]\d{1,2}[-./]\d{1,4}([ T][\d:.]{4,15})?"
+    return repr(cell) if re.fullmatch(rf"{number}|{date}|[ -~]{{1,3}}|\w", cell) else "the text"

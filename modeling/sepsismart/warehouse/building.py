@@ -85,7 +85,7 @@ def build(
             space.publish()
             if not select:
                 reuse.remember(space, recipe)
-    return Build(space.warehouse, findings)
+    return Build(space.warehouse, [*extraction.notices, *findings])
 
 
 def extract_for_dbt(

@@ -11,7 +11,7 @@ select
     'attributes' as origin,
     row_id,
     coalesce(
-        rejection,
+        {{ rejected_by_source('rejection') }},
         -- ICD-9 codes look like numbers, and `value` is their rank: there, 038.9 would be lost.
         case when lower(name) like 'icd%' and value_text is null then 'no code under value_text' end
     ) as rejection

@@ -11,5 +11,5 @@ select
     period,
     'encounters' as origin,
     row_id,
-    rejection
+    {{ rejected_by_source('rejection') }} as rejection
 from {{ extract('events', 'encounters') }}

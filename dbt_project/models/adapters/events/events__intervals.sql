@@ -19,7 +19,7 @@ select
     intervals.precision_minutes,
     'intervals' as origin,
     intervals.row_id,
-    intervals.rejection
+    {{ rejected_by_source('intervals.rejection') }} as rejection
 from {{ extract('events', 'intervals') }} as intervals
 left join {{ ref('events_codes') }} as codes
     on intervals.source = codes.source and lower(intervals.code) = codes.code

@@ -24,7 +24,7 @@ select
     observations.precision_minutes,
     'observations' as origin,
     observations.row_id,
-    observations.rejection
+    {{ rejected_by_source('observations.rejection') }} as rejection
 from observations
 left join {{ ref('events_codes') }} as codes
     on observations.source = codes.source and lower(observations.code) = codes.code

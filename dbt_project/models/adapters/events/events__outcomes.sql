@@ -15,5 +15,5 @@ select
     reported_label_minute,
     'outcomes' as origin,
     row_id,
-    rejection
+    {{ rejected_by_source('rejection') }} as rejection
 from {{ extract('events', 'outcomes') }}

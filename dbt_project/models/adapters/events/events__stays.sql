@@ -13,5 +13,5 @@ select
     care_unit,
     'stays' as origin,
     row_id,
-    rejection
+    {{ rejected_by_source('rejection') }} as rejection
 from {{ extract('events', 'stays') }}
