@@ -79,7 +79,7 @@ def write_warehouse(path, hours, revision=""):
         connection.execute(f"""
             create schema marts; create schema meta;
             create table meta.warehouse as select {FORMAT_VERSION} as format_version;
-            create table meta.sources as select 'made' as source, true as is_synthetic;
+            create table meta.sources as select distinct source, true as is_synthetic from made;
             create table meta.feeds (source text, feed text, scope text);
             create table marts.train_onset as from made;
             create table marts.features_hourly as from made;

@@ -174,12 +174,38 @@ def test_one_command_adapts_a_model_without_its_data(model_of_a, hours, tmp_path
     assert adapted.risk(target).mean() == pytest.approx(target["label"].mean(), abs=0.02)
 
 
+def test_adapt_knows_the_models_patients_under_another_name(model_of_a, hours, options, tmp_path):
+    copy = hours.filter(site="A").with_columns(source=pl.lit("copy"), site=pl.lit("Z"))
+    warehouse = write_warehouse(tmp_path / "copy.duckdb", copy)
+    with pytest.raises(SepsismartError, match="they hold the same stays"):
+        adapt_model(model_of_a, **options | {"warehouse": warehouse})
+
+
+@pytest.mark.parametrize("saved_with_its_sources", [True, False])
+def test_adapt_refuses_another_source_of_the_same_hospital(
+    model_of_a, hours, options, tmp_path, saved_with_its_sources
+):
+    start = shutil.copytree(model_of_a, tmp_path / "start")
+    model = json.loads((start / "final" / "model.json").read_text().replace('"made"', '"mimic3"'))
+    if not saved_with_its_sources:
+        del model["trained_on"]
+        spec = start / "study.yml"
+        spec.write_text(spec.read_text().replace("- made", "- mimic3"))
+    (start / "final" / "model.json").write_text(json.dumps(model))
+    later = hours.filter(site="B").with_columns(source=pl.lit("mimic4"))
+    warehouse = write_warehouse(tmp_path / "later.duckdb", later)
+    with pytest.raises(SepsismartError, match=r"learned from mimic3.*Beth Israel"):
+        adapt_model(start, **options | {"warehouse": warehouse})
+
+
 def test_adapt_refuses_with_the_cause(model_of_a, hours, options, tmp_path):
     changed = write_warehouse(tmp_path / "changed.duckdb", hours, revision="2")
     with pytest.raises(SepsismartError, match="mean something else there: news2"):
         adapt_model(model_of_a, **options | {"warehouse": changed})
     with pytest.raises(SepsismartError, match="the model to adapt"):
         adapt_model(model_of_a, **options | {"out": model_of_a})
+    with pytest.raises(SepsismartError, match=r"shares patients with made \(site A\)"):
+        adapt_model(model_of_a, **options)
     with pytest.raises(SepsismartError, match="no site 'C'"):
         adapt_model(model_of_a, sites=["C"], **options)
     with pytest.raises(SepsismartError, match="holds no saved model"):

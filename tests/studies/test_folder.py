@@ -29,7 +29,7 @@ def test_the_folder_holds_what_is_documented(whole_study):
         *("report.html", "metrics.json", "study.yml", "predictions.parquet"),
         *("final", "figures", "tables", "calculators"),
     }
-    columns = "source stay_id patient_id hour fold model label probability alarm"
+    columns = "source stay_id patient_id hour fold model label probability alarm score"
     assert held_out(whole_study).columns == columns.split()
     stamp = yaml.safe_load((whole_study / "study.yml").read_text(encoding="utf-8"))["provenance"]
     assert (stamp["format_version"], stamp["is_synthetic"]) == (1, True)

@@ -37,9 +37,7 @@ def test_metrics_come_from_the_held_out_predictions(whole_study):
     assert "baseline_sofa" in models
     for name, found in models.items():
         held = predictions(whole_study, name)
-        assert found["auroc"]["value"] == pytest.approx(
-            roc_auc_score(held["label"], held["probability"])
-        )
+        assert found["auroc"]["value"] == pytest.approx(roc_auc_score(held["label"], held["score"]))
         assert found["recall"]["value"] == pytest.approx(held.filter(label=1)["alarm"].mean())
 
 

@@ -36,7 +36,7 @@ def test_hou2020_is_the_cohort_of_rahman(hou):
     assert round(100 * is_male.mean(), 2) == 58.11
     dead = age[cohort.y == 1]
     assert (dead.mean(), dead.std(ddof=1)) == pytest.approx((68.72, 15.06), abs=0.006)
-    later = ("_los", "elixhauser", "sepsis_", "metastatic", "diabetes")
+    later = ("_los", "elixhauser", "sepsis_", "metastatic", "diabetes", "race")
     assert [name for name in cohort.features if any(part in name for part in later)] == []
 
 

@@ -16,7 +16,8 @@ from sepsismart.store import Store
 from sepsismart.studies.analyses import overview
 from sepsismart.studies.audits import AUDITS
 from sepsismart.studies.audits.ladder import Bench, Ladder, Rung
-from sepsismart.studies.cohort import BASELINE, Cohort, load_cohort
+from sepsismart.studies.baselines import BASELINE
+from sepsismart.studies.cohort import Cohort, load_cohort
 from sepsismart.studies.folder import read_json, working_in, write_json
 from sepsismart.studies.progress import following
 from sepsismart.studies.recipes import resolve_recipes

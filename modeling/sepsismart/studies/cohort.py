@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Any, Self
 
@@ -13,26 +12,43 @@ import polars as pl
 from sepsismart.engine import identifier
 from sepsismart.errors import SepsismartError
 from sepsismart.store import Store
+from sepsismart.studies.baselines import BASELINE, load_baselines
+from sepsismart.studies.columns import (
+    KEYS,
+    OUTCOMES,
+    REQUIRED,
+    Entry,
+    catalog_of,
+    choose_features,
+    is_race,
+    read_columns,
+)
 from sepsismart.studies.spec import Features, Spec, unknown
 
-KEYS = ["source", "stay_id", "patient_id", "hour"]
-BASELINE = "baseline_"
+RACE = "race:"
+NEVER_RECORDED = "never recorded"
 _COLUMNS_PER_QUERY = 48
 
 
 @dataclass
 class Cohort:
-    """`X` holds the `features` as float32, NaN where missing. `rows` holds every other column of
-    the training set, each stay's age, sex and `icu_hours`, a `patient` number that is unique
+    """`X` holds the `features` as float32, NaN where missing. `rows` holds the training set's keys
+    and outcomes, each stay's age, sex, race and `icu_hours`, a `patient` number that is unique
     across sources, and the baselines. Both are ordered by source, stay and hour."""
 
     rows: pl.DataFrame
     X: np.ndarray
     features: list[str]
-    catalog: dict[str, dict[str, Any]]
+    catalog: dict[str, Entry]
     # (a condition, how many stays failed it), and remarks for the report
     exclusions: list[tuple[str, int]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    # Why each column that the spec would have taken is no feature.
+    left_out: dict[str, str] = field(default_factory=dict)
+    # The baselines that rise with risk by definition.
+    rising: list[str] = field(default_factory=list)
+    # Pairs of sources whose rows show the same people, with the evidence.
+    copies: dict[frozenset[str], str] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.X)
@@ -96,31 +112,29 @@ def rows_of(store: Store, table: str, sources: list[str], schema: str = "marts")
     return store.sql(query, [sources])
 
 
-def sources_by_training_set(store: Store, names: list[str]) -> dict[str, list[str]]:
-    present = [t.removeprefix("marts.") for t in store.tables if t.startswith("marts.train_")]
-    if not set(names) & set(present):
-        raise unknown("training set", names[0], present)
-    query = "select distinct source from marts.{} order by source"
-    return {
-        n: store.sql(query.format(identifier(n)))["source"].to_list() for n in names if n in present
-    }
-
-
 def load_cohort(store: Store, spec: Spec) -> Cohort:
     (table,) = spec.training_set
     relation = f"marts.{identifier(table)}"
-    columns = store.columns(table)
-    catalog, known_later, others = _catalog(store, spec.sources, columns)
-    for name in [*named_features(spec), *spec.cohort.where]:
-        if name in known_later and name not in catalog:
+    columns = read_columns(store, table, spec.sources)
+    catalog, named = columns.features, named_features(spec)
+    for name in [*named, *spec.cohort.where]:
+        if name in columns.unusable:
             raise SepsismartError(
-                f"'{name}' cannot be a feature: it is not known until after the prediction time, "
-                "so a model that used it could not be used on a patient. Remove it from the spec."
+                f"'{name}' cannot be a feature: it is {columns.unusable[name]}. A model that used "
+                "it might not be usable on a patient. Remove it from the spec."
             )
     chosen = choose_features(spec.features, catalog)
     # Most of an hourly mart's columns are empty in any one source, and would fill the memory.
-    needed = {*recorded_features(store, spec, chosen), *named_features(spec)}
-    features = [name for name in chosen if name in needed]
+    unusable = [name for name in columns.names if name in columns.unusable and name not in OUTCOMES]
+    race = [name for name, entry in catalog.items() if is_race(entry)]
+    recorded = set(recorded_features(store, spec, list({*chosen, *unusable, *race})))
+    left_out = {name: NEVER_RECORDED for name in chosen if name not in recorded}
+    left_out |= {name: columns.unusable[name] for name in unusable if name in recorded}
+    race = [name for name in race if name in recorded]
+    if not spec.features.race:
+        left_out |= {name: "race or ethnicity" for name in race if name in chosen}
+    left_out = {name: why for name, why in left_out.items() if name not in named}
+    features = [name for name in chosen if name not in left_out]
 
     def select(expressions: list[str]) -> pl.DataFrame:
         return store.sql(
@@ -129,7 +143,9 @@ def load_cohort(store: Store, spec: Spec) -> Cohort:
             [spec.sources],
         )
 
-    rows = select([identifier(c) for c in columns if c not in catalog and c not in others])
+    kept = [name for name in columns.names if name in (*REQUIRED, *OUTCOMES)]
+    rows = select([*kept, *(f"{identifier(name)} as {identifier(RACE + name)}" for name in race)])
+    _require_sound_keys(rows, table)
     X = np.empty((rows.height, len(features)), dtype=np.float32)
     # A few columns at a time, so that an hourly training set is in memory only once.
     for start in range(0, len(features), _COLUMNS_PER_QUERY):
@@ -139,13 +155,12 @@ def load_cohort(store: Store, spec: Spec) -> Cohort:
     store.release_memory()
 
     stays = rows_of(store, "stays", spec.sources)
-    rows = _joined(rows, stays.select("source", "stay_id", "age_years", "sex", "icu_hours"))
+    facts = stays.select("source", "stay_id", "age_years", "sex", "icu_hours", "is_timed")
     patient = pl.struct("source", pl.coalesce("patient_id", "stay_id")).rank("dense") - 1
-    rows = rows.with_columns(pl.col("site", "period").cast(pl.String), patient=patient)
-    rows, notes = _with_baselines(store, spec, rows, columns, select)
-    if empty := [name for name in chosen if name not in needed]:
-        notes.append(describe_left_out("never recorded", empty))
-    cohort = Cohort(rows, X, features, catalog, notes=notes)
+    rows = _joined(rows, facts).with_columns(pl.col("site", "period").cast(str), patient=patient)
+    baselines = load_baselines(store, spec, rows, columns)
+    rows = rows.with_columns(baselines.values)
+    cohort = Cohort(rows, X, features, catalog, [], baselines.notes, left_out, baselines.rising)
     if sites := spec.cohort.sites:
         present = rows["site"].drop_nulls().unique().to_list()
         for site in set(sites) - set(present):
@@ -162,6 +177,16 @@ def load_cohort(store: Store, spec: Spec) -> Cohort:
     return cohort
 
 
+def _require_sound_keys(rows: pl.DataFrame, table: str) -> None:
+    if rows["hour"].has_nulls() or rows.select("source", "stay_id", "hour").is_duplicated().any():
+        raise SepsismartError(
+            f"{table} must have one row for each source, stay_id and hour, and the hour says when "
+            "the row is predicted. Some of its rows repeat one, or have no hour."
+        )
+    if not rows["label"].cast(pl.Float64, strict=False).is_in([0.0, 1.0]).fill_null(False).all():
+        raise SepsismartError(f"{table} has a label that is not 0 or 1. Leave those rows out.")
+
+
 def recorded_features(store: Store, spec: Spec, names: list[str]) -> list[str]:
     """Those of the training set's columns that hold any value in the spec's sources and sites."""
     if not names:
@@ -174,10 +199,6 @@ def recorded_features(store: Store, spec: Spec, names: list[str]) -> list[str]:
         [spec.sources, *filter(None, [spec.cohort.sites])],
     )
     return [name for name, count in zip(names, counts.row(0), strict=True) if count]
-
-
-def describe_left_out(reason: str, names: list[str]) -> str:
-    return f"Columns left out as {reason}: {', '.join(names) if len(names) <= 15 else len(names)}."
 
 
 def named_features(spec: Spec) -> list[str]:
@@ -194,77 +215,10 @@ def named_features(spec: Spec) -> list[str]:
     return list(dict.fromkeys(walk(spec)))
 
 
-def choose_features(choice: Features, catalog: dict[str, dict[str, Any]]) -> list[str]:
-    def matching(patterns: list[str]) -> list[str]:
-        for pattern in patterns:
-            if "*" not in pattern and pattern not in catalog:
-                raise unknown("feature", pattern, catalog)
-        return [name for pattern in patterns for name in catalog if fnmatchcase(name, pattern)]
-
-    excluded = set(matching(choice.exclude))
-    return [
-        name
-        for name in dict.fromkeys(matching(choice.only or ["*"]))
-        if name not in excluded and (choice.treatments or not catalog[name]["is_treatment"])
-    ]
-
-
-def _catalog(
-    store: Store, sources: list[str], columns: list[str]
-) -> tuple[dict[str, dict[str, Any]], dict[str, dict[str, Any]], set[str]]:
-    """The training set's features, the columns known later, and other sources' features."""
-    entries = store.table("feature_catalog").sort("mart", "feature", "source").to_dicts()
-    hourly = "onset_minute" in columns
-    foreign = (
-        ("features_first_day", "features_registry")
-        if hourly
-        else ("features_hourly", "features_window")
-    )
-    is_timed = store.sql(
-        "select bool_or(is_timed) from marts.stays where list_contains(?, source)", [sources]
-    ).item()
-    ours = [entry for entry in entries if entry["source"] in (None, *sources)]
-    # Where names coincide, a registry's own entry says what its column means.
-    ours.sort(key=lambda entry: (entry["source"] is None) == bool(is_timed))
-    known = {
-        entry["feature"]: entry
-        for entry in ours
-        if entry["known_at"] == "prediction_time" and entry["mart"] not in foreign
-    }
-    later = {entry["feature"]: entry for entry in ours if entry["known_at"] != "prediction_time"}
-    own_later = {name for name, entry in later.items() if entry["source"] is not None}
-    catalog = {name: known[name] for name in columns if name in known and name not in own_later}
-    catalog.pop("hour", None)
-    others = {entry["feature"] for entry in entries} - {*KEYS, "site", "period", "fold", "label"}
-    return catalog, later, others
-
-
 def _joined(
     rows: pl.DataFrame, other: pl.DataFrame, on: Sequence[str] = ("source", "stay_id")
 ) -> pl.DataFrame:
     return rows.join(other, on=on, how="left", maintain_order="left", nulls_equal=True)
-
-
-def _with_baselines(
-    store: Store, spec: Spec, rows: pl.DataFrame, columns: list[str], select: Any
-) -> tuple[pl.DataFrame, list[str]]:
-    """A baseline is a score in `baselines`, or else a column of the training set."""
-    scores = pl.DataFrame(schema={"score": pl.String, "value": pl.Float64})
-    # A stay's score covers its first day, which an hourly row may not know yet.
-    if "onset_minute" not in columns and "marts.baselines" in store.tables:
-        scores = rows_of(store, "baselines", spec.sources).drop_nulls("value")
-    available = scores["score"].unique().sort().to_list()
-    absent = []
-    for name in available if spec.baselines is None else spec.baselines:
-        value = pl.col("value").cast(pl.Float64).alias(BASELINE + name)
-        if name in available:
-            rows = _joined(rows, scores.filter(score=name).select("source", "stay_id", value))
-        elif name in columns and name not in ("label", "fold"):
-            rows = rows.hstack(select([f"{identifier(name)} as value"]).select(value))
-        if BASELINE + name not in rows.columns or rows[BASELINE + name].is_null().all():
-            rows = rows.drop(BASELINE + name, strict=False)
-            absent.append(name)
-    return rows, [f"Baselines that this data lacks: {', '.join(absent)}."] if absent else []
 
 
 def per_stay_values(store: Store, rows: pl.DataFrame, table: str, names: list[str]) -> np.ndarray:
@@ -275,7 +229,10 @@ def per_stay_values(store: Store, rows: pl.DataFrame, table: str, names: list[st
 
 def with_later_columns(store: Store, cohort: Cohort, names: list[str]) -> Cohort:
     """For audits only: add those of these columns, known only later, that the data has."""
-    _, entries, _ = _catalog(store, cohort.sources, [])
+    catalog = catalog_of(store, cohort.sources)
+    # A registry's own entry comes last, and so prevails.
+    catalog.sort(key=lambda entry: entry["source"] is not None)
+    entries = {e["feature"]: e for e in catalog if e["known_at"] != "prediction_time"}
     for name in (name for name in names if name in entries):
         values = per_stay_values(store, cohort.rows, entries[name]["mart"], [name])
         if name not in cohort.features and not np.isnan(values).all():

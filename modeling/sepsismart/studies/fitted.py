@@ -93,7 +93,8 @@ class Predictor:
     `X` has the `features` as columns, in their order, with NaN for missing values. `rows` is needed
     only by learners and alarm rules that follow a stay through time. `typical` holds each
     feature's median, against which explanations are made. `hour` is the one at which every
-    training row was predicted, if there is one.
+    training row was predicted, if there is one. `trained_on` names the sources and sites that it
+    learned from.
     """
 
     model: Fitted
@@ -106,6 +107,7 @@ class Predictor:
     definition_hashes: dict[str, str] = field(default_factory=dict)
     training_set: str = ""
     hour: int | None = None
+    trained_on: list[dict[str, Any]] = field(default_factory=list)
 
     def matrix(self, frame: pl.DataFrame) -> np.ndarray:
         if missing := [name for name in self.features if name not in frame]:

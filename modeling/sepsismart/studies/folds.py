@@ -2,23 +2,27 @@
 
 import warnings
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import joblib
 import numpy as np
+import polars as pl
 import pyarrow
+from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import ThreadpoolController
 
 from sepsismart.errors import SepsismartError
 from sepsismart.processes import worker_processes
-from sepsismart.studies.cohort import BASELINE, Cohort
+from sepsismart.studies.alarms import ALARM_RULES
+from sepsismart.studies.baselines import BASELINE
+from sepsismart.studies.cohort import Cohort
 from sepsismart.studies.fitted import Predictor
 from sepsismart.studies.folder import read_json, write_json
-from sepsismart.studies.hourly.utility import UTILITY, best_threshold
+from sepsismart.studies.hourly.utility import UTILITY
 from sepsismart.studies.progress import following
 from sepsismart.studies.recipes import FINAL, Recipe
 from sepsismart.studies.results import Analysis, Findings, HeldOut
@@ -38,6 +42,7 @@ class Plan:
     recipes: dict[str, Recipe]
     analyses: dict[str, Analysis]
     work: Path
+    trained_on: list[dict[str, Any]]
 
     def run(self, jobs: int | None, show_progress: bool) -> None:
         paths = [self._path(*step) for task in self._tasks() for step in self._steps(task)]
@@ -119,7 +124,8 @@ class Plan:
         self, part: int | str, kind: str, name: str, training: Training, test: Callable[[], Cohort]
     ) -> Any:
         if kind == "save":
-            return save_final(training.predictor(FINAL), self.work)
+            final = replace(training.predictor(FINAL), trained_on=self.trained_on)
+            return save_final(final, self.work)
         if not isinstance(part, int):
             return self.analyses[name].in_development(training)
         if kind == "analysis":
@@ -143,9 +149,13 @@ class Plan:
                     columns.append((split.test, fold, saved["risk"], saved["alarm"]))
                 fits.append(read_json(path))
         index, fold, risk, alarm = map(np.concatenate, zip(*columns, strict=True))
-        held = HeldOut(
-            index, fold, self.cohort.y[index], self.cohort.patients[index], risk, alarm, fits
-        )
+        score = risk
+        if kind == "baseline":
+            is_rising = name.removeprefix(BASELINE) in self.cohort.rising
+            is_rising |= sum(fit.get("slope", 0) for fit in fits) >= 0
+            score = self.cohort.rows[name].to_numpy()[index] * (1 if is_rising else -1)
+        y, patients = self.cohort.y[index], self.cohort.patients[index]
+        held = HeldOut(index, fold, y, patients, risk, alarm, score, fits)
         order = np.argsort(index)
         return held.where(order[~np.isnan(risk[order])])
 
@@ -162,23 +172,25 @@ def _predict(training: Training, test: Cohort, predictor: Predictor) -> Predicti
 
 
 def _predict_from_score(training: Training, test: Cohort, name: str) -> Prediction:
-    """A score becomes a risk by logistic regression. Rows without the score get no risk."""
-    score = training.cohort.rows[name].to_numpy()
-    score, y = score[~np.isnan(score)], training.cohort.y[~np.isnan(score)]
-    test_score, risk = test.rows[name].to_numpy(), np.full(len(test), np.nan)
-    has_score = ~np.isnan(test_score)
-    if len(np.unique(y)) < 2 or not has_score.any():
-        return risk, risk > 0, {"threshold": None, "seconds": 0, "tuned": {}}
+    """A score becomes a risk by logistic regression, and alarms by the same rule as `final`."""
+    rows, rule = training.cohort.rows, training.spec.final.alarm
+    scored = rows.filter(rows[name].is_not_null())
+    score, y = scored[name].to_numpy(), scored["label"].to_numpy()
+    if len(np.unique(y)) < 2:
+        nothing = np.full(len(test), np.nan)
+        return nothing, nothing > 0, {"threshold": None, "seconds": 0, "tuned": {}}
     centre, spread = score.mean(), score.std() or 1
     model = LogisticRegression().fit(((score - centre) / spread)[:, None], y)
-    risk[has_score] = model.predict_proba(((test_score[has_score] - centre) / spread)[:, None])[
-        :, 1
-    ]
-    threshold = float(y.mean())
-    if training.spec.final.alarm == UTILITY:
-        # A baseline that is judged by utility gets its best threshold for it too.
-        scores = training.cohort.rows[name].fill_null(np.nan).to_numpy()
-        cut = best_threshold(training.cohort.rows, np.sign(model.coef_[0, 0]) * scores)
-        cut *= np.sign(model.coef_[0, 0])
-        threshold = float(model.predict_proba([[(cut - centre) / spread]])[0, 1]) * (1 - 1e-9)
-    return risk, risk >= threshold, {"threshold": threshold, "seconds": 0, "tuned": {}}
+    slope = float(model.coef_[0, 0])
+
+    def risk_of(rows: pl.DataFrame) -> np.ndarray:
+        return expit(model.intercept_[0] + slope * (rows[name].to_numpy() - centre) / spread)
+
+    threshold = float(y.mean()) if isinstance(rule, str) else rule
+    if rule in ALARM_RULES:
+        # The utility is of whole stays, in which an hour without the score stays silent.
+        judged = rows if rule == UTILITY else scored
+        threshold = ALARM_RULES[str(rule)].choose(judged, risk_of(judged))
+    risk = risk_of(test.rows)
+    fit = {"threshold": threshold, "seconds": 0, "tuned": {}, "slope": slope}
+    return risk, risk >= threshold, fit

@@ -10,10 +10,11 @@ import joblib
 
 from sepsismart.errors import SepsismartError
 from sepsismart.store import Store
-from sepsismart.studies.cohort import Cohort, rows_of, sources_by_training_set
+from sepsismart.studies.cohort import Cohort, rows_of
 from sepsismart.studies.folder import FORMAT_VERSION
 from sepsismart.studies.points_table import with_points_tables
-from sepsismart.studies.spec import Spec, SpecFile
+from sepsismart.studies.spec import Spec, SpecFile, unknown
+from sepsismart.studies.training_sets import sources_in, training_sets, why_missing
 
 _LIBRARIES = (
     "sepsismart numpy scipy scikit-learn imbalanced-learn xgboost xgboost-cpu lightgbm catboost "
@@ -36,7 +37,7 @@ def resolve_spec(
     ]
     if not sources and "source" in spec.split.train:
         sources = split_sources
-    available = sources_by_training_set(store, spec.training_set)
+    available = _sources_by_training_set(store, spec.training_set)
     choices = sorted({name for names in available.values() for name in names})
     if not sources:
         if len(choices) > 1 and not split_sources:
@@ -47,15 +48,21 @@ def resolve_spec(
         sources = choices
     sources = list(dict.fromkeys([*sources, *split_sources]))
     spec = file.resolve(sources, quick=quick, settings=settings)
-    for name, present in sources_by_training_set(store, spec.training_set).items():
+    for name, present in _sources_by_training_set(store, spec.training_set).items():
         if sources and set(sources) <= set(present):
             return with_points_tables(spec.model_copy(update={"training_set": [name]}), file.folder)
-    lacking = ", ".join(name for name in sources if name not in choices) or "these sources"
-    raise SepsismartError(
-        f"{' or '.join(spec.training_set)} has no rows of {lacking}. "
-        + (f"It has rows of: {', '.join(choices)}. " if choices else "")
-        + "marts.cohort_attrition shows where a source's stays were left out."
-    )
+    lacking = [name for name in sources or store.sources if name not in choices] or sources
+    problem = f"{' or '.join(spec.training_set)} has no rows of {', '.join(lacking)}."
+    others = f" It has rows of: {', '.join(choices)}." if choices else ""
+    causes = [why_missing(store, spec.training_set, n) for n in lacking if n in store.sources]
+    raise SepsismartError("\n".join([problem + others, *causes]))
+
+
+def _sources_by_training_set(store: Store, names: list[str]) -> dict[str, list[str]]:
+    present = training_sets(store)
+    if not set(names) & set(present):
+        raise unknown("training set", names[0], present)
+    return {name: sources_in(store, name) for name in names if name in present}
 
 
 def provenance(

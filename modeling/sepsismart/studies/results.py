@@ -7,7 +7,7 @@ import numpy as np
 
 from sepsismart.report.page import Block
 from sepsismart.store import Store
-from sepsismart.studies.cohort import BASELINE, Cohort
+from sepsismart.studies.cohort import Cohort
 from sepsismart.studies.fitted import Predictor
 from sepsismart.studies.recipes import FINAL, Recipe
 from sepsismart.studies.spec import Spec, Strict, unknown
@@ -18,7 +18,11 @@ from sepsismart.studies.training import Training
 
 @dataclass
 class HeldOut:
-    """One model's predictions for rows that it did not train on. `index` points into the cohort."""
+    """One model's predictions for rows that it did not train on. `index` points into the cohort.
+
+    `score` ranks the rows. It is a model's risk, but a baseline's own value: each fold turns that
+    into risk a little differently, so its pooled risks would rank worse than the score does.
+    """
 
     index: np.ndarray
     fold: np.ndarray
@@ -26,13 +30,14 @@ class HeldOut:
     patients: np.ndarray
     risk: np.ndarray
     alarm: np.ndarray
+    score: np.ndarray
     # One for each fold: threshold, seconds, tuned
     fits: list[dict[str, Any]]
 
     def where(self, mask: np.ndarray) -> "HeldOut":
-        arrays = (self.index, self.fold, self.y, self.patients, self.risk, self.alarm)
-        index, fold, y, patients, risk, alarm = (array[mask] for array in arrays)
-        return HeldOut(index, fold, y, patients, risk, alarm, self.fits)
+        arrays = (self.index, self.fold, self.y, self.patients, self.risk, self.alarm, self.score)
+        index, fold, y, patients, risk, alarm, score = (array[mask] for array in arrays)
+        return HeldOut(index, fold, y, patients, risk, alarm, score, self.fits)
 
 
 @dataclass
@@ -57,9 +62,13 @@ class Results:
 
     @property
     def baselines(self) -> list[str]:
-        """Best first."""
-        names = [name for name in self.held_out if name.startswith(BASELINE)]
-        return sorted(names, key=lambda name: -np.nan_to_num(self.scores[name]["auroc"].value))
+        """Best first. A score that few rows have comes last, since it may be best by chance."""
+
+        def merit(name: str) -> tuple[bool, float]:
+            is_common = 2 * len(self.held_out[name].y) >= len(self.held_out[FINAL].y)
+            return is_common, np.nan_to_num(self.scores[name]["auroc"].value)
+
+        return sorted((n for n in self.held_out if n not in self.recipes), key=merit, reverse=True)
 
     @property
     def headline_models(self) -> list[str]:

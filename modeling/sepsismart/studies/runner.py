@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,16 +16,18 @@ from sepsismart.report.page import Note, Section, render_page, write_files
 from sepsismart.store import Store
 from sepsismart.studies import saved
 from sepsismart.studies.analyses import ANALYSES, overview, performance, tripod
-from sepsismart.studies.cohort import KEYS, load_cohort
+from sepsismart.studies.cohort import Cohort, load_cohort
+from sepsismart.studies.columns import KEYS
 from sepsismart.studies.folder import plain, working_in, write_json
 from sepsismart.studies.folds import Plan
+from sepsismart.studies.overlap import Origin, origins_of, require_unseen
 from sepsismart.studies.progress import following
-from sepsismart.studies.recipes import FINAL, resolve_recipes
+from sepsismart.studies.recipes import FINAL, Recipe, resolve_recipes
 from sepsismart.studies.resolving import provenance, resolve_spec
 from sepsismart.studies.results import Analysis, Results, TooSmall
 from sepsismart.studies.screening import screen
 from sepsismart.studies.spec import Spec, SpecFile, unknown
-from sepsismart.studies.splits import make_splits
+from sepsismart.studies.splits import development_rows, make_splits
 from sepsismart.studies.statistics.metrics import all_metrics
 
 PRODUCTS = [
@@ -81,10 +83,11 @@ def run_study(
         for analysis in analyses.values():
             analysis.check(spec, recipes, cohort)
             analysis.check_warehouse(store, cohort)
+        trained_on = _trained_on(store, spec, cohort, recipes)
         stamp = provenance(store, spec, cohort, estimators)
 
         with working_in(out, "study", stamp["run_key"], PRODUCTS, overwrite) as work:
-            plan = Plan(spec, cohort, splits, recipes, analyses, work)
+            plan = Plan(spec, cohort, splits, recipes, analyses, work, trained_on)
             plan.run(jobs, progress)
             held_out = plan.held_out()
             final = saved.load_final(work)
@@ -94,6 +97,21 @@ def run_study(
                 sections = _sections(plan, results, stamp, progress)
             metrics = _write(work, results, sections, stamp)
         return StudyRun(out, out / "report.html", overview.summary_text(results, stamp), metrics)
+
+
+def _trained_on(
+    store: Store, spec: Spec, cohort: Cohort, recipes: dict[str, Recipe]
+) -> list[dict[str, Any]]:
+    """Whom `final` learns from. A saved model that a learner starts from must not know them."""
+    development = replace(cohort, rows=cohort.rows[development_rows(cohort, spec.split)])
+    origins = origins_of(store, development)
+    parts = [part for recipe in recipes.values() for part in recipe.parts()]
+    starts = {p.params.get("start", "") for p in parts if p.learner == "adapted_boosting"}
+    for start in sorted(starts):
+        earlier = [Origin(**origin) for origin in saved.load_final(start).trained_on]
+        require_unseen(start, earlier, origins_of(store, cohort), spec.split.disjoint)
+        origins += earlier
+    return [asdict(origin) for origin in origins]
 
 
 def _analyses(spec: Spec, path: Path) -> dict[str, Analysis]:
@@ -110,7 +128,7 @@ def _sections(plan: Plan, results: Results, stamp: dict[str, Any], show: bool) -
     total = len(results.held_out) + len(plan.analyses)
     with following("Reporting", lambda: len(results.scores) + len(sections), total, show):
         for name, held in results.held_out.items():
-            statistic = all_metrics(held.y, held.risk, held.alarm)
+            statistic = all_metrics(held.y, held.score, held.risk, held.alarm)
             results.scores[name] = results.estimate(statistic, held.patients)
         for name, analysis in plan.analyses.items():
             try:
@@ -151,6 +169,7 @@ def _write(
             label=pl.Series(held.y, dtype=pl.Int8),
             probability=pl.Series(held.risk, dtype=pl.Float64),
             alarm=pl.Series(held.alarm, dtype=pl.Boolean),
+            score=pl.Series(held.score, dtype=pl.Float64),
         )
         for name, held in results.held_out.items()
     ).write_parquet(folder / "predictions.parquet")
@@ -166,6 +185,7 @@ def _write(
         "patients": len(np.unique(cohort.patients)),
         "events": cohort.y.sum(),
         "features": cohort.features,
+        "columns_left_out": cohort.left_out,
         "paper_model": spec.paper,
         "models": {
             name: {"rows": len(held.y), **results.scores[name], "folds": held.fits}

@@ -11,6 +11,7 @@ from zipfile import ZIP_DEFLATED
 
 import numpy as np
 import polars as pl
+import yaml
 
 from sepsismart.errors import SepsismartError
 from sepsismart.studies.alarms import ALARM_RULES, BASE_RATE
@@ -242,6 +243,8 @@ def _load(folder: Path) -> Predictor:
         meta = node["meta"] and single(node["meta"])
         return Ensemble([build(member) for member in node["members"]], meta, node["base_rate"])
 
+    if "trained_on" not in document:
+        document["trained_on"] = _sources_in_spec(folder.parent / "study.yml")
     expected = document.pop("probe_risks")
     predictor = Predictor(**{**document, "model": build(document["model"])})
     rule = predictor.alarm_rule
@@ -250,6 +253,21 @@ def _load(folder: Path) -> Predictor:
     if not np.allclose(_probe_risks(predictor), expected, rtol=0, atol=1e-5):
         raise ValueError("it gives other risks than when it was saved")
     return predictor
+
+
+def _sources_in_spec(path: Path) -> list[dict[str, Any]]:
+    """A model that does not say whom it learned from has its study's spec to say so."""
+    if not path.is_file():
+        return []
+    spec = yaml.safe_load(path.read_text(encoding="utf-8"))
+    train, test = spec["split"]["train"], spec["split"]["test"] or {}
+    held_out = test["source"] if list(test) == ["source"] else []
+    return [
+        {"source": source, "site": site, "is_synthetic": spec["provenance"]["is_synthetic"]}
+        for source in train.get("source", spec["sources"])
+        for site in train.get("site", spec["cohort"]["sites"]) or [None]
+        if source not in held_out
+    ]
 
 
 def _probe_risks(predictor: Predictor) -> np.ndarray:

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from sepsismart.errors import SepsismartError
-from sepsismart.studies.cohort import Cohort, describe_left_out, named_features
+from sepsismart.studies.cohort import NEVER_RECORDED, Cohort, named_features
+from sepsismart.studies.overlap import find_copies
 from sepsismart.studies.spec import Spec, unknown
 from sepsismart.studies.splits import development_rows, matching_rows
 
@@ -24,7 +25,7 @@ def screen(cohort: Cohort, spec: Spec) -> Cohort:
             f"The spec names the feature '{name}', but its features leave it out."
         )
     limit = spec.cohort.max_column_missing
-    dropped: dict[str, list[str]] = {}
+    left_out = dict(cohort.left_out)
     seen: set[bytes] = set()
     kept = []
     for name, column in zip(cohort.features, cohort.X.T, strict=True):
@@ -40,7 +41,7 @@ def screen(cohort: Cohort, spec: Spec) -> Cohort:
         if name in named:
             reason = None
         elif not len(known):
-            reason = "never recorded"
+            reason = NEVER_RECORDED
         elif np.isnan(column[tested]).all():
             reason = "never recorded in the test rows"
         elif 1 - len(known) / len(values) > limit:
@@ -50,7 +51,7 @@ def screen(cohort: Cohort, spec: Spec) -> Cohort:
         else:
             reason = "copies of another" if digest in seen else None
         if reason:
-            dropped.setdefault(reason, []).append(name)
+            left_out[name] = reason
         else:
             kept.append(name)
             seen.add(digest)
@@ -59,8 +60,7 @@ def screen(cohort: Cohort, spec: Spec) -> Cohort:
             f"No usable feature is left for {', '.join(spec.sources)}: each is missing, constant "
             "or excluded. Check the spec's features and cohort.max_column_missing."
         )
-    notes = [describe_left_out(reason, names) for reason, names in dropped.items()]
-    cohort = replace(cohort.keeping(kept), notes=cohort.notes + notes)
+    cohort = replace(cohort.keeping(kept), left_out=left_out, copies=find_copies(cohort))
     if (limit := spec.cohort.max_row_missing) < 1:
         is_filled = np.isnan(cohort.X).mean(axis=1) <= limit
         cohort = cohort.requiring(is_filled, f"At most {limit:.0%} of the features missing")

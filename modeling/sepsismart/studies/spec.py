@@ -53,6 +53,8 @@ class Features(Strict):
     only: Texts | None = None
     exclude: Texts = []
     treatments: bool = True
+    # Unset, a study leaves race and ethnicity out, and a model takes whatever its study has.
+    race: bool | None = None
 
 
 class SplitRule(Strict):
@@ -63,6 +65,8 @@ class SplitRule(Strict):
     test: RowChoice | None = None
     train: RowChoice = {}
     inner_folds: int = Field(default=3, ge=2, le=20)
+    # Published sources whose overlap was removed, as it is from MIMIC-III's CareVue subset.
+    disjoint: Texts = []
 
 
 class Consensus(Strict):

@@ -14,7 +14,8 @@ from sklearn.model_selection import GridSearchCV
 from sepsismart.errors import SepsismartError
 from sepsismart.estimators import RankConsensus, SubsetSmoteEnsemble
 from sepsismart.studies.alarms import ALARM_RULES, BASE_RATE
-from sepsismart.studies.cohort import Cohort, choose_features
+from sepsismart.studies.cohort import Cohort
+from sepsismart.studies.columns import choose_features
 from sepsismart.studies.fitted import (
     Ensemble,
     Fitted,

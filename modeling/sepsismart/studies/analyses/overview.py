@@ -14,9 +14,11 @@ from sepsismart.studies.cohort import rows_of
 from sepsismart.studies.recipes import FINAL
 from sepsismart.studies.results import Results
 from sepsismart.studies.spec import Spec
-from sepsismart.studies.splits import ENOUGH_EVENTS
-from sepsismart.studies.statistics.metrics import patients_by_class
+from sepsismart.studies.splits import ENOUGH_EVENTS, LATEST
+from sepsismart.studies.statistics.metrics import auroc, patients_by_class
+from sepsismart.studies.training_sets import about, follow_up
 
+_NAMES_SHOWN = 4
 SYNTHETIC = (
     "The data is synthetic. These figures show that the software runs, and nothing clinical."
 )
@@ -49,17 +51,17 @@ def summary(results: Results) -> Section:
     spec, final = results.spec, results.scores[FINAL]
     items = []
     for name in [*results.headline_models, *results.baselines[:1]]:
-        auroc = results.scores[name]["auroc"]
+        area = results.scores[name]["auroc"]
         label = "the paper's pipeline" if name == spec.paper != FINAL else wording.model_name(name)
-        if np.isfinite(auroc.value):
-            items.append((f"AUROC, {label}", f"{auroc.value:.3f}", f"95% CI {auroc.interval()}"))
+        if np.isfinite(area.value):
+            items.append((f"AUROC, {label}", f"{area.value:.3f}", f"95% CI {area.interval()}"))
     observed = f"{final['observed_rate'].value:.1%} observed"
     items.append(("Mean risk, final", f"{final['mean_risk'].value:.1%}", observed))
     blocks: list[Block] = [Highlights([*items, *results.highlights]), _answer(results)]
     if warning := caution(results.held_out[FINAL].y, results.held_out[FINAL].patients):
         blocks.insert(0, Note(warning, "warning"))
-    blocks += map(Note, _left_out(results))
-    if "coded" in spec.training_set[0]:
+    blocks += [Note(" ".join(lines))] if (lines := _left_out(results)) else []
+    if about(spec.training_set[0]).cohort == "cohort_sepsis_coded":
         text = "This study is retrospective: diagnosis codes choose the cohort after discharge."
         blocks.append(Note(text))
     return Section("Summary", blocks)
@@ -86,13 +88,33 @@ def _answer(results: Results) -> str:
         text += (
             f" The best baseline, {wording.model_name(name)}, has {results.scores[name]['auroc']}"
         )
-        rows = len(results.held_out[name].y)
-        text += "." if rows == len(held.y) else f" in the {rows:,} rows that have it."
+        same = held.where(np.isin(held.index, results.held_out[name].index))
+        if len(same.y) < len(held.y):
+            text += f" in the {len(same.y):,} rows that have it, where final has"
+            text += f" {auroc(same.y, same.score):.3f}"
+        text += "."
+    periods = results.cohort.rows["period"].gather(held.index).unique().sort()
+    if (spec.split.test or {}).get("period") == [LATEST] and len(periods) > 1:
+        text += (
+            f" The latest period alone is too small to judge, so {', '.join(periods)} are tested "
+            "together."
+        )
     return " ".join([text, *results.statements])
 
 
 def _left_out(results: Results) -> list[str]:
-    return [
+    """Whatever the user might have expected in the study, and is not."""
+    spec, cohort = results.spec, results.cohort
+    lines = list(cohort.notes)
+    known, members = follow_up(results.store, spec.training_set[0], spec.sources)
+    if known < members:
+        lines.append(f"Left out for an unknown outcome: {members - known:,} of {members:,} stays.")
+    for reason in dict.fromkeys(cohort.left_out.values()):
+        names = [name for name, why in cohort.left_out.items() if why == reason]
+        shown = ", ".join(names[:_NAMES_SHOWN])
+        more = f" and {len(names) - _NAMES_SHOWN:,} more" * (len(names) > _NAMES_SHOWN)
+        lines.append(f"Columns left out as {reason}: {shown}{more}.")
+    return lines + [
         f"Left out: {', '.join(n for n, why in results.left_out.items() if why == reason)}. "
         f"{reason}"
         for reason in dict.fromkeys(results.left_out.values())
@@ -133,17 +155,16 @@ def cohort_flow(results: Results) -> Section:
         f"have the outcome, {wording.outcome(results.spec)}."
     )
     table = Table("cohort_flow", "The cohort flow as a table", steps, folded=True)
-    return Section("Cohort", [text, flow, table, *cohort.notes])
+    reasons = [{"Column": name, "Left out as": why} for name, why in cohort.left_out.items()]
+    left_out = Table("columns_left_out", "Every column that was left out", reasons, folded=True)
+    return Section("Cohort", [text, flow, table, *[left_out] * bool(reasons)])
 
 
 def _flow_steps(results: Results) -> list[dict[str, Any]]:
     store, spec, cohort = results.store, results.spec, results.cohort
-    (training_set,) = spec.training_set
-    is_timed = rows_of(store, "stays", spec.sources)["is_timed"].any()
-    kinds = {"onset": "at_risk", "later_sepsis": "at_risk", "coded": "sepsis_coded"}
-    parent = next((v for k, v in kinds.items() if k in training_set), "sepsis3")
+    parent = about(spec.training_set[0]).cohort
     attrition = rows_of(store, "cohort_attrition", spec.sources).filter(
-        pl.col("cohort").str.strip_prefix("cohort_") == (parent if is_timed else "registry")
+        pl.col("cohort").eq_missing(parent if cohort.rows["is_timed"].any() else "cohort_registry")
     )
     steps = [
         {"Step": description, "Excluded": int(excluded), "Remaining": int(remaining)}
@@ -152,7 +173,7 @@ def _flow_steps(results: Results) -> list[dict[str, Any]]:
         .sort("step", "description")
         .iter_rows()
     ]
-    if len(spec.sources) > 1:
+    if len(spec.sources) > 1 or parent is None:
         stays = rows_of(store, "stays", spec.sources).height
         steps = [{"Step": "All stays", "Excluded": 0, "Remaining": stays}]
 

@@ -116,8 +116,10 @@ def _curves(results: Results) -> Figure:
             held, scores = results.held_out[name], results.scores[name]
             if len(np.unique(held.y)) < 2:
                 continue
-            false_rate, true_rate, _ = roc_curve(held.y, held.risk)
-            precision, recall, _ = precision_recall_curve(held.y, held.risk, drop_intermediate=True)
+            false_rate, true_rate, _ = roc_curve(held.y, held.score)
+            precision, recall, _ = precision_recall_curve(
+                held.y, held.score, drop_intermediate=True
+            )
             for axes, x, y, metric, style in (
                 (roc, false_rate, true_rate, "auroc", "default"),
                 (precision_recall, recall[:-1], precision[:-1], "auprc", "steps-post"),

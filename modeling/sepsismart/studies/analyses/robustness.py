@@ -77,7 +77,8 @@ class Transport(Analysis):
     folds: int = Field(default=3, ge=2)
 
     def in_development(self, training: Training) -> Any:
-        cohort, found = training.cohort, {}
+        cohort, disjoint = training.cohort, {"disjoint": training.spec.split.disjoint}
+        found: dict[str, Any] = {}
         for column, title, rule in (
             ("site", "Hospitals held out", SplitRule(by="site", folds=self.folds)),
             ("period", "The latest period held out", SplitRule(test={"period": [LATEST]})),
@@ -85,9 +86,10 @@ class Transport(Analysis):
             if cohort.rows[column].drop_nulls().n_unique() < 2:
                 continue
             try:
-                splits = make_splits(cohort, rule, training.spec.seed)
-            except SepsismartError:
-                splits = []
+                splits = make_splits(cohort, rule.model_copy(update=disjoint), training.spec.seed)
+            except SepsismartError as refusal:
+                found[title] = str(refusal)
+                continue
             found[title] = [
                 _predictions(training.on(cohort.take(s.train)), cohort.take(s.test), self.models)
                 for s in splits
@@ -102,6 +104,9 @@ class Transport(Analysis):
         rows, notes = [], []
         facts = results.metrics.setdefault("transport", {})
         for title, parts in found.development.items():
+            if isinstance(parts, str):
+                notes.append(Note(f"{title}: no figure. {parts}", "warning"))
+                continue
             y = np.array([label for part in parts for label in part["y"]])
             if smaller_class(y) < 10:
                 notes.append(Note(f"{title}: too small to support a figure.", "warning"))

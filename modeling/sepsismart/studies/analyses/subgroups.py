@@ -10,7 +10,8 @@ from sepsismart.report.figures import GREY, PALETTE, figure
 from sepsismart.report.page import Block, Note, Table
 from sepsismart.store import Store
 from sepsismart.studies.analyses import wording
-from sepsismart.studies.cohort import Cohort, per_stay_values, rows_of
+from sepsismart.studies.analyses.describe import is_flag
+from sepsismart.studies.cohort import RACE, Cohort, per_stay_values, rows_of
 from sepsismart.studies.recipes import FINAL
 from sepsismart.studies.results import Analysis, Findings, Results, TooSmall, require_events
 from sepsismart.studies.spec import Range, Texts, unknown
@@ -44,7 +45,7 @@ class Subgroups(Analysis):
             if not len(final.y):
                 continue
             aurocs = {
-                name: results.estimate(discrimination(part.y, part.risk), part.patients)["auroc"]
+                name: results.estimate(discrimination(part.y, part.score), part.patients)["auroc"]
                 for name, part in parts.items()
                 if smaller_class(part.y) >= MIN_EVENTS
             }
@@ -98,6 +99,13 @@ class Subgroups(Analysis):
         yield "Age 50 to 64", (age >= 50) & (age < 65)
         yield "Age 65 to 79", (age >= 65) & (age < 80)
         yield "Age 80 or over", age >= 80
+        for column in (column for column in rows.columns if column.startswith(RACE)):
+            title, values = column.removeprefix(RACE).capitalize(), rows[column].cast(float)
+            if is_flag(values.to_numpy()):
+                yield title.replace("_", ": ", 1), values.to_numpy() == 1
+                continue
+            for level in values.drop_nulls().unique().sort().head(_MAX_LEVELS):
+                yield f"{title}: {level:g}", values.to_numpy() == level
         for column in ("sex", "source", "site", "period"):
             counts = rows[column].drop_nulls().value_counts(name="n").sort("n", column)
             if counts.height > 1:
@@ -140,7 +148,7 @@ class Comparisons(Analysis):
                 first, second = first.where(once), second.where(once)
                 if smaller_class(first.y) < MIN_EVENTS:
                     continue
-                difference, p = delong(first.y, first.risk, second.risk)
+                difference, p = delong(first.y, first.score, second.score)
                 facts.append({"model": name, "against": other, "difference": difference, "p": p})
                 rows.append(
                     {

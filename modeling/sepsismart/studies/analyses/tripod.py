@@ -43,7 +43,7 @@ def section(results: Results, stamp: dict[str, Any]) -> Section:
         f"The saved model alarms from {results.final.threshold:.3f}, by {threshold}.",
         "Evaluation": f"By {wording.validation(spec)}. No patient is on both sides. The intervals "
         "reflect the choice of test patients, not of training patients.",
-        "Fairness": "See Subgroups, for sex, age and site. No model was adjusted for fairness."
+        "Fairness": "See Subgroups, for sex, age, race and site. No model was adjusted for it."
         if "subgroups" in spec.analyses
         else "Not assessed.",
         "Limitations": "Routine records reflect local practice, and treatment changes outcomes. "

@@ -61,11 +61,11 @@ class WardReport(Analysis):
 
 
 def _on_every_row(results: Results, name: str) -> tuple[np.ndarray, np.ndarray]:
-    """Risks and alarms in final's rows. A score that is missing stays silent."""
+    """Scores and alarms in final's rows. A score that is missing stays silent."""
     held, index = results.held_out[name], results.held_out[FINAL].index
     risk, alarm = np.full(len(index), np.nan), np.zeros(len(index), dtype=bool)
     at = np.searchsorted(index, held.index)
-    risk[at], alarm[at] = held.risk, held.alarm
+    risk[at], alarm[at] = held.score, held.alarm
     return risk, alarm
 
 
@@ -173,7 +173,7 @@ def _horizons(results: Results, rows: pl.DataFrame, ward: Ward) -> Table:
     final, at_risk = results.held_out[FINAL], ward.is_at_risk
     scores = {name: _on_every_row(results, name)[0] for name in results.baselines}
     table, facts = [], results.metrics.setdefault("horizons", {})
-    for hours in range(1, 6):
+    for hours in (hours for hours in range(1, 6) if f"label_{hours}h" in rows.columns):
         y = rows[f"label_{hours}h"].to_numpy()
         statistic = discrimination(y[at_risk], final.risk[at_risk])
         facts[hours] = found = results.estimate(statistic, final.patients[at_risk])

@@ -2,28 +2,19 @@
 
 import numpy as np
 
-from sepsismart.studies.cohort import BASELINE, rows_of
+from sepsismart.studies.baselines import BASELINE
 from sepsismart.studies.results import Results
 from sepsismart.studies.spec import Spec
 from sepsismart.studies.splits import describe_choice
-
-_OUTCOMES = {
-    "train_mortality_30d": "death within 30 days",
-    "train_mortality_28d": "death within 28 days",
-    "train_mortality_hospital": "death in hospital",
-    "train_mortality_coded_hospital": "death in hospital",
-    "train_mortality_coded_icu": "death in the ICU",
-    "train_later_sepsis": "sepsis later in the ICU stay",
-    "train_onset": "the onset of sepsis",
-}
+from sepsismart.studies.training_sets import about
 
 
 def outcome(spec: Spec) -> str:
-    return _OUTCOMES.get(spec.training_set[0], f"the label of {spec.training_set[0]}")
+    return about(spec.training_set[0]).outcome
 
 
 def class_names(spec: Spec) -> tuple[str, str]:
-    return ("Survived", "Died") if "mortality" in spec.training_set[0] else ("No event", "Event")
+    return ("Survived", "Died") if about(spec.training_set[0]).death else ("No event", "Event")
 
 
 def model_name(name: str) -> str:
@@ -40,11 +31,14 @@ def validation(spec: Spec) -> str:
 def prediction_time(results: Results) -> str:
     if results.spec.prediction_time:
         return results.spec.prediction_time
-    if "onset_minute" in results.cohort.rows.columns:
-        return "The end of each hour at risk."
-    if rows_of(results.store, "stays", results.spec.sources)["is_timed"].all():
-        return "24 hours after ICU admission."
-    return "The time zero that the registry's manifest declares."
+    rows = results.cohort.rows
+    hours = rows["hour"].filter(rows["is_timed"])
+    times = ["The time zero that the registry's manifest declares."] * (len(hours) < rows.height)
+    if hours.n_unique() == 1:
+        times.insert(0, f"{hours[0]} hours after ICU admission.")
+    elif len(hours):
+        times.insert(0, "The end of each row's hour.")
+    return " ".join(times)
 
 
 def p_value(p: float | None) -> str | None:

@@ -27,6 +27,8 @@ _UNSTATED = (
 def case_control_hours(cohort: Cohort, seed: int) -> Hours:
     """The five hours before each onset, and five hours in a row of each stay without sepsis."""
     rows = require_hours(cohort.rows, "This audit")
+    if "label_5h" not in rows.columns:
+        raise SepsismartError("This audit needs the column label_5h, which train_onset has.")
     t, hours = hours_from_onset(rows), Hours.of(rows)
     hours.y = rows["label_5h"].to_numpy()
     quiet = np.flatnonzero(np.isnan(t))

@@ -23,7 +23,8 @@ class Ward:
         firsts = rows[np.flatnonzero(np.diff(self.stay, prepend=-1))]
         self.patients = firsts["patient"].to_numpy()
         self.onset_hour = firsts["onset_minute"].cast(pl.Float64).to_numpy() / 60
-        self.suspicion_hour = firsts["suspicion_minute"].cast(pl.Float64).to_numpy() / 60
+        suspicion = firsts.get_column("suspicion_minute", default=firsts["hour"].clear(len(firsts)))
+        self.suspicion_hour = suspicion.cast(pl.Float64).to_numpy() / 60
         self.hour = rows["hour"].to_numpy().astype(np.int64)
         self.t, self.gain = hours_from_onset(rows), gains(rows)
         is_timed = ~np.isnan(self.onset_hour)[self.stay]

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
-from sepsismart.studies.cohort import Cohort, choose_features
+from sepsismart.studies.cohort import Cohort
+from sepsismart.studies.columns import choose_features
 from sepsismart.studies.hourly import extras
 from sepsismart.studies.hourly.learners import paper_lightgbm
 from sepsismart.studies.hourly.sampling import Hours

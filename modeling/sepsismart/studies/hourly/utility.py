@@ -17,10 +17,10 @@ FALSE_ALARM, LATE_SILENCE = -0.05, -2
 
 
 def require_hours(rows: pl.DataFrame | None, subject: str) -> pl.DataFrame:
-    if rows is None or "label_1h" not in rows.columns:
+    if rows is None or "onset_minute" not in rows.columns or rows["hour"].n_unique() < 2:
         raise SepsismartError(
-            f"{subject} follows stays hour by hour. It needs training_set: train_onset, "
-            "and no resampling or grid."
+            f"{subject} follows stays hour by hour. It needs a training set like train_onset, with "
+            "many hours of a stay and the column onset_minute, and no resampling or grid."
         )
     return rows
 

@@ -72,8 +72,7 @@ by_source:
   support2:
     prediction_time: Day 3 of the study, when physiology was recorded.
     # A bedside score should not charge points for these.
-    features: {exclude: [race_*, income_*, education_years]}
-    baselines: [aps, sps]
+    features: {exclude: [income_*, education_years]}
 
 quick:
   models: {random_forest: null, svc: null, ensemble: {base: [logistic, rda, gradient_boosting]}}

@@ -190,8 +190,8 @@ def confusion_metrics(
     return result
 
 
-def all_metrics(y: np.ndarray, risk: np.ndarray, alarm: np.ndarray) -> Statistic:
-    parts = [discrimination(y, risk), calibration(y, risk), classification(y, alarm)]
+def all_metrics(y: np.ndarray, score: np.ndarray, risk: np.ndarray, alarm: np.ndarray) -> Statistic:
+    parts = [discrimination(y, score), calibration(y, risk), classification(y, alarm)]
     return lambda weights: {name: v for part in parts for name, v in part(weights).items()}
 
 

@@ -1,0 +1,115 @@
+"""The scores that a model has to beat. Each is known by its row's time, and shown at its best."""
+
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from sepsismart.engine import identifier
+from sepsismart.errors import SepsismartError
+from sepsismart.store import Store
+from sepsismart.studies.columns import FIRST_DAY, FIRST_DAY_HOUR, LATER, REQUIRED, UNLISTED, Columns
+from sepsismart.studies.spec import Spec
+
+BASELINE = "baseline_"
+_BEDSIDE_SCORES = ["news2", "qsofa", "sirs", "sofa"]
+# No bundled source records the reason for admission, the site of surgery or the kind of infection,
+# so our SAPS 3 runs low, and beating it would show little. A registry's own is complete.
+_INCOMPLETE = "saps3"
+_ROW = ["source", "stay_id", "hour"]
+
+
+@dataclass
+class Baselines:
+    """`values` go with the cohort's rows. `rising` names those that are known to rise with risk."""
+
+    values: list[pl.Series] = field(default_factory=list)
+    rising: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def load_baselines(store: Store, spec: Spec, rows: pl.DataFrame, columns: Columns) -> Baselines:
+    """A baseline is a stay's score, a column of the training set, or a score of the row's hour.
+
+    A stay's score covers its first day. It comes first for rows at the end of that day, and last
+    for others, where it is given only to the rows that follow that day.
+    """
+    of_stays = _scores_of_stays(store, spec.sources)
+    stay_scores = set(of_stays["score"])
+    is_timed = rows["is_timed"]
+    is_at_first_day = (rows["hour"].filter(is_timed) == FIRST_DAY_HOUR).all()
+    has_hours = is_timed.any() and "marts.features_window" in store.tables
+    hourly = store.columns("features_window") if has_hours else []
+    names = spec.baselines
+    if names is None:
+        scores = stay_scores - {_INCOMPLETE} if is_timed.any() else stay_scores
+        names = sorted({*(scores if is_at_first_day else ()), *_BEDSIDE_SCORES})
+
+    def of_rows(table: str, name: str) -> pl.Series:
+        values = store.sql(
+            f"select source, stay_id, hour, {identifier(name)} as value"
+            f" from marts.{identifier(table)} where list_contains(?, source)",
+            [spec.sources],
+        )
+        return rows.select(_ROW).join(values, on=_ROW, how="left", maintain_order="left")["value"]
+
+    def find(name: str) -> pl.Series:
+        is_column = name in columns.names and columns.unusable.get(name) != FIRST_DAY
+        if (name in REQUIRED and name != "hour") or columns.unusable.get(name) == LATER:
+            if name not in stay_scores:
+                raise SepsismartError(
+                    f"'{name}' cannot be a baseline: it is no score that is known at the "
+                    "prediction time. Remove it from the spec's baselines."
+                )
+            is_column = False
+        if not (is_at_first_day and name in stay_scores):
+            if is_column:
+                return of_rows(spec.training_set[0], name)
+            if name in hourly:
+                return of_rows("features_window", name)
+        scores = of_stays.filter(score=name)
+        joined = rows.join(scores, on=_ROW[:2], how="left", maintain_order="left")
+        is_known = ~pl.col("is_timed") | (pl.col("hour") >= pl.col("from_hour"))
+        return joined.select(pl.when(is_known).then("value")).to_series()
+
+    found, absent, too_late = Baselines(), [], []
+    for name in names:
+        values = find(name).cast(pl.Float64).fill_nan(None)
+        if not values.is_null().all():
+            found.values.append(values.alias(BASELINE + name))
+            found.rising += [name] * (name in {*stay_scores, *_BEDSIDE_SCORES})
+        elif name in stay_scores:
+            too_late.append(name)
+        elif spec.baselines is not None:
+            absent.append(name)
+    if trusted := [name for name in names if columns.unusable.get(name) == UNLISTED]:
+        found.notes.append(f"Baselines that feature_catalog cannot date: {', '.join(trusted)}.")
+    if absent:
+        found.notes.append(f"Baselines that this data lacks: {', '.join(absent)}.")
+    if too_late:
+        found.notes.append(f"Baselines that no row knew in time: {', '.join(too_late)}.")
+    if _INCOMPLETE in found.rising and is_timed.any():
+        found.notes.append(
+            "Our SAPS 3 lacks inputs in the bundled sources, and so is a weak rival."
+        )
+    return found
+
+
+def _scores_of_stays(store: Store, sources: list[str]) -> pl.DataFrame:
+    """Each holds from the end of the first day, or from when the source says that it was known."""
+    if "marts.baselines" not in store.tables:
+        texts = dict.fromkeys(["source", "stay_id", "score"], pl.String)
+        return pl.DataFrame(schema={**texts, "value": pl.Float64, "from_hour": pl.Float64})
+    known_hour = "null"
+    if "core.attributes" in store.tables:
+        known_hour = """(
+            select max(attributes.known_minute - stays.start_minute) / 60
+            from core.attributes join core.stays using (encounter_key)
+            where stays.stay_key = baselines.stay_key
+                and coalesce(attributes.stay_key, stays.stay_key) = stays.stay_key
+                and attributes.name = 'baseline:' || baselines.score
+        )"""
+    return store.sql(
+        f"select source, stay_id, score, value, greatest({FIRST_DAY_HOUR}, {known_hour})"
+        " as from_hour from marts.baselines where value is not null and list_contains(?, source)",
+        [sources],
+    )

@@ -1,0 +1,164 @@
+"""What each column of a training set is: a key, an outcome, a feature, or something unusable."""
+
+import re
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import Any
+
+from sepsismart.engine import identifier
+from sepsismart.errors import SepsismartError
+from sepsismart.store import Store
+from sepsismart.studies.spec import Features, unknown
+
+Entry = dict[str, Any]
+
+KEYS = ["source", "stay_id", "patient_id", "hour"]
+REQUIRED = [*KEYS, "site", "period", "fold", "label"]
+# The bundled onset sets carry these beside the label, for the utility and the ward report.
+OUTCOMES = ["onset_minute", "suspicion_minute", *(f"label_{hours}h" for hours in range(1, 6))]
+FIRST_DAY_HOUR = 24
+
+LATER = "not known until after the prediction time"
+FIRST_DAY = f"of the first day, and so not known until after the rows before hour {FIRST_DAY_HOUR}"
+UNLISTED = "not in feature_catalog, so not shown to be known at the prediction time"
+
+_FIRST_DAY_MART = "features_first_day"
+_SAMPLED_STAYS = 200
+_RACE = re.compile(
+    r"(?<![a-z])(races?|racial|ethnic[a-z]*|hispanic|latino|caucasian)(?![a-z])|인종"
+)
+
+
+@dataclass
+class Columns:
+    """`features` maps a column to its row of the catalog. `unusable` says why a name is no
+    feature, and covers what the catalog knows only later even if the training set lacks it."""
+
+    names: list[str]
+    features: dict[str, Entry]
+    unusable: dict[str, str]
+
+
+def read_columns(store: Store, table: str, sources: list[str]) -> Columns:
+    names = store.columns(table)
+    if missing := [name for name in REQUIRED if name not in names]:
+        raise SepsismartError(
+            f"{table} lacks {', '.join(missing)}. A training set has the columns "
+            f"{', '.join(REQUIRED)}, and then its features."
+        )
+    first_hour, last_hour = store.sql(
+        f"select min(rows.hour), max(rows.hour) from marts.{identifier(table)} as rows"
+        " join marts.stays using (source, stay_id)"
+        " where stays.is_timed and list_contains(?, source)",
+        [sources],
+    ).row(0)
+    meanings: dict[str, list[Entry]] = {}
+    for entry in catalog_of(store, sources):
+        meanings.setdefault(entry["feature"], []).append(entry)
+
+    features, unusable = {}, dict.fromkeys(OUTCOMES, LATER)
+    rivals: dict[str, list[Entry]] = {}
+    for name, entries in meanings.items():
+        known = [entry for entry in entries if entry["known_at"] == "prediction_time"]
+        if not known or any(entry["source"] and entry not in known for entry in entries):
+            unusable[name] = LATER
+        elif name in names and name not in REQUIRED:
+            # Where names coincide, a registry's own entry says what its column means.
+            is_registry = first_hour is None
+            rivals[name] = [e for e in known if bool(e["source"]) == is_registry] or known
+    is_at_first_day = first_hour is None or first_hour == last_hour == FIRST_DAY_HOUR
+    for name, entry in _closest(store, table, sources, rivals, is_at_first_day).items():
+        if (
+            entry["mart"] == _FIRST_DAY_MART
+            and first_hour is not None
+            and first_hour < FIRST_DAY_HOUR
+        ):
+            unusable[name] = FIRST_DAY
+        else:
+            features[name] = entry
+    for name in set(names) - {*REQUIRED, *features, *unusable}:
+        unusable[name] = UNLISTED
+    return Columns(names, {name: features[name] for name in names if name in features}, unusable)
+
+
+def catalog_of(store: Store, sources: list[str]) -> list[Entry]:
+    return store.sql(
+        "select * from marts.feature_catalog where source is null or list_contains(?, source)"
+        " order by mart, feature, source",
+        [sources],
+    ).to_dicts()
+
+
+def _closest(
+    store: Store,
+    table: str,
+    sources: list[str],
+    rivals: dict[str, list[Entry]],
+    is_at_first_day: bool,
+) -> dict[str, Entry]:
+    """`sofa` or `lactate_max` may be of the hour or of the first day. Its values tell which.
+
+    Where they cannot, as in an empty column, the other columns do, and failing them the rows' hours.
+    """
+    unclear = [name for name, entries in rivals.items() if len({e["mart"] for e in entries}) > 1]
+    agreeing: dict[str, dict[str, int]] = {}
+    for mart in {entry["mart"] for name in unclear for entry in rivals[name]}:
+        names = [name for name in unclear if any(entry["mart"] == mart for entry in rivals[name])]
+        counts = _count_equal(store, table, sources, mart, names)
+        agreeing[mart] = dict(zip(names, counts, strict=True))
+
+    of_first_day = sum(agreeing.get(_FIRST_DAY_MART, {}).values())
+    of_hours = sum(sum(counts.values()) for counts in agreeing.values()) - of_first_day
+    is_first_day = is_at_first_day if of_first_day == of_hours else of_first_day > of_hours
+
+    def fit(entry: Entry) -> tuple[int, bool]:
+        count = agreeing.get(entry["mart"], {}).get(entry["feature"], 0)
+        return count, (entry["mart"] == _FIRST_DAY_MART) == is_first_day
+
+    return {name: max(reversed(entries), key=fit) for name, entries in rivals.items()}
+
+
+def _count_equal(
+    store: Store, table: str, sources: list[str], mart: str, names: list[str]
+) -> tuple[int, ...]:
+    """For each column, the rows of some stays in which the training set has the mart's value."""
+    last_stay = store.sql(
+        f"select max(stay_id) from (select distinct stay_id from marts.{identifier(table)}"
+        " join marts.stays using (source, stay_id) where is_timed and list_contains(?, source)"
+        f" order by stay_id limit {_SAMPLED_STAYS})",
+        [sources],
+    ).item()
+    keys = [key for key in ("source", "stay_id", "hour") if key in store.columns(mart)]
+    counts = (
+        f"count(*) filter (cast(rows.{name} as float) = cast(mart.{name} as float))"
+        for name in map(identifier, names)
+    )
+    return store.sql(
+        f"select {', '.join(counts)} from marts.{identifier(table)} as rows"
+        f" join marts.{identifier(mart)} as mart using ({', '.join(keys)})"
+        " where list_contains($sources, source)"
+        " and rows.stay_id <= $last and mart.stay_id <= $last",
+        {"sources": sources, "last": last_stay},
+    ).row(0)
+
+
+def choose_features(choice: Features, catalog: dict[str, Entry]) -> list[str]:
+    def matching(patterns: list[str]) -> list[str]:
+        for pattern in patterns:
+            if "*" not in pattern and pattern not in catalog:
+                raise unknown("feature", pattern, catalog)
+        return [name for pattern in patterns for name in catalog if fnmatchcase(name, pattern)]
+
+    excluded = set(matching(choice.exclude))
+    return [
+        name
+        for name in dict.fromkeys(matching(choice.only or ["*"]))
+        if name not in excluded
+        and (choice.treatments or not catalog[name]["is_treatment"])
+        and (choice.race is not False or not is_race(catalog[name]))
+    ]
+
+
+def is_race(entry: Entry) -> bool:
+    """Whether a column's name or description says that it holds race or ethnicity."""
+    return bool(_RACE.search(f"{entry['feature']} {entry.get('description')}".lower()))
