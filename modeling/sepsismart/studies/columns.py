@@ -98,7 +98,7 @@ def _closest(
 ) -> dict[str, Entry]:
     """`sofa` or `lactate_max` may be of the hour or of the first day. Its values tell which.
 
-    Where they cannot, as in an empty column, the other columns do, and failing them the rows' hours.
+    Where they cannot, as in an empty column, the other columns do, or else the rows' hours.
     """
     unclear = [name for name, entries in rivals.items() if len({e["mart"] for e in entries}) > 1]
     agreeing: dict[str, dict[str, int]] = {}
