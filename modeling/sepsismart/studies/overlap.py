@@ -106,6 +106,8 @@ def find_copies(cohort: Cohort) -> dict[frozenset[str], str]:
     people, X = cohort.rows[firsts], cohort.X[firsts.to_numpy()]
     found = {}
     for pair in combinations(cohort.sources, 2):
+        if set(pair) <= _PUBLISHED:  # Their publishers say where they overlap.
+            continue
         sides = [(people["source"] == source).to_numpy() for source in pair]
         shared = np.logical_and(*(~np.isnan(X[side]).all(axis=0) for side in sides))
         if _ids_agree(*(people.filter(side) for side in sides)):
