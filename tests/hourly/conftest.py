@@ -25,7 +25,7 @@ def deep(unavailable):
 
 @pytest.fixture
 def without_deep(monkeypatch):
-    monkeypatch.setattr("sepsismart.studies.hourly.extras.find_spec", lambda name: None)
+    monkeypatch.setattr("sepsismart.estimators.extras.find_spec", lambda name: None)
 
 
 @pytest.fixture(scope="session")

@@ -6,12 +6,12 @@ from scipy.special import logit
 
 from hourly.made_up import stay
 from sepsismart.errors import SepsismartError
-from sepsismart.studies.hourly.boosting import UtilityBoosting
-from sepsismart.studies.hourly.ctgan_sampler import CtganSampler
-from sepsismart.studies.hourly.learners import HOURLY_LEARNERS
-from sepsismart.studies.hourly.paper_transfer import PaperTransfer
-from sepsismart.studies.hourly.sampling import Hours
-from sepsismart.studies.hourly.windows import Windows
+from sepsismart.estimators.ctgan_sampler import CtganSampler
+from sepsismart.estimators.hourly.boosting import UtilityBoosting
+from sepsismart.estimators.hourly.sampling import Hours
+from sepsismart.estimators.hourly.windows import Windows
+from sepsismart.studies.learners import LEARNERS
+from sepsismart.studies.paper_transfer import PaperTransfer
 from sepsismart.studies.statistics.metrics import auroc
 
 SMALL = {"members": 3, "rounds": 20, "learning_rate": 0.3, "min_leaf_hours": 20, "column_share": 1}
@@ -30,14 +30,14 @@ def test_a_window_carries_forward_then_takes_the_median_and_stays_in_its_stay():
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
-@pytest.mark.parametrize("name", [n for n in HOURLY_LEARNERS if n.startswith("window_")])
+@pytest.mark.parametrize("name", [n for n in LEARNERS if n.startswith("window_")])
 def test_a_window_learner_finds_the_signal_and_reads_no_later_hour(cohort, name, request):
     if name == "window_lstm":
         request.getfixturevalue("deep")
     train, test = (
         cohort.take(np.flatnonzero((cohort.rows["fold"] < 3) == s)) for s in (True, False)
     )
-    model = HOURLY_LEARNERS[name](0, 1).set_params(feature_names=cohort.features)
+    model = LEARNERS[name](0, 1).set_params(feature_names=cohort.features)
     model.fit(train.X, train.y, train.rows)
     whole = model.predict_proba(test.X, test.rows)[:, 1]
     assert auroc(test.y, whole) > 0.8
@@ -91,7 +91,7 @@ def test_the_papers_source_model_sees_only_the_latest_hour(cohort, without_deep)
 
 
 def test_frozen_layers_do_not_change(deep):
-    from sepsismart.studies.hourly.networks import SixLayerMlp
+    from sepsismart.estimators.hourly.networks import SixLayerMlp
 
     def changed(first, second):
         pairs = zip(first.layers, second.layers, strict=True)
@@ -108,7 +108,7 @@ def test_frozen_layers_do_not_change(deep):
 
 
 def test_ctgan_adds_seeded_cases_and_keeps_the_real_rows(deep):
-    from sepsismart.studies.hourly import ctgan_sampler
+    from sepsismart.estimators import ctgan_sampler
 
     rng = np.random.default_rng(0)
     y = np.repeat([1, 0], [30, 120])

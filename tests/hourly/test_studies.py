@@ -12,8 +12,8 @@ from click.testing import CliRunner
 from hourly.made_up import write_warehouse
 from sepsismart.cli import main
 from sepsismart.errors import SepsismartError
+from sepsismart.estimators.ctgan_sampler import CtganSampler
 from sepsismart.studies import adapt_model, audit_study, load_final, run_study
-from sepsismart.studies.hourly.ctgan_sampler import CtganSampler
 
 KEYS = ["source", "stay_id", "hour"]
 

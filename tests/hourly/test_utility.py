@@ -5,9 +5,9 @@ import polars as pl
 import pytest
 
 from hourly.made_up import stay
-from sepsismart.studies.hourly.burden import Ward
-from sepsismart.studies.hourly.sampling import Hours, Scale
-from sepsismart.studies.hourly.utility import best_threshold, gains, normalised, utilities
+from sepsismart.estimators.hourly.sampling import Hours, Scale
+from sepsismart.estimators.hourly.utility import best_threshold, gains, normalised, utilities
+from sepsismart.studies.burden import Ward
 
 
 def by_definition(t, alarm):

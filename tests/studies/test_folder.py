@@ -14,8 +14,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 
 from sepsismart import SepsismartError
+from sepsismart.estimators.explain import explain
 from sepsismart.studies import load_final
-from sepsismart.studies.explain import explain
 
 SOUTH = {"split": {"test": {"source": "south"}}}
 

@@ -14,8 +14,9 @@ from sklearn import metrics as sk
 from statsmodels.stats.diagnostic_gen import test_chisquare_binning as chisquare_binning
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 
+from sepsismart.estimators import logistic
 from sepsismart.studies.analyses.describe import chi_square_p
-from sepsismart.studies.statistics import calibration, metrics, regression
+from sepsismart.studies.statistics import calibration, metrics
 from sepsismart.studies.statistics.delong import delong
 
 
@@ -148,8 +149,8 @@ def test_backward_selection_drops_noise_and_collinear_terms():
     y = (rng.random(2000) < special.expit(first - second)).astype(int)
     design = sm.add_constant(X)
     theirs = [variance_inflation_factor(design, column) for column in range(1, 6)]
-    assert regression.variance_inflation(X) == pytest.approx(theirs)
-    selection = regression.backward_selection(X, y)
+    assert logistic.variance_inflation(X) == pytest.approx(theirs)
+    selection = logistic.backward_selection(X, y)
     assert selection.kept == [0, 1]
     reasons = {column: reason.split()[0] for column, reason in selection.removed.items()}
     assert reasons == {2: "univariable", 3: "VIF", 4: "adjusted"}
@@ -159,7 +160,7 @@ def test_fractional_polynomials_tell_a_curve_from_a_line():
     rng = np.random.default_rng(0)
     X = rng.uniform(0.2, 4, size=(1500, 2))
     y = (rng.random(1500) < special.expit(0.8 * X[:, 0] + (X[:, 1] - 2) ** 2 - 3)).astype(int)
-    line, curve = (regression.fractional_polynomial_check(X, y, column) for column in (0, 1))
+    line, curve = (logistic.fractional_polynomial_check(X, y, column) for column in (0, 1))
     assert line.p_value > 0.05
     assert curve.p_value < 1e-10
     # The planted quadratic is among the candidates, so the best gains at least as much.

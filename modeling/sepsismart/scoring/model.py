@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 
 from sepsismart.errors import SepsismartError
-from sepsismart.studies.explain import explain
-from sepsismart.studies.fitted import Predictor, wants_rows
-from sepsismart.studies.saved import FOLDER, load_final
+from sepsismart.estimators.explain import explain
+from sepsismart.estimators.fitted import Predictor
+from sepsismart.estimators.saved import FOLDER, load_final
 
 KEYS = ["source", "stay_id", "hour"]
 
@@ -41,8 +41,7 @@ class Model:
     @property
     def needs_history(self) -> bool:
         """Whether a row's risk depends on the stay's earlier rows too."""
-        singles = self.predictor.model.singles()
-        return any(wants_rows(single.learners[0].predict_proba) for single in singles)
+        return self.predictor.needs_rows
 
     @property
     def fingerprint(self) -> str:

@@ -16,17 +16,17 @@ from sklearn.linear_model import LogisticRegression
 from threadpoolctl import ThreadpoolController
 
 from sepsismart.errors import SepsismartError
+from sepsismart.estimators.alarms import ALARM_RULES
+from sepsismart.estimators.fitted import Predictor
+from sepsismart.estimators.hourly.utility import UTILITY
+from sepsismart.estimators.saved import save_final
 from sepsismart.processes import worker_processes
-from sepsismart.studies.alarms import ALARM_RULES
 from sepsismart.studies.baselines import BASELINE
 from sepsismart.studies.cohort import Cohort
-from sepsismart.studies.fitted import Predictor
 from sepsismart.studies.folder import read_json, write_json
-from sepsismart.studies.hourly.utility import UTILITY
 from sepsismart.studies.progress import following
 from sepsismart.studies.recipes import FINAL, Recipe
 from sepsismart.studies.results import Analysis, Findings, HeldOut
-from sepsismart.studies.saved import save_final
 from sepsismart.studies.spec import Spec
 from sepsismart.studies.splits import Split, development_rows
 from sepsismart.studies.training import Training

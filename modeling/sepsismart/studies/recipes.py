@@ -8,8 +8,8 @@ from typing import Any
 from sklearn.base import clone
 
 from sepsismart.errors import SepsismartError
-from sepsismart.studies.alarms import ALARM_RULES, BASE_RATE
-from sepsismart.studies.hourly.extras import MissingExtra
+from sepsismart.estimators.alarms import ALARM_RULES, BASE_RATE
+from sepsismart.estimators.extras import MissingExtra
 from sepsismart.studies.learners import LEARNERS
 from sepsismart.studies.spec import Model, Spec, Steps, unknown
 from sepsismart.studies.steps import IMPUTERS, RESAMPLERS, SCALERS

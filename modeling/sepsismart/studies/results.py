@@ -5,10 +5,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from sepsismart.estimators.fitted import Predictor
 from sepsismart.report.page import Block
 from sepsismart.store import Store
 from sepsismart.studies.cohort import Cohort
-from sepsismart.studies.fitted import Predictor
 from sepsismart.studies.recipes import FINAL, Recipe
 from sepsismart.studies.spec import Spec, Strict, unknown
 from sepsismart.studies.splits import Split

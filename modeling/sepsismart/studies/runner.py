@@ -12,9 +12,9 @@ import yaml
 from threadpoolctl import threadpool_limits
 
 from sepsismart import strict_yaml
+from sepsismart.estimators import saved
 from sepsismart.report.page import Note, Section, render_page, write_files
 from sepsismart.store import Store
-from sepsismart.studies import saved
 from sepsismart.studies.analyses import ANALYSES, overview, performance, tripod
 from sepsismart.studies.cohort import Cohort, load_cohort
 from sepsismart.studies.columns import KEYS

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from sepsismart.errors import SepsismartError
+from sepsismart.estimators.patients import deal_patients
 from sepsismart.studies.cohort import Cohort
 from sepsismart.studies.overlap import require_apart
 from sepsismart.studies.spec import RowChoice, SplitRule, unknown
@@ -63,16 +64,6 @@ def development_rows(cohort: Cohort, rule: SplitRule) -> np.ndarray:
 
 def patient_folds(cohort: Cohort, folds: int, seed: int) -> np.ndarray:
     return deal_patients(cohort.patients, cohort.y, folds, seed)
-
-
-def deal_patients(
-    patients: np.ndarray, y: np.ndarray, folds: int, seed: int | list[int]
-) -> np.ndarray:
-    """Deal shuffled patients out in turn, cases first, so that each fold gets its share."""
-    _, patient = np.unique(patients, return_inverse=True)
-    is_case = np.bincount(patient, weights=y) > 0
-    order = np.lexsort((np.random.default_rng(seed).random(len(is_case)), ~is_case))
-    return (np.argsort(order) % folds)[patient]
 
 
 def inner_splits(cohort: Cohort, folds: int, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:

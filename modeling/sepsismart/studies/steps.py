@@ -13,9 +13,8 @@ from sklearn.impute import IterativeImputer, SimpleImputer
 from sklearn.preprocessing import MinMaxScaler, QuantileTransformer, StandardScaler
 
 from sepsismart.errors import SepsismartError
-from sepsismart.estimators import RankConsensus, SubsetSmoteEnsemble
-from sepsismart.studies.hourly import extras
-from sepsismart.studies.hourly.ctgan_sampler import PAPER_GROWTH, CtganSampler
+from sepsismart.estimators import RankConsensus, SubsetSmoteEnsemble, extras
+from sepsismart.estimators.ctgan_sampler import PAPER_GROWTH, CtganSampler
 from sepsismart.studies.learners import LEARNERS
 from sepsismart.studies.spec import Consensus
 

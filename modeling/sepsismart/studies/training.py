@@ -13,10 +13,8 @@ from sklearn.model_selection import GridSearchCV
 
 from sepsismart.errors import SepsismartError
 from sepsismart.estimators import RankConsensus, SubsetSmoteEnsemble
-from sepsismart.studies.alarms import ALARM_RULES, BASE_RATE
-from sepsismart.studies.cohort import Cohort
-from sepsismart.studies.columns import choose_features
-from sepsismart.studies.fitted import (
+from sepsismart.estimators.alarms import ALARM_RULES, BASE_RATE
+from sepsismart.estimators.fitted import (
     Ensemble,
     Fitted,
     Predictor,
@@ -24,13 +22,14 @@ from sepsismart.studies.fitted import (
     Single,
     wants_rows,
 )
-from sepsismart.studies.hourly.utility import UTILITY
+from sepsismart.estimators.hourly.utility import UTILITY
+from sepsismart.estimators.logistic import backward_selection, log_odds_of
+from sepsismart.studies.cohort import Cohort
+from sepsismart.studies.columns import choose_features
 from sepsismart.studies.recipes import FINAL, MEAN, Recipe
 from sepsismart.studies.spec import Spec, Steps
 from sepsismart.studies.splits import inner_splits, sample_patients
 from sepsismart.studies.statistics.calibration import recalibration
-from sepsismart.studies.statistics.metrics import log_odds_of
-from sepsismart.studies.statistics.regression import backward_selection
 from sepsismart.studies.steps import IMPUTERS, RESAMPLERS, SCALERS, rank_consensus
 
 T = TypeVar("T")

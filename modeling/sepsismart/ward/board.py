@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any
 
-from sepsismart.studies.alarms import ALARM_RULES
+from sepsismart.estimators.alarms import ALARM_RULES
 from sepsismart.ward import views
 from sepsismart.ward.feed import Clock
 from sepsismart.ward.monitor import Monitor

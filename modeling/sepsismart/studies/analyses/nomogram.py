@@ -8,6 +8,7 @@ from matplotlib.ticker import MaxNLocator
 from scipy.special import expit, logit
 
 from sepsismart.errors import SepsismartError
+from sepsismart.estimators.logistic import fit_logistic, variance_inflation
 from sepsismart.report.figures import BLUE, INK, RED, Figure, figure
 from sepsismart.report.page import Block, Table
 from sepsismart.studies.analyses import wording
@@ -18,7 +19,6 @@ from sepsismart.studies.results import Analysis, Findings, Results, TooSmall, re
 from sepsismart.studies.spec import Spec, unknown
 from sepsismart.studies.splits import development_rows
 from sepsismart.studies.statistics.metrics import Estimate
-from sepsismart.studies.statistics.regression import fit_logistic, variance_inflation
 from sepsismart.studies.training import Training
 
 INTERCEPT = "(intercept)"

@@ -4,12 +4,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from sepsismart.estimators import logistic
 from sepsismart.report.page import Block, Note, Table
 from sepsismart.studies.analyses import wording
 from sepsismart.studies.analyses.nomogram import coefficient_table, coefficients
 from sepsismart.studies.results import Analysis, Findings, Results, TooSmall
 from sepsismart.studies.spec import Backward, Steps
-from sepsismart.studies.statistics import regression
 from sepsismart.studies.training import Training
 
 _MIN_LEVELS = 6
@@ -27,7 +27,7 @@ class Selection(Analysis):
         X = preparation.transform(training.cohort.X)
         names = [training.cohort.features[i] for i in preparation.inputs]
         options = steps.select.backward or Backward()
-        selection = regression.backward_selection(X, y, **options.model_dump())
+        selection = logistic.backward_selection(X, y, **options.model_dump())
         X, kept = X[:, selection.kept], [names[i] for i in selection.kept]
         continuous = [i for i in range(len(kept)) if len(np.unique(X[:, i])) >= _MIN_LEVELS]
         return {
@@ -35,7 +35,7 @@ class Selection(Analysis):
             "removed": {names[i]: reason for i, reason in selection.removed.items()},
             "coefficients": coefficients(X, y, kept),
             "linearity": {
-                kept[i]: regression.fractional_polynomial_check(X, y, i) for i in continuous
+                kept[i]: logistic.fractional_polynomial_check(X, y, i) for i in continuous
             },
         }
 

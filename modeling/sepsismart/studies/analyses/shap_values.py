@@ -7,10 +7,10 @@ from matplotlib.colors import LinearSegmentedColormap
 from pydantic import Field
 from scipy.stats import rankdata
 
+from sepsismart.estimators.explain import explain
 from sepsismart.report.figures import BLUE, GREY, INK, RED, Figure, figure
 from sepsismart.report.page import Block, Table
 from sepsismart.studies.cohort import Cohort
-from sepsismart.studies.explain import explain
 from sepsismart.studies.recipes import FINAL
 from sepsismart.studies.results import Analysis, Findings, Results
 from sepsismart.studies.spec import Texts

@@ -6,18 +6,18 @@ import numpy as np
 from pydantic import Field
 
 from sepsismart.errors import SepsismartError
+from sepsismart.estimators import extras
+from sepsismart.estimators.hourly.utility import require_hours
 from sepsismart.report.figures import BLUE, GREEN, GREY, RED, Figure, figure
 from sepsismart.report.page import Block, Note, Table
+from sepsismart.studies.burden import Ward
 from sepsismart.studies.cohort import Cohort
-from sepsismart.studies.hourly import extras
-from sepsismart.studies.hourly.burden import Ward
-from sepsismart.studies.hourly.trial import OURS, TEST_OTHERS_PER_HOUR, run_trial
-from sepsismart.studies.hourly.utility import require_hours
 from sepsismart.studies.recipes import FINAL, Recipe
 from sepsismart.studies.results import Analysis, Findings, Results
 from sepsismart.studies.spec import Spec
 from sepsismart.studies.statistics.metrics import Estimate, auroc
 from sepsismart.studies.training import Training
+from sepsismart.studies.trial import OURS, TEST_OTHERS_PER_HOUR, run_trial
 
 _METHODS = {
     "source_only": ("source only", GREY),

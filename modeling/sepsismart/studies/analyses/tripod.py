@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from sepsismart.estimators.alarms import ALARM_RULES
 from sepsismart.report.page import Section, Table
-from sepsismart.studies.alarms import ALARM_RULES
 from sepsismart.studies.analyses import wording
 from sepsismart.studies.recipes import FINAL
 from sepsismart.studies.results import Results

@@ -5,12 +5,12 @@ from typing import Any, ClassVar
 import numpy as np
 import polars as pl
 
+from sepsismart.estimators.hourly.utility import EARLY, normalised, require_hours
 from sepsismart.report.figures import BLUE, GREY, INK, RED, Figure, figure
 from sepsismart.report.page import Block, Table
 from sepsismart.studies.analyses import wording
+from sepsismart.studies.burden import LONGEST_LEAD, QUIET_HOURS, Ward
 from sepsismart.studies.cohort import Cohort
-from sepsismart.studies.hourly.burden import LONGEST_LEAD, QUIET_HOURS, Ward
-from sepsismart.studies.hourly.utility import EARLY, normalised, require_hours
 from sepsismart.studies.recipes import FINAL, Recipe
 from sepsismart.studies.results import Analysis, Findings, Results, require_events
 from sepsismart.studies.spec import Spec

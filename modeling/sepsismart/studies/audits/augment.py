@@ -10,10 +10,10 @@ from sklearn.impute import SimpleImputer
 
 from sepsismart.engine import identifier
 from sepsismart.errors import SepsismartError
+from sepsismart.estimators import extras
+from sepsismart.estimators.ctgan_sampler import PAPER_GROWTH, CtganSampler
 from sepsismart.studies.audits.ladder import Bench, Ladder, Rung, Scored, honestly
 from sepsismart.studies.columns import choose_features
-from sepsismart.studies.hourly import extras
-from sepsismart.studies.hourly.ctgan_sampler import PAPER_GROWTH, CtganSampler
 from sepsismart.studies.recipes import FINAL
 from sepsismart.studies.splits import Split, patient_folds
 

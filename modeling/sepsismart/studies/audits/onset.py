@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from sepsismart.errors import SepsismartError
+from sepsismart.estimators.hourly.sampling import Hours
+from sepsismart.estimators.hourly.utility import hours_from_onset, require_hours, stay_numbers
+from sepsismart.estimators.hourly.windows import OTHERS_PER_HOUR, WINDOW_HOURS, Windows, flat
 from sepsismart.studies.audits.ladder import Bench, Ladder, Rung, Scored, honestly
 from sepsismart.studies.cohort import Cohort
-from sepsismart.studies.hourly.learners import paper_lightgbm
-from sepsismart.studies.hourly.paper_transfer import PaperTransfer, paper_inputs, risks
-from sepsismart.studies.hourly.sampling import Hours
-from sepsismart.studies.hourly.utility import hours_from_onset, require_hours, stay_numbers
-from sepsismart.studies.hourly.windows import OTHERS_PER_HOUR, WINDOW_HOURS, Windows, flat
+from sepsismart.studies.learners import paper_lightgbm
+from sepsismart.studies.paper_transfer import PaperTransfer, paper_inputs, risks
 from sepsismart.studies.recipes import FINAL
 from sepsismart.studies.splits import make_splits
 

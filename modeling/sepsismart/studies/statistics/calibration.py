@@ -6,7 +6,8 @@ import numpy as np
 from scipy import integrate, optimize, stats
 from scipy.special import expit, log_expit, logit
 
-from sepsismart.studies.statistics.metrics import log_odds_of, logistic_fit, smaller_class
+from sepsismart.estimators.logistic import log_odds_of
+from sepsismart.studies.statistics.metrics import logistic_fit, smaller_class
 
 MIN_EVENTS_FOR_SLOPE = 50
 _BELT_Q = 0.95

@@ -8,7 +8,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit
+
+from sepsismart.estimators.logistic import log_odds_of
 
 _CELLS_PER_BATCH = 200_000
 
@@ -34,11 +36,6 @@ class Estimate:
     def interval(self, style: str = ".3f") -> str:
         separator = " to " if self.low < 0 or "+" in style else "\N{EN DASH}"
         return f"{self.low:{style}}{separator}{self.high:{style}}"
-
-
-def log_odds_of(risk: np.ndarray) -> np.ndarray:
-    """Finite even for a risk of 0 or 1."""
-    return logit(np.clip(np.asarray(risk, dtype=float), 1e-6, 1 - 1e-6))
 
 
 def smaller_class(y: np.ndarray) -> int:

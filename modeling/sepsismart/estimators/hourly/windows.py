@@ -9,9 +9,9 @@ import numpy as np
 import polars as pl
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 
-from sepsismart.studies.hourly.sampling import Hours, Scale
-from sepsismart.studies.hourly.utility import STAY, require_hours
-from sepsismart.studies.statistics.metrics import log_odds_of
+from sepsismart.estimators.hourly.sampling import Hours, Scale
+from sepsismart.estimators.hourly.utility import STAY, require_hours
+from sepsismart.estimators.logistic import log_odds_of
 
 WINDOW_HOURS = 5
 # Quiet hours that the paper's models see, for each hour near an onset.

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
+from sepsismart.estimators import extras
+from sepsismart.estimators.hourly.sampling import Hours
+from sepsismart.estimators.hourly.windows import OTHERS_PER_HOUR, Windows, flat, log_odds
 from sepsismart.studies.cohort import Cohort
 from sepsismart.studies.columns import choose_features
-from sepsismart.studies.hourly import extras
-from sepsismart.studies.hourly.learners import paper_lightgbm
-from sepsismart.studies.hourly.sampling import Hours
-from sepsismart.studies.hourly.windows import OTHERS_PER_HOUR, Windows, flat, log_odds
+from sepsismart.studies.learners import paper_lightgbm
 from sepsismart.studies.spec import Features
 
 _VARIABLES = ["*_min", "*_max", "*_mean", "*_median", "*_sum", "*_last", "age_years", "is_male"]
@@ -68,7 +68,7 @@ class PaperTransfer:
         return windows.at(cohort.X, cohort.rows, sample.index), sample.y
 
     def _mlp(self) -> Any:
-        from sepsismart.studies.hourly.networks import SixLayerMlp
+        from sepsismart.estimators.hourly.networks import SixLayerMlp
 
         return SixLayerMlp(random_state=self.seed, n_jobs=self.threads)
 

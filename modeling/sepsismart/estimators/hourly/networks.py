@@ -9,7 +9,7 @@ import torch
 from sklearn.base import BaseEstimator, ClassifierMixin
 from torch import nn
 
-from sepsismart.studies.hourly.windows import WINDOW_HOURS
+from sepsismart.estimators.hourly.windows import WINDOW_HOURS
 
 _BATCH = 256
 FROZEN_LAYERS = 3

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from sepsismart.errors import SepsismartError
+from sepsismart.estimators.hourly.adapted import digest_of, load_source
+from sepsismart.estimators.hourly.boosting import ALONE
 from sepsismart.store import Store
 from sepsismart.studies.cohort import recorded_features
-from sepsismart.studies.hourly.adapted import digest_of, load_source
-from sepsismart.studies.hourly.boosting import ALONE
 from sepsismart.studies.resolving import resolve_spec
 from sepsismart.studies.runner import StudyRun, run_study
 from sepsismart.studies.spec import SpecFile

@@ -8,8 +8,8 @@ from scipy.optimize import brentq
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
-from sepsismart.studies.hourly.utility import gains
-from sepsismart.studies.splits import deal_patients
+from sepsismart.estimators.hourly.utility import gains
+from sepsismart.estimators.patients import deal_patients
 
 
 @dataclass

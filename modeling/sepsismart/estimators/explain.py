@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from sepsismart.studies.fitted import Ensemble, Fitted, Predictor, Single
+from sepsismart.estimators.fitted import Ensemble, Fitted, Predictor, Single
 
 
 @dataclass

@@ -9,8 +9,8 @@ import polars as pl
 from scipy import special
 
 from sepsismart.errors import SepsismartError
-from sepsismart.studies.alarms import raise_alarms
-from sepsismart.studies.statistics.metrics import log_odds_of
+from sepsismart.estimators.alarms import raise_alarms
+from sepsismart.estimators.logistic import log_odds_of
 
 
 def wants_rows(method: Any) -> bool:
@@ -108,6 +108,11 @@ class Predictor:
     training_set: str = ""
     hour: int | None = None
     trained_on: list[dict[str, Any]] = field(default_factory=list)
+
+    @property
+    def needs_rows(self) -> bool:
+        """Whether a row's risk depends on the stay's earlier rows too."""
+        return any(wants_rows(single.learners[0].predict_proba) for single in self.model.singles())
 
     def matrix(self, frame: pl.DataFrame) -> np.ndarray:
         if missing := [name for name in self.features if name not in frame]:

@@ -9,11 +9,11 @@ import polars as pl
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from sepsismart.errors import SepsismartError
-from sepsismart.studies import saved
-from sepsismart.studies.fitted import Predictor, Single
-from sepsismart.studies.hourly.boosting import GENTLE, UtilityBoosting
-from sepsismart.studies.hourly.sampling import Hours
-from sepsismart.studies.hourly.utility import require_hours
+from sepsismart.estimators import saved
+from sepsismart.estimators.fitted import Predictor, Single
+from sepsismart.estimators.hourly.boosting import GENTLE, UtilityBoosting
+from sepsismart.estimators.hourly.sampling import Hours
+from sepsismart.estimators.hourly.utility import require_hours
 
 METHODS = ("boost", "recalibrate", "unchanged")
 

@@ -7,8 +7,14 @@ from typing import Any
 
 import numpy as np
 from scipy import stats
+from scipy.special import logit
 
 POWERS = (-2, -1, -0.5, 0, 0.5, 1, 2, 3)
+
+
+def log_odds_of(risk: np.ndarray) -> np.ndarray:
+    """Finite even for a risk of 0 or 1."""
+    return logit(np.clip(np.asarray(risk, dtype=float), 1e-6, 1 - 1e-6))
 
 
 def fit_logistic(X: np.ndarray, y: np.ndarray) -> Any | None:

@@ -10,8 +10,8 @@ import polars as pl
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from sepsismart.errors import SepsismartError
-from sepsismart.studies.hourly.sampling import Hours, Scale, offset
-from sepsismart.studies.hourly.utility import require_hours
+from sepsismart.estimators.hourly.sampling import Hours, Scale, offset
+from sepsismart.estimators.hourly.utility import require_hours
 
 # Out-of-fold scores only place two lines, so a sample of the quiet hours is enough.
 _HELD_OUT_OTHERS = 4

@@ -1,5 +1,6 @@
 """The saved `final` model: no pickle, no patient rows, and no code run when it is loaded."""
 
+import io
 import json
 import shlex
 import warnings
@@ -7,27 +8,31 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
-from zipfile import ZIP_DEFLATED
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 import polars as pl
 import yaml
 
 from sepsismart.errors import SepsismartError
-from sepsismart.studies.alarms import ALARM_RULES, BASE_RATE
-from sepsismart.studies.fitted import Ensemble, Fitted, Predictor, Preparation, Single
+from sepsismart.estimators.alarms import ALARM_RULES, BASE_RATE
+from sepsismart.estimators.fitted import Ensemble, Fitted, Predictor, Preparation, Single
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 FOLDER = "final"
 _PROBE_ROWS = 32
+_MOVED = (
+    b'"__module__": "sepsismart.studies.hourly.',
+    b'"__module__": "sepsismart.estimators.hourly.',
+)
 
 # Beyond scikit-learn's estimators, which skops trusts already. All are plain data.
 TRUSTED_TYPES = [
     "numpy.dtype",
     "sepsismart.estimators.regularised_discriminant.RegularisedDiscriminant",
     "sepsismart.estimators.sullivan_points.SullivanPoints",
-    "sepsismart.studies.hourly.adapted.AdaptedBoosting",
-    "sepsismart.studies.hourly.boosting.UtilityBoosting",
+    "sepsismart.estimators.hourly.adapted.AdaptedBoosting",
+    "sepsismart.estimators.hourly.boosting.UtilityBoosting",
     "sklearn.calibration._CalibratedClassifier",
     "sklearn.calibration._SigmoidCalibration",
     "sklearn.ensemble._hist_gradient_boosting.binning._BinMapper",
@@ -97,7 +102,7 @@ def _save_skops(model: Any, path: Path) -> None:
 def _load_skops(path: Path) -> Any:
     import skops.io
 
-    model = skops.io.load(path, trusted=TRUSTED_TYPES)
+    model = skops.io.loads(_with_classes_moved(path), trusted=TRUSTED_TYPES)
     for tree in (part for part in _parts(model) if _type_name(part) == "sklearn.tree._tree.Tree"):
         # scikit-learn follows these positions without checking them.
         nodes = np.flatnonzero(tree.children_left != -1)
@@ -107,6 +112,16 @@ def _load_skops(path: Path) -> Any:
         if not is_inside or (features < 0).any() or (features >= tree.n_features).any():
             raise ValueError("a tree is damaged")
     return model
+
+
+def _with_classes_moved(path: Path) -> bytes:
+    """The file, naming each class by where it is now. Format 1 had some in another package."""
+    moved = io.BytesIO()
+    with ZipFile(path) as old, ZipFile(moved, "w") as new:
+        for name in old.namelist():
+            content = old.read(name)
+            new.writestr(name, content.replace(*_MOVED) if name == "schema.json" else content)
+    return moved.getvalue()
 
 
 # By file suffix. The first whose prefix matches is used.
@@ -220,8 +235,8 @@ def load_final(run_dir: str | Path) -> Predictor:
 
 def _load(folder: Path) -> Predictor:
     document = json.loads((folder / "model.json").read_text(encoding="utf-8"))
-    if (version := document.pop("format_version", None)) != FORMAT_VERSION:
-        raise ValueError(f"its format is {version}, and this version reads {FORMAT_VERSION}")
+    if (version := document.pop("format_version", None)) not in (1, FORMAT_VERSION):
+        raise ValueError(f"its format is {version}, and this version reads up to {FORMAT_VERSION}")
     files = {path.name: path for path in folder.iterdir()}
     loaded: dict[str | None, Any] = {None: None}
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from sepsismart.estimators.hourly.boosting import ALONE, GENTLE, MIN_CASES, UtilityBoosting
+from sepsismart.estimators.hourly.sampling import Hours
+from sepsismart.estimators.hourly.windows import Windows
+from sepsismart.studies import paper_transfer
 from sepsismart.studies.cohort import Cohort
-from sepsismart.studies.hourly import paper_transfer
-from sepsismart.studies.hourly.boosting import ALONE, GENTLE, MIN_CASES, UtilityBoosting
-from sepsismart.studies.hourly.sampling import Hours
-from sepsismart.studies.hourly.windows import Windows
 from sepsismart.studies.recipes import FINAL
 from sepsismart.studies.statistics.metrics import Statistic, bootstrap, discrimination
 from sepsismart.studies.training import Training

@@ -1,0 +1,1 @@
+"""Learners that follow a stay hour by hour, and the utility that they are trained for."""

@@ -1,1 +1,0 @@
-"""What the studies of sepsis onset add to the runner: learners, the utility and transfer."""
