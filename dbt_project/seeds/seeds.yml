@@ -70,12 +70,17 @@ seeds:
       column_types: {prefix: string}
 
   - name: feature_statistics
-    description: The statistics that each kind of concept gets. Raise `revision` when one's meaning changes.
+    description: The statistics that each kind of concept gets.
 
   - name: named_features
-    description: Features that are no statistic of a concept. Raise `revision` when one's meaning changes.
+    description: Features that are no statistic of a concept.
     config:
       column_types: {low: double, high: double}
+    columns:
+      - name: inputs
+        description: >
+          What its `definition_hash` covers beyond its mart's SQL: concepts, `family:NAME`, `laboratory`,
+          a name in a model's `only_for`, or `none`. Blank is everything.
 
   - name: codes_mimic
     description: MIMIC item ids. A blank concept leaves an item out on purpose; `specimen` is a mark for the adapters.

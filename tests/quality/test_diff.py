@@ -54,7 +54,7 @@ def test_each_kind_of_change_is_counted_and_traced(
     }
 
 
-def test_an_added_definition_is_counted_and_an_unrevised_feature_is_named(edited):
+def test_an_added_definition_is_counted_and_a_redefined_feature_is_named(edited):
     # A user's own marts need not have the shape of ours. Without the widest, this is quick.
     own = """
         create table marts.cohort_sizes as select 3 as stays;
@@ -73,7 +73,7 @@ def test_an_added_definition_is_counted_and_an_unrevised_feature_is_named(edited
     """)
     tables = {table.name: table.rows for table in diff(old, new).tables}
     assert [list(row.values()) for row in tables["definitions"]] == [["mine", "eicu", 1, 1, 38]]
-    assert tables["unrevised"] == [{"mart": "features_static", "count": 1, "names": "age_years"}]
+    assert tables["redefined"] == [{"mart": "features_static", "count": 1, "names": "is_male"}]
 
 
 def test_a_file_that_is_no_warehouse_is_named(demo_warehouse, run, tmp_path):

@@ -92,14 +92,17 @@ def test_an_attribute_that_is_stated_again_keeps_its_first_time(reader, files):
 
 def test_a_state_is_private_and_has_one_monitor_one_model_and_one_format(tmp_path):
     folder = tmp_path / "state"
-    with closing(State(folder, {"model": "x"})), pytest.raises(SepsismartError, match="Another"):
-        State(folder, {"model": "x"})
+    with closing(State(folder, "x")) as state:
+        with pytest.raises(SepsismartError, match="Another monitor"):
+            State(folder, "x")
+        state.bind("first model", "definitions")
+        with pytest.raises(SepsismartError, match="belongs to another model"):
+            state.bind("second model", "definitions")
+        state.bind("second model", "corrected definitions")
     assert folder.stat().st_mode & 0o077 == 0
-    with pytest.raises(SepsismartError, match="belongs to another model"):
-        State(folder, {"model": "y"})
     with closing(sqlite3.connect(folder / "monitor.sqlite")) as db:
         db.execute("pragma user_version = 99")
     with pytest.raises(SepsismartError, match="its format is 99"):
-        State(folder, {"model": "x"})
+        State(folder, "x")
     with pytest.raises(SepsismartError, match="holds other files"):
-        State(tmp_path, {})
+        State(tmp_path, "x")

@@ -1,7 +1,9 @@
 """`sepsismart score`."""
 
 import pickle
+import shlex
 import shutil
+from unittest import mock
 
 import duckdb
 import lightgbm
@@ -135,3 +137,22 @@ def test_a_studys_folder_runs_no_code_and_keeps_its_predictions(run_dir, demo_wa
     with pytest.raises(SepsismartError, match="cannot be loaded"):
         score(folder, demo_warehouse, out=tmp_path / "scores.parquet")
     assert not (tmp_path / "ran").exists()
+
+
+def test_a_source_that_is_read_otherwise_is_refused_and_the_refit_scores_it(
+    mortality_run, demo_warehouse, tmp_path
+):
+    run = shutil.copytree(mortality_run, tmp_path / "my run")
+    changed, out = shutil.copy(demo_warehouse, tmp_path), tmp_path / "scores.parquet"
+    with duckdb.connect(changed) as connection:
+        connection.execute("""
+            update marts.feature_catalog
+            set source_hashes = replace(source_hashes, '"eicu": "', '"eicu": "0')
+            where feature = 'lactate_max'""")
+    left_out = score(run, changed, out=out).left_out
+    assert "reads the feature lactate_max otherwise" in left_out["eicu"]
+    assert "mimic3" not in left_out
+    with mock.patch("sepsismart.studies.splits._require_both_classes"):
+        refit = CliRunner().invoke(main, shlex.split(left_out["eicu"].splitlines()[-1])[1:])
+    assert refit.exit_code == 0, refit.output
+    assert score(tmp_path / "my run-refit", changed, out=out, sources=["eicu"]).rows

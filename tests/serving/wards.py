@@ -48,7 +48,7 @@ class Reader:
     """A feed and the journal without the model, for tests of what is taken in."""
 
     def __init__(self, feed, folder):
-        self.feed, self.state = feed, State(folder, {})
+        self.feed, self.state = feed, State(folder, "feed")
 
     def read(self):
         while True:

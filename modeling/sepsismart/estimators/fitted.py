@@ -108,6 +108,7 @@ class Predictor:
     training_set: str = ""
     hour: int | None = None
     trained_on: list[dict[str, Any]] = field(default_factory=list)
+    source_hashes: dict[str, dict[str, str]] = field(default_factory=dict)
 
     @property
     def needs_rows(self) -> bool:

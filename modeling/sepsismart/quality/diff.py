@@ -55,7 +55,7 @@ def diff(old_path: Path, new_path: Path) -> Diff:
             _cohorts(members),
             _labels(labels),
             _features(features),
-            _unrevised(old, new, features),
+            _redefined(old, new),
         ]
         tables = [table for table in [_causes(old, new), *changes] if table.rows]
     stays = pl.concat([members.filter(pl.col("change") != "stayed"), labels], how="diagonal")
@@ -178,21 +178,11 @@ def _features(drifted: pl.DataFrame) -> Table:
     return Table("features", caption, rows)
 
 
-def _unrevised(old: Store, new: Store, drifted: pl.DataFrame) -> Table:
-    """A `definition_hash` does not read SQL. On the same inputs, the values show an edit."""
-    inputs = "select source, table_name, fingerprint from meta.tables order by all"
-    hashes = "select mart, feature, definition_hash from marts.feature_catalog"
-    rows = []
-    if old.sql(inputs).equals(new.sql(inputs)):
-        same = old.sql(hashes).join(new.sql(hashes), on=["mart", "feature", "definition_hash"])
-        changed = drifted.filter(pl.col("changed") > 0).join(same, ["mart", "feature"], "semi")
-        names = pl.col("feature").unique().sort()
-        counts = changed.group_by("mart").agg(
-            count=names.len(), names=names.head(12).str.join(", ")
-        )
-        rows = counts.sort("mart").to_dicts()
-    caption = (
-        "Features with other values from the same inputs, and the same definition_hash. If one "
-        "means something else now, raise its revision, or saved models will accept it"
-    )
-    return Table("unrevised", caption, rows)
+def _redefined(old: Store, new: Store) -> Table:
+    query = "select distinct mart, feature, source, definition_hash from marts.feature_catalog"
+    both = old.sql(query).join(new.sql(query), on=["mart", "feature", "source"], nulls_equal=True)
+    changed = both.filter(pl.col("definition_hash") != pl.col("definition_hash_right"))
+    names = pl.col("feature").unique().sort()
+    counts = changed.group_by("mart").agg(count=names.len(), names=names.head(12).str.join(", "))
+    caption = "Features whose definition changed. A model that reads one must be fitted again"
+    return Table("redefined", caption, counts.sort("mart").to_dicts())

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 
 from sepsismart.engine import literal
 from sepsismart.errors import SepsismartError
-from sepsismart.scoring.model import KEYS, Model
+from sepsismart.scoring.model import KEYS, Model, Redefined
 from sepsismart.scoring.queries import EVERY_HOUR, features_query
 from sepsismart.store import Store
 from sepsismart.writing import replacing
@@ -83,7 +83,7 @@ def _plans(
     catalog = store.table("feature_catalog")
     query = "select source, bool_or(is_timed) from marts.stays group by source order by source"
     is_timed = dict(store.sql(query).rows())
-    plans = []
+    plans, redefined = [], []
     for source in dict.fromkeys(named) or is_timed:
         if source not in is_timed:
             raise SepsismartError(f"There is no source '{source}'. Try {', '.join(is_timed)}.")
@@ -92,13 +92,15 @@ def _plans(
                 raise SepsismartError(f"The source {source} is a registry, and has no hours.")
             marts = model.locate_features(catalog, source, is_timed[source])
         except SepsismartError as error:
-            if named:
-                raise
             left_out[source] = str(error)
+            redefined += [source] if isinstance(error, Redefined) else []
             continue
         points = f"select * from ({_points(model, all_stays)}) where source = {literal(source)}"
         plans.append((points, marts))
-    if left_out and not plans:
+    if redefined:
+        advice = model.how_to_refit(store.path, [*redefined, *is_timed])
+        left_out[redefined[0]] += f" {advice}"
+    if left_out and (named or not plans):
         raise SepsismartError("\n".join(left_out.values()))
     return plans
 

@@ -1,18 +1,40 @@
 """A saved model, with the check that a source's features are those that it was trained on."""
 
 import hashlib
+import json
+import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
+from pydantic import BaseModel
 
+from sepsismart import strict_yaml
 from sepsismart.errors import SepsismartError
 from sepsismart.estimators.explain import explain
 from sepsismart.estimators.fitted import Predictor
 from sepsismart.estimators.saved import FOLDER, load_final
 
 KEYS = ["source", "stay_id", "hour"]
+
+
+class Redefined(SepsismartError):
+    """A feature no longer means what it meant when the model was trained."""
+
+
+class _Provenance(BaseModel):
+    is_synthetic: bool
+    variables: dict[str, Any]
+    feeds: list[str]
+
+
+class _Study(BaseModel):
+    sources: list[str]
+    provenance: _Provenance
 
 
 @dataclass(frozen=True)
@@ -29,6 +51,11 @@ class Model:
     def __init__(self, run_dir: str | Path) -> None:
         self.folder = Path(run_dir).expanduser()
         self.predictor: Predictor = load_final(self.folder)
+
+    @cached_property
+    def study(self) -> _Study:
+        spec = self.folder / "study.yml"
+        return strict_yaml.validate(_Study, strict_yaml.load(spec), spec)
 
     @property
     def is_hourly(self) -> bool:
@@ -71,12 +98,33 @@ class Model:
                 f"The source {source} lacks {_listed(missing)}, which the model needs."
             )
         if changed := [n for n in features if entries[n]["definition_hash"] != hashes.get(n)]:
-            raise SepsismartError(
+            raise Redefined(
                 f"The source {source} defines {_listed(changed)} otherwise than the model's "
-                "training data did. Use the vars, seeds and release of that build, or run the "
-                "study again."
+                "training data did: the release, the SQL, a seed or a var differs."
+            )
+        if changed := [n for n in features if self._is_read_otherwise(entries[n], source)]:
+            raise Redefined(
+                f"The source {source} reads {_listed(changed)} otherwise than when the model was "
+                "trained on it: its adapter or its codes differ. If it is another hospital's data, "
+                "give it a source name of its own."
             )
         return {name: entries[name]["mart"] for name in features}
+
+    def _is_read_otherwise(self, entry: dict[str, Any], source: str) -> bool:
+        then = self.predictor.source_hashes.get(entry["feature"], {}).get(source)
+        now = json.loads(entry.get("source_hashes") or "{}").get(source)
+        return None not in (then, now) and then != now
+
+    def how_to_refit(self, warehouse: Path, sources: Sequence[str] = ()) -> str:
+        """`sources` are those that the warehouse offers, if they are known."""
+        folder = self.folder if self.folder.name not in ("", "..") else self.folder.resolve()
+        command = ["sepsismart", "study", folder / "study.yml", "--warehouse", warehouse]
+        if sources and not set(self.study.sources) <= set(sources):
+            command += ["--source", sources[0]]
+        return (
+            "The model still scores the warehouse that it was trained on. To fit it again, run\n"
+            f"  {shlex.join(map(str, [*command, '--out', f'{folder}-refit']))}"
+        )
 
     def reasons(self, rows: pl.DataFrame, count: int) -> Reasons:
         X = self.predictor.matrix(rows)

@@ -1,5 +1,6 @@
 """Fitting on the training rows of one fold. Test rows never enter this module's fits."""
 
+import json
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -247,6 +248,11 @@ class Training:
         predictor.definition_hashes = {
             feature: cohort.catalog[feature]["definition_hash"] for feature in cohort.features
         }
+        for feature in cohort.features:
+            hashes = json.loads(cohort.catalog[feature].get("source_hashes") or "{}")
+            predictor.source_hashes[feature] = {
+                s: hashes[s] for s in hashes if s in self.spec.sources
+            }
         predictor.training_set = self.spec.training_set[0]
         if (hours := cohort.rows["hour"].unique()).len() == 1:
             predictor.hour = hours.item()

@@ -143,7 +143,11 @@ class Board:
 
     def _prediction(self, row: sqlite3.Row) -> views.Prediction:
         reasons = json.loads(row["reasons"] or "null")
-        described = reasons and [self._catalog[reason["feature"]] | reason for reason in reasons]
+        # An earlier model's reason may name a feature that is gone.
+        described = reasons and [
+            self._catalog.get(r["feature"], {"description": r["feature"], "unit": None}) | r
+            for r in reasons
+        ]
         read = {"measures": json.loads(row["measures"]), "reasons": described}
         return views.Prediction(**dict(row) | read)
 

@@ -117,6 +117,8 @@ class LiveFeatures:
             detach compiled;
         """)
         self.catalog = self._connection.sql("select * from marts.feature_catalog").pl()
+        hashes = "".join(self.catalog["definition_hash"].sort())
+        self.definitions = hashlib.sha256(hashes.encode()).hexdigest()
 
     def close(self) -> None:
         self._connection.close()

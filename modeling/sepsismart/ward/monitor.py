@@ -6,6 +6,7 @@ import sqlite3
 import threading
 import time
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import duckdb
 import numpy as np
@@ -60,7 +61,22 @@ class Monitor:
         shown |= {f"{c}_hours_since": "features_window" for c in SHOWN_CONCEPTS}
         shown |= {f"sofa{p}": "features_window" for p in ["", *(f"_{p}" for p in SOFA_PARTS)]}
         self._shown = list(shown)
-        self.marts = shown | model.locate_features(features.catalog, features.source, True)
+        self.marts, self._refusal = shown, None
+        try:
+            self.marts |= model.locate_features(features.catalog, features.source, True)
+        except SepsismartError as error:
+            self._refusal = (
+                f"{error} If your own dbt project built that data, name it with --project. "
+                f"Otherwise build warehouse.duckdb with this release. "
+                f"{model.how_to_refit(Path('warehouse.duckdb'))}"
+            )
+            # After an upgrade the past alarms stay open to view, until a refitted model takes over.
+            if not state.has_model(model.fingerprint):
+                raise SepsismartError(self._refusal) from None
+            log.warning("No risk can be given. %s", self._refusal)
+            self.health = Health(fault=self._refusal)
+        else:
+            state.bind(model.fingerprint, features.definitions)
 
     def run(self, stop: threading.Event, interval: float) -> None:
         """Cycles until stopped. Any fault is shown, and the next cycle takes up the same work."""
@@ -78,6 +94,8 @@ class Monitor:
 
     def cycle(self) -> bool:
         """Returns whether the feed has more to give at once."""
+        if self._refusal:
+            return False
         began = time.monotonic()
         with self.state.transaction(write=False) as db:
             position = journal.position(db)

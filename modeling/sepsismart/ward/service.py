@@ -10,16 +10,13 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import uvicorn
-from pydantic import BaseModel
 from rich.console import Console
 
-from sepsismart import strict_yaml
 from sepsismart.errors import SepsismartError
 from sepsismart.extract.manifest import EVENTS
-from sepsismart.scoring.model import Model
+from sepsismart.scoring.model import Model, Redefined
 from sepsismart.ward.access import Access, is_loopback
 from sepsismart.ward.app import create_app
 from sepsismart.ward.board import Board
@@ -52,17 +49,6 @@ class Settings:
     keep_days: int | None = None
 
 
-class _Provenance(BaseModel):
-    is_synthetic: bool
-    variables: dict[str, Any]
-    feeds: list[str]
-
-
-class _Study(BaseModel):
-    sources: list[str]
-    provenance: _Provenance
-
-
 @contextmanager
 def open_board(
     settings: Settings, clock: Clock = wall_minute, console: Console | None = None
@@ -74,12 +60,11 @@ def open_board(
             f"The model in {model.folder} predicts once a stay, and a monitor needs an hourly one, "
             "such as the study early-warning gives. Use `sepsismart score` for this one."
         )
-    spec = model.folder / "study.yml"
-    study = strict_yaml.validate(_Study, strict_yaml.load(spec), spec)
+    study = model.study
     source, feeds = settings.source or EVENTS, study.provenance.feeds
     is_synthetic = study.provenance.is_synthetic
     with ExitStack() as stack:
-        feed = _open_feed(settings, study, model, clock)
+        feed = _open_feed(settings, model, clock)
         stack.callback(feed.close)
         if isinstance(feed, ReplayFeed):
             # The facts are concepts already, so no source's own codes may apply to them.
@@ -107,28 +92,30 @@ def _open_state(folder: Path | None, model: Model, feed: _AnyFeed) -> State:
         folder = folder or Path("ward", f"replay-{key[:8]}")
     folder = folder or Path("ward", "live")
     if not isinstance(feed, FolderFeed):
-        return State(folder, {"model": model.fingerprint, "feed": feed.identity})
+        return State(folder, feed.identity)
     if folder.resolve().is_relative_to(feed.folder.resolve()):
         raise SepsismartError(
             f"The state {folder} would lie inside the feed. Give another --state."
         )
     # A relative path, so that the two folders can be moved together.
     way = os.path.relpath(feed.folder.resolve(), folder.resolve())
-    return State(folder, {"model": model.fingerprint, "feed": way})
+    return State(folder, way)
 
 
-def _open_feed(settings: Settings, study: _Study, model: Model, clock: Clock) -> _AnyFeed:
+def _open_feed(settings: Settings, model: Model, clock: Clock) -> _AnyFeed:
     if settings.replay is not None:
         named = settings.source
         feed = ReplayFeed(
-            settings.replay, [named] if named else study.sources, settings.beds, settings.step
+            settings.replay, [named] if named else model.study.sources, settings.beds, settings.step
         )
         try:
             if named and feed.source != named:
                 raise SepsismartError(f"{settings.replay} has no stay of {named} with hours.")
             model.locate_features(feed.store.table("feature_catalog"), feed.source, True)
-        except SepsismartError:
+        except SepsismartError as error:
             feed.close()
+            if isinstance(error, Redefined):
+                raise Redefined(f"{error} {model.how_to_refit(settings.replay)}") from None
             raise
         return feed
     if settings.feed.startswith(("postgresql://", "postgres://")):

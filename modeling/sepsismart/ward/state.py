@@ -19,13 +19,13 @@ _SCHEMA = Path(__file__).with_name("schema.sql")
 class State:
     """Held by one monitor at a time, and bound to one model and one feed."""
 
-    def __init__(self, folder: Path, identity: dict[str, str]) -> None:
+    def __init__(self, folder: Path, feed: str) -> None:
         self.folder, self.file = folder, folder / "monitor.sqlite"
         self._lock = FileLock(folder / "lock", blocking=False, thread_local=False)
         try:
             self._claim_folder()
             self._lock.acquire()
-            self._prepare(identity)
+            self._prepare(feed)
         except Timeout:
             raise SepsismartError(f"Another monitor is using {folder}.") from None
         except (OSError, sqlite3.Error, SepsismartError) as error:
@@ -40,6 +40,20 @@ class State:
     def close(self) -> None:
         self._anchor.close()
         self._lock.release()
+
+    def has_model(self, model: str) -> bool:
+        with self.transaction(write=False) as db:
+            return bool(setting(db, "model") == model)
+
+    def bind(self, model: str, definitions: str) -> None:
+        """Another model takes over only once the features' definitions have changed."""
+        with self.transaction() as db:
+            if setting(db, "definitions") == definitions and setting(db, "model") != model:
+                raise SepsismartError(
+                    f"{self.folder} belongs to another model. Give another --state."
+                )
+            values = [("model", model), ("definitions", definitions)]
+            db.executemany("replace into settings values (?, ?)", values)
 
     def token(self) -> str:
         """Made once, so that open pages and the printed link outlast a restart."""
@@ -59,7 +73,7 @@ class State:
         self.file.chmod(0o600)
         (self.folder / ".gitignore").write_text("*\n")
 
-    def _prepare(self, identity: dict[str, str]) -> None:
+    def _prepare(self, feed: str) -> None:
         with closing(sqlite3.connect(self.file, isolation_level=None)) as db:
             if not db.execute("select 1 from sqlite_master").fetchone():
                 db.executescript(f"""
@@ -76,10 +90,9 @@ class State:
                 raise SepsismartError(f"{self.file.name} is another program's")
             if not 1 <= found <= FORMAT_VERSION:
                 raise SepsismartError(f"its format is {found}, and this reads {FORMAT_VERSION}")
-            for name, value in identity.items():
-                db.execute("insert or ignore into settings values (?, ?)", [name, value])
-                if setting(db, name) != value:
-                    raise SepsismartError(f"it belongs to another {name}")
+            db.execute("insert or ignore into settings values ('feed', ?)", [feed])
+            if setting(db, "feed") != feed:
+                raise SepsismartError("it belongs to another feed")
             for version in range(found + 1, FORMAT_VERSION + 1):
                 script = _SCHEMA.with_name(f"migration_{version}.sql").read_text(encoding="utf-8")
                 db.executescript(f"begin;\n{script} pragma user_version = {version}; commit;")

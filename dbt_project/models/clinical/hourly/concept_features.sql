@@ -14,18 +14,7 @@ select
     statistics.unit is null and concepts.kind != 'amount'
     and statistics.statistic not like 'change%' and statistics.statistic not like 'sd%' as is_bounded,
     concepts.low,
-    concepts.high,
-    concat_ws(
-        '|',
-        statistics.revision,
-        concepts.kind,
-        concepts.unit,
-        concepts.low,
-        concepts.high,
-        concepts.lag_minutes,
-        concepts.feed,
-        case when statistics.mart = 'features_first_day' then concepts.lookback_hours else concepts.carry_hours end
-    ) as definition
+    concepts.high
 from {{ ref('all_concepts') }} as concepts
 inner join {{ ref('feature_statistics') }} as statistics on concepts.kind = statistics.kind
 where concepts.window_level >= statistics.window_level

@@ -1,4 +1,36 @@
-{% set gcs_policy = var('intubated_gcs', 'normal') %}
+with features as (
+    select
+        mart,
+        feature,
+        concept,
+        statistic,
+        unit,
+        cast(window_hours as integer) as window_hours,
+        description,
+        'prediction_time' as known_at,
+        is_treatment,
+        case when is_bounded then low end as low,
+        case when is_bounded then high end as high,
+        concept as inputs
+    from {{ ref('concept_features') }}
+
+    union all
+
+    select
+        mart,
+        feature,
+        null,
+        null,
+        unit,
+        cast(window_hours as integer),
+        description,
+        known_at,
+        is_treatment,
+        low,
+        high,
+        coalesce(inputs, 'every_concept')
+    from {{ ref('named_features') }}
+)
 
 select
     mart,
@@ -7,36 +39,19 @@ select
     concept,
     statistic,
     unit,
-    cast(window_hours as integer) as window_hours,
-    description,
-    'prediction_time' as known_at,
-    is_treatment,
-    case when is_bounded then low end as low,
-    case when is_bounded then high end as high,
-    md5(concat_ws(
-        '|', mart, feature, definition, case when concept = 'gcs' then '{{ escape_single_quotes(gcs_policy) }}' end
-    )) as definition_hash
-from {{ ref('concept_features') }}
-
-union all
-
-select
-    mart,
-    feature,
-    null,
-    null,
-    null,
-    unit,
-    cast(window_hours as integer) as window_hours,
+    window_hours,
     description,
     known_at,
     is_treatment,
     low,
     high,
     md5(concat_ws(
-        '|', mart, feature, revision, unit, case when uses_gcs then '{{ escape_single_quotes(gcs_policy) }}' end
-    ))
-from {{ ref('named_features') }}
+        '|', mart, feature, unit, cast(window_hours as string), of_mart.digest, of_inputs.digest
+    )) as definition_hash,
+    of_inputs.source_hashes
+from features
+inner join {{ ref('definition_digests') }} as of_mart on concat('mart:', features.mart) = of_mart.subject
+inner join {{ ref('definition_digests') }} as of_inputs on features.inputs = of_inputs.subject
 
 union all
 
@@ -53,5 +68,6 @@ select
     is_treatment,
     low,
     high,
-    definition_hash
+    definition_hash,
+    null
 from {{ ref('registry_catalog') }}

@@ -44,4 +44,5 @@ models:
       - {name: is_treatment, description: "It reflects a clinician's decision.", config: {meta: {unit: flag}}}
       - {name: low, description: "The lowest plausible value.", config: {meta: {unit: see unit}}}
       - {name: high, description: "The highest plausible value.", config: {meta: {unit: see unit}}}
-      - {name: definition_hash, description: "Changes with the settings and the revision that define the feature.", config: {meta: {unit: id}}}
+      - {name: definition_hash, description: "Changes with the SQL, vars and seeds that define the feature in every source.", config: {meta: {unit: id}}}
+      - {name: source_hashes, description: "As JSON, a hash for each source, which changes with its adapter and with your own codes for it.", config: {meta: {unit: id}}}

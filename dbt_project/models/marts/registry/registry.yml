@@ -45,4 +45,4 @@ models:
       - {name: is_treatment, description: The feature reflects a clinician's decision., config: {meta: {unit: flag}}}
       - {name: low, description: "The lowest plausible value, in `unit`.", config: {meta: {unit: see unit}}}
       - {name: high, description: "The highest plausible value, in `unit`.", config: {meta: {unit: see unit}}}
-      - {name: definition_hash, description: Changes with the settings and the revision that define the feature., config: {meta: {unit: id}}}
+      - {name: definition_hash, description: Changes with the manifest's settings and the SQL and seeds that define the feature., config: {meta: {unit: id}}}

@@ -1,3 +1,7 @@
+{% set known = definitions([ref('features_registry'), ref('registry_retrospective')], with_codes=false) %}
+{% set concepts = rows_of('select distinct concept from ' ~ ref('registry_features') ~ ' where concept is not null') %}
+{% set shared = needed(known, known.marts + ['adapter:registry']) %}
+
 select
     case when known = 'baseline' then 'features_registry' else 'registry_retrospective' end as mart,
     feature,
@@ -11,5 +15,14 @@ select
     is_treatment,
     low,
     high,
-    md5(concat_ws('|', feature, concept, statistic, level, unit, low, high, known, time_zero)) as definition_hash
+    md5(concat_ws(
+        '|', feature, concept, statistic, level, unit, low, high, known, time_zero,
+        case
+            when concept is null then '{{ digest_of(known.digests, shared) }}'
+            {% for row in concepts %}
+                when concept = '{{ escape_single_quotes(row.concept) }}'
+                    then '{{ digest_of(known.digests, shared + [row.concept]) }}'
+            {% endfor %}
+        end
+    )) as definition_hash
 from {{ ref('registry_features') }}
