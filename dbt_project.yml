@@ -11,6 +11,8 @@ test-paths: [dbt_project/tests]
 flags:
   send_anonymous_usage_stats: false
 
+on-run-start: "{{ sepsismart.before_building() }}"
+
 seeds:
   sepsismart:
     +schema: seeds

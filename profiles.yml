@@ -10,6 +10,8 @@ sepsismart:
         - {path: warehouse.duckdb, alias: warehouse, options: {row_group_size: 30720}}
       database: warehouse
       schema: main
+      # Makes the warehouse owner-only.
+      plugins: [{module: sepsismart.dbt_plugin}]
       settings: {search_path: warehouse.main}
       # DuckDB spreads one query over all cores; a second thread hides dbt's own time between queries.
       threads: 2

@@ -44,7 +44,12 @@ query: |
       )
   )
   -- A hospital is named only for what its source as a whole does not show.
-  select *, coalesce(' at hospital ' || site, '') as place from groups
+  -- The site of only a few patients may be text that someone typed, so it stays unnamed.
+  select *, case
+      when site is null then ''
+      when encounters < 10 then ' at a small hospital'
+      else ' at hospital ' || site
+  end as place from groups
   qualify site is null or not bool_or(site is null and (rejected_share > 0.1 or median_z > 3))
       over (partition by source, concept)
   order by source, concept, site

@@ -12,14 +12,14 @@ PACKAGE = Path(__file__).resolve().parents[1] / "modeling" / "sepsismart"
 
 # Each may import from the lines above its own.
 LAYERS = [
-    "errors bundle processes progress",
+    "errors bundle dbt_plugin processes progress",
     "engine strict_yaml writing",
     "report estimators",
-    "store registry",
-    "extract export quality",
+    "registry",
+    "extract",
     "warehouse download synthetic",
-    # The proof of no look-ahead builds a warehouse of its own.
-    "quality.leakage dictionary studies",
+    "store",
+    "export quality dictionary studies",
     "scoring demo",
     "ward",
     "cli",

@@ -10,6 +10,9 @@ import psutil
 from sepsismart.errors import SepsismartError
 
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+_QUOTES_A_VALUE = re.compile(
+    r"(Conversion|Constraint|Invalid Input|Out of Range) Error|\[(CAST|CANNOT_PARSE)_\w+\]"
+)
 
 
 def default_memory_limit() -> str:
@@ -49,6 +52,14 @@ def connect(
     )
     connection.execute("set enable_progress_bar = false")
     return connection
+
+
+def cause(error: object, lines: int = 1) -> str:
+    """The start of an engine's error message, cut off where it would quote a cell's value."""
+    text = " ".join(" ".join(str(error).strip().splitlines()[:lines]).split())
+    if quoting := _QUOTES_A_VALUE.search(text):
+        return f"{text[: quoting.end()]}: a value does not fit its type. It is not shown here."
+    return f"{text[:400].rstrip('.')}."
 
 
 def literal(text: object) -> str:

@@ -7,10 +7,10 @@ import pytest
 
 from manual.pages import FENCED, PAGES, REPOSITORY, blocks, commands
 from sepsismart.cli import main
-from sepsismart.quality import load_suites
 from sepsismart.registry import manifest
 from sepsismart.studies.recipes import resolve_recipes
 from sepsismart.studies.spec import SpecFile, bundled_names
+from sepsismart.warehouse.checks import load_suites
 
 EACH_PAGE = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 

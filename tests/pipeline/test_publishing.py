@@ -9,7 +9,7 @@ import shutil
 import subprocess
 import sys
 import time
-from contextlib import nullcontext, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from types import SimpleNamespace
 
 import duckdb
@@ -24,6 +24,7 @@ from sepsismart.engine import file_literal, literal
 from sepsismart.warehouse import build, building, extract_for_dbt
 from sepsismart.warehouse.dbt import Dbt
 from sepsismart.warehouse.project import Project
+from sepsismart.warehouse.workspace import Workspace
 
 # Legitimate on POSIX, and meaningful to SQL, Jinja, a glob, a shell and hive partitioning.
 AWKWARD = 'O\'Brien "ICU" {{ 1 }} {% if %} [a]* $HOME; site=x 중환자'
@@ -78,7 +79,7 @@ def stand_in_for_dbt(space, *arguments):
                 select 'ward' as source, stay_id from read_parquet({stays})
             """)
 
-    return nullcontext(SimpleNamespace(build=build))
+    return nullcontext(SimpleNamespace(build=build, manifest={"nodes": {}}))
 
 
 @pytest.fixture
@@ -120,6 +121,12 @@ def test_an_sql_error_is_reported_briefly(site, real_dbt):
         site.build("new", variables={"extra_column": "no_such_column"})
     assert "\n" not in str(error.value)
     assert site.stays() == ["old"]
+
+
+def test_a_type_error_names_the_model_and_not_the_cell(site, real_dbt):
+    with pytest.raises(SepsismartError, match=r"model stays.*does not fit its type") as error:
+        site.build("Jane Doe", variables={"extra_column": "stay_id::integer"})
+    assert "Jane" not in str(error.value)
 
 
 def test_a_mistyped_option_is_refused_before_any_work(site):
@@ -192,7 +199,7 @@ def test_a_second_build_is_refused_until_the_first_is_killed(site):
     options = ["--source", source, "--warehouse", site.warehouse, "--project", site.project]
     first = psutil.Popen([sys.executable, "-m", "sepsismart", "build", *options])
     try:
-        while not (dbt := first.children()):
+        while not first.children():
             assert first.poll() is None
             time.sleep(0.05)
         first.suspend()
@@ -201,12 +208,35 @@ def test_a_second_build_is_refused_until_the_first_is_killed(site):
     finally:
         first.kill()
         first.wait()
-    # dbt outlives the killed build, and must neither hold the lock nor publish.
     assert site.stays() == ["old"]
     site.build("third")
-    with suppress(psutil.NoSuchProcess):
-        dbt[0].kill()
     assert site.stays() == ["third"]
+
+
+def test_dbt_ends_in_mid_query_with_a_killed_build_and_the_next_clears_up(site):
+    site.export("new")
+    home = site.warehouse.with_suffix(".extracts")
+    endless = "select sum(hash(a.range, b.range)) from range(10000000) a, range(10000000) b"
+    (site.project / "models" / "endless.sql").write_text("{{ config(schema='marts') }}" + endless)
+    source = f"{site.project / 'ward.yml'}={site.data}"
+    options = ["--source", source, "--warehouse", site.warehouse, "--project", site.project]
+    without_our_models = (
+        "from sepsismart import cli; from sepsismart.warehouse.project import Project;"
+        "Project.install_package = lambda _: None; cli.main()"
+    )
+    with psutil.Popen([sys.executable, "-c", without_our_models, "build", *options]) as killed:
+        while not list(home.glob("work-*/target/run/**/endless.sql")):
+            assert killed.poll() is None
+            time.sleep(0.05)
+        [dbt] = killed.children()
+        killed.kill()
+    with suppress(psutil.NoSuchProcess):
+        deadline = time.monotonic() + 60
+        while dbt.status() != psutil.STATUS_ZOMBIE:
+            assert time.monotonic() < deadline or dbt.kill()
+            time.sleep(0.05)
+    site.build("next")
+    assert not list(home.glob("work-*"))
 
 
 @pytest.mark.parametrize("step", ["extract", "Dbt", "stamp", "fsync"])
@@ -224,11 +254,11 @@ def test_a_full_disk_is_named_and_the_work_is_cleared(site, monkeypatch, step):
 
 
 def test_a_database_with_changes_still_in_its_log_is_not_published(site, monkeypatch):
-    def stamp_without_a_checkpoint(draft, *arguments):
-        with duckdb.connect(draft) as connection:
+    def leave_a_log(space):
+        with duckdb.connect(space.draft) as connection:
             connection.execute("pragma disable_checkpoint_on_shutdown; create table late (x int)")
 
-    monkeypatch.setattr(building, "stamp", stamp_without_a_checkpoint)
+    monkeypatch.setattr(Workspace, "keep_extracts", leave_a_log)
     with pytest.raises(SepsismartError, match="could not be saved whole"):
         site.build("new")
     assert site.stays() == ["old"]
@@ -241,21 +271,122 @@ def test_a_reader_keeps_its_version_while_a_build_publishes(site):
         assert site.stays() == ["new"]
 
 
-def test_a_build_succeeds_while_an_analyst_has_the_file_open_for_writing(site):
+@contextmanager
+def analyst_at_work(site, sql):
+    """Another process, which has run `sql` and ends without saving its log into the file."""
     session = (
         "import duckdb, os, sys; c = duckdb.connect(); c.execute(sys.argv[1]);"
         "print(flush=True); input(); os._exit(0)"
     )
-    scribble = f"attach {literal(site.warehouse)} as w; insert into w.marts.stays values (1, 2)"
-    command = [sys.executable, "-c", session, scribble]
+    command = [
+        sys.executable,
+        "-c",
+        session,
+        f"attach {literal(site.warehouse)} as w; use w; {sql}",
+    ]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as analyst:
         analyst.stdout.readline()
+        yield
+        analyst.communicate(b"\n")
+
+
+def as_analyst(site, sql):
+    with duckdb.connect() as connection:
+        connection.execute(f"attach {literal(site.warehouse)} as w; use w")
+        return connection.execute(sql).fetchall()
+
+
+def test_a_build_succeeds_while_an_analyst_has_the_file_open_for_writing(site):
+    with analyst_at_work(site, "insert into marts.stays values (1, 2)"):
         with pytest.raises(SepsismartError, match="open for writing"):
             site.stays()
-        site.build("new")
+        assert "Reconnect" in site.build("new").findings[0]
         assert site.stays() == ["new"]
-        analyst.communicate(b"\n")
     assert site.stays() == ["new"]
+
+
+def test_a_table_that_an_analyst_is_still_working_on_stops_the_build_and_is_then_kept(site):
+    with (
+        analyst_at_work(site, "create table reviews as select 7 as score"),
+        pytest.raises(SepsismartError, match=r"open for writing.*main\.reviews"),
+    ):
+        site.build("new")
+    site.build("new")
+    assert as_analyst(site, "from reviews") == [(7,)]
+
+
+def test_rebuilds_keep_all_that_an_analyst_made(site):
+    as_analyst(
+        site,
+        """
+        create schema "O'Brien's ""own"" work"; create schema empty;
+        create type verdict as enum ('yes', 'no'); create sequence ids start 5;
+        create table marts.reviews (
+            id int primary key default nextval('ids'), verdict verdict, twice int as (2 * id)
+        );
+        create table marts.notes (id int references marts.reviews (id));
+        create table audit (id int);
+        create trigger audited after insert on marts.notes for each statement
+            insert into audit values (1);
+        insert into marts.reviews (verdict) values ('yes'); insert into marts.notes values (5);
+        create table "O'Brien's ""own"" work".stays as from marts.stays;
+        comment on table marts.reviews is 'By chart';
+        create view latest as select stay_id from marts.stays;
+        create macro plus(a, b := 2) as a + b; create macro stays_like(p) as table
+            select stay_id from marts.stays where stay_id like p;
+        create index by_id on marts.stays (stay_id); create index by_note on marts.notes (id);
+        """,
+    )
+    site.build("new")
+    assert "main.latest" in site.build("newer").findings[0]
+    for query, rows in {
+        """select stay_id from "O'Brien's ""own"" work".stays""": [("old",)],
+        "from latest union all from stays_like('new%')": [("newer",), ("newer",)],
+        "select plus(1), 'no'::verdict, (from marts.notes), count(*) from audit": [(3, "no", 5, 1)],
+        "insert into marts.reviews (verdict) values ('no'); from marts.reviews order by id": [
+            (5, "yes", 10),
+            (6, "no", 12),
+        ],
+        "insert into marts.notes values (6); select count(*) from audit": [(2,)],
+        "select comment from duckdb_tables() where table_name = 'reviews'": [("By chart",)],
+        "select index_name from duckdb_indexes() order by 1": [("by_id",), ("by_note",)],
+        "select count(*) from duckdb_schemas() where schema_name = 'empty'": [(1,)],
+    }.items():
+        assert as_analyst(site, query) == rows, query
+    with pytest.raises(duckdb.ConstraintException):
+        as_analyst(site, "insert into marts.notes values (99)")
+
+
+def test_what_cannot_be_kept_is_named_and_nothing_changes(site):
+    as_analyst(site, "create unique index one_each on marts.stays (stay_id)")
+    with pytest.raises(SepsismartError, match=r"cannot be kept: marts\.one_each") as error:
+        site.build("twice", "twice")
+    assert "twice" not in str(error.value)
+    as_analyst(site, "delete from meta.objects where name = 'stays'")
+    with pytest.raises(SepsismartError, match=r"needs the names .*: marts\.stays\. Rename"):
+        site.build("new")
+    assert site.stays() == ["old"]
+
+
+def test_a_table_that_only_an_earlier_build_made_is_not_kept(site):
+    as_analyst(
+        site,
+        """create table marts.gone as from marts.stays;
+        insert into meta.objects values ('table', 'marts', 'gone')""",
+    )
+    assert site.build("new").findings == []
+    assert as_analyst(site, "from duckdb_tables() where table_name = 'gone'") == []
+
+
+def test_a_warehouse_of_the_first_release_keeps_the_analyst_s_tables_and_not_ours(site):
+    as_analyst(
+        site,
+        """drop table meta.objects; create schema clinical;
+        create table clinical.angus as select 1; create table clinical.mine as select 2""",
+    )
+    site.build("new")
+    query = "select table_name from duckdb_tables() where schema_name = 'clinical'"
+    assert as_analyst(site, query) == [("mine",)]
 
 
 @pytest.mark.parametrize("is_database", [True, False])
@@ -273,6 +404,8 @@ def test_a_file_that_is_no_warehouse_is_never_replaced(site, is_database):
 
 def test_a_build_keeps_the_warehouse_s_permissions_and_a_link_to_it(site):
     target = site.warehouse
+    for private in (target, target.with_suffix(".extracts")):
+        assert private.stat().st_mode & 0o077 == 0
     target.chmod(0o640)
     site.warehouse = site.folder / "link.duckdb"
     site.warehouse.symlink_to(target)

@@ -1,16 +1,16 @@
 """A build that keeps part of the last one must give what a cold build gives."""
 
+import json
 import re
+from contextlib import nullcontext
 from dataclasses import replace
 
 import duckdb
 import pytest
 
-from sepsismart.warehouse import build, reuse
+from sepsismart.warehouse import build, building, reuse
 from sepsismart.warehouse.project import Project
 from sepsismart.warehouse.workspace import workspace
-
-DEFINITIONS = "0/dbt_project/seeds/sepsis_definitions.csv"
 
 
 def models_built(warehouse):
@@ -38,30 +38,67 @@ def test_another_definition_and_then_more_sources(three_sources, assert_same_mar
     assert_same_marts(warehouse, cold, check_exact=True)
 
 
+def test_an_edited_model_or_seed_is_rebuilt_with_what_descends_from_it(tmp_path, monkeypatch):
+    """A small project stands in for the bundled one, whose files an installed copy cannot edit."""
+    models = {
+        "warehouse": "{{ config(schema='meta') }} select 1 as format_version",
+        "stay_spans": "select 1 as shard",
+        "own__stays": "select 1 as x",
+        "edited": "select 1 as x",
+        "child": "select x from {{ ref('edited') }}",
+        "from_seed": "select x from {{ ref('numbers') }}",
+        "untouched": "select 1 as x",
+    }
+    files = {f"models/{name}.sql": sql for name, sql in models.items()} | {
+        "dbt_project.yml": "name: sepsismart\nprofile: sepsismart\nmodels: {+materialized: table}",
+        "macros/s.sql": "{% macro generate_schema_name(s, node) %}{{ s or 'marts' }}{% endmacro %}",
+        "seeds/numbers.csv": "x\n1\n",
+        "own.yml": "{format_version: 1, source: own, adapter: own, "
+        "tables: {stays: {columns: {stay_id: text}}}}",
+        "data/stays.csv": "stay_id\n1\n",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    monkeypatch.setattr(Project, "install_package", lambda project: None)
+    monkeypatch.setattr(building, "check_build", lambda *arguments: [])
+    monkeypatch.setattr(building, "loading_validator", nullcontext)
+    warehouse, sources = tmp_path / "warehouse.duckdb", {tmp_path / "own.yml": tmp_path / "data"}
+    build(sources, warehouse, project=tmp_path)
+    (tmp_path / "models" / "edited.sql").write_text("select 2 as x")
+    (tmp_path / "seeds" / "numbers.csv").write_text("x\n3\n")
+    build(sources, warehouse, project=tmp_path)
+    assert models_built(warehouse) == {"edited", "child", "from_seed", "stay_spans"}
+    with duckdb.connect(warehouse, read_only=True) as connection:
+        assert connection.sql("from marts.child, marts.from_seed").fetchall() == [(2, 3)]
+
+
 @pytest.fixture
-def plan_for(tmp_path):
+def plan_for(tmp_path, three_sources):
     """`plan_for(**changes)` plans the build that follows a published one."""
-    project = Project()
-    recipe = reuse.Recipe.of({"a": "1", "b": "1"}, {}, project, "duckdb")
+    parsed = (three_sources[1].with_suffix(".extracts") / "manifest.json").read_text()
+    recipe = reuse.Recipe.of({"a": "1", "b": "1"}, {}, Project(), "duckdb")
     with workspace(tmp_path / "warehouse.duckdb") as space:
         space.warehouse.write_text("published")
+        space.target.mkdir()
+        space.manifest.write_text(parsed)
         reuse.remember(space, recipe)
 
-        def plan(files=None, **changes):
-            changed = replace(recipe, files=recipe.files | (files or {}), **changes)
-            return reuse.start_draft(space, changed, project)
+        def plan(edit=lambda nodes: None, project=None, **changes):
+            manifest = json.loads(parsed)
+            edit(manifest["nodes"])
+            return reuse.start_draft(space, replace(recipe, **changes), Project(project), manifest)
 
         yield plan
 
 
-def test_a_seed_or_a_var_rebuilds_what_descends_from_it(plan_for):
-    assert plan_for(files={DEFINITIONS: "edited"}).select.split()[0] == "sepsis_definitions+"
+def test_a_var_rebuilds_the_models_that_read_it(plan_for):
     for var, readers in {
         "intubated_gcs": {"gcs_facts+", "feature_catalog+"},
         "cohort_definition": {"cohort_steps+", "cohort_sepsis3+"},
         "code_seeds": {"code_map+"},
     }.items():
-        assert readers <= set(plan_for(variables={var: "1"}).select.split())
+        assert readers <= set(plan_for(variables={var: "1"}).options[1].split())
 
 
 @pytest.mark.parametrize(
@@ -70,9 +107,9 @@ def test_a_seed_or_a_var_rebuilds_what_descends_from_it(plan_for):
         {"sources": {"a": "1"}},
         {"sources": {"a": "1", "b": "2"}},
         {"sources": {"a": "1", "b": "1", "c": "1"}, "variables": {"adult_age": "16"}},
-        {"files": {"0/dbt_project/macros/values.sql": "edited"}},
-        {"files": {"0/dbt_project/models/marts/stays.sql": "edited"}},
-        {"tools": ["another release"]},
+        {"sources": {"a": "1", "b": "1", "c": "1"}, "sql": "edited"},
+        {"basis": "another release, or an edited macro"},
+        {"edit": lambda nodes: nodes.pop("model.sepsismart.coverage")},
     ],
 )
 def test_anything_else_starts_afresh(plan_for, changes, tmp_path):
@@ -87,18 +124,12 @@ def test_a_warehouse_that_someone_wrote_to_is_not_built_upon(plan_for, tmp_path,
     assert plan_for() == reuse.Plan()
 
 
-def test_a_user_s_own_models_are_always_built_again(tmp_path):
-    (tmp_path / "models").mkdir()
-    (tmp_path / "models" / "ours.sql").write_text("select * from read_csv('/elsewhere.csv')")
+def test_what_dbt_cannot_compare_is_always_built_again(plan_for, tmp_path):
+    def edit(nodes):
+        nodes["model.sepsismart.coverage"]["package_name"] = "the_user_s_own"
+        nodes["seed.sepsismart.routes"]["checksum"]["name"] = "path"
 
-    def second_plan(settings, sources):
-        (tmp_path / "dbt_project.yml").write_text(settings)
-        recipe = reuse.Recipe.of({"a": "1"}, {}, project := Project(tmp_path), "duckdb")
-        with workspace(tmp_path / "warehouse.duckdb") as space:
-            space.warehouse.write_text("published")
-            reuse.remember(space, recipe)
-            return reuse.start_draft(space, replace(recipe, sources=sources), project)
-
-    assert "ours+" in second_plan("name: ours", {"a": "1"}).select.split()
-    assert second_plan("name: ours", {"a": "1", "b": "1"}) == reuse.Plan()
-    assert second_plan("""vars: {adult_age: "{{ env_var('AGE') }}"}""", {"a": "1"}) == reuse.Plan()
+    assert {"coverage+", "routes+"} <= set(plan_for(edit).options[1].split())
+    assert plan_for(edit, sources={"a": "1", "b": "1", "c": "1"}) == reuse.Plan()
+    (tmp_path / "dbt_project.yml").write_text("""vars: {adult_age: "{{ env_var('AGE') }}"}""")
+    assert plan_for(project=tmp_path) == reuse.Plan()

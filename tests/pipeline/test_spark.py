@@ -84,6 +84,6 @@ def test_without_the_extra_the_error_says_how_to_get_it(monkeypatch, tmp_path):
 
 
 def test_with_spark_installed_the_suites_do_not_end_a_script():
-    script = "from sepsismart.quality.validation import run_suites as r; r(None, {}); print('on')"
+    script = "from sepsismart.warehouse.checks import run_suites as r; r(None, {}); print('on')"
     ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (ended.stdout, ended.stderr) == ("on\n", "")

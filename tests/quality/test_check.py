@@ -1,12 +1,15 @@
 """`check` on the clean demo warehouse, users' own suites, and the leakage proof."""
 
+import base64
+import re
+
 import pytest
 import yaml
 
 from sepsismart import Store
 from sepsismart.errors import SepsismartError
-from sepsismart.quality import load_suites, validation
 from sepsismart.quality.leakage import prove
+from sepsismart.warehouse.checks import load_suites, validation
 
 AGES = {"column": "age_years", "max_value": 200}
 
@@ -22,6 +25,21 @@ def test_clean_data_passes_after_plain_dbt_build(demo_warehouse, run, tmp_path):
     result = run("check", "--warehouse", demo_warehouse, "--out", tmp_path / "new folder")
     assert result.exit_code == 0, result.output
     assert "Every expectation is met" in (tmp_path / "new folder" / "quality.html").read_text()
+
+
+def test_pages_that_people_share_hold_no_text_from_a_cell(demo_warehouse, edited, run, tmp_path):
+    typed = edited("""
+        update quality.unmapped_codes set code = 'Jane Doe ' || code, facts = 1000;
+        update quality.rejected_values set code = 'Jane', raw_unit = 'Jane';
+        update core.observations set code = 'Jane', raw_unit = 'Jane';
+        update marts.stays set stay_id = 'Jane ' || stay_id, care_unit = 'Jane';
+    """)
+    run("check", "--warehouse", typed, "--out", tmp_path)
+    page = (tmp_path / "quality.html").read_text()
+    figures = [base64.b64decode(data) for data in re.findall(r'base64,([^"]+)"', page)]
+    assert "Unmapped codes" in page and figures
+    assert "Jane " not in page and not any(b"Jane" in figure for figure in figures)
+    assert "Jane" not in run("diff", demo_warehouse, typed, "--markdown").output
 
 
 def test_a_suite_without_a_message_reports_counts_and_no_row(demo_store, tmp_path):
@@ -48,6 +66,7 @@ def test_a_suite_of_the_same_name_replaces_ours(tmp_path):
     ("mistake", "says"),
     [
         ({"query": "from stayz"}, "the query failed.*stayz"),
+        ({"query": "select sex::integer from stays"}, "Conversion Error: a value does not fit"),
         ({"query": "select 1; drop table stays"}, "one select statement"),
         ({"query": "select range as age_years from range(1000000000)"}, "over 5,000 cells"),
         ({"type": "expect_miracles"}, "expect_miracles"),

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from contextlib import nullcontext
 from unittest.mock import MagicMock
 
 import polars as pl
@@ -93,7 +94,7 @@ def test_a_failure_blocks_publishing(faulty, run, tmp_path, monkeypatch):
 
     def earlier_dbt(space, *_):
         shutil.copy(published, space.draft)
-        return MagicMock()
+        return nullcontext(MagicMock(manifest={"nodes": {}}))
 
     monkeypatch.setattr(building, "Dbt", earlier_dbt)
     monkeypatch.setattr(building, "stamp", lambda *_: None)

@@ -5,8 +5,8 @@ from contextlib import closing
 import pytest
 
 from sepsismart import engine
-from sepsismart.quality import load_suites
-from sepsismart.quality.validation import run_suites
+from sepsismart.warehouse.checks import load_suites
+from sepsismart.warehouse.checks.validation import run_suites
 
 READ = [
     *("core.encounters", "core.stays", "core.observations", "core.intervals", "core.attributes"),

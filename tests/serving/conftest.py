@@ -8,9 +8,9 @@ import pytest
 from rich.console import Console
 
 from sepsismart.studies import run_study
-from sepsismart.ward.features import compile_features
 from sepsismart.ward.folder import FolderFeed
 from sepsismart.ward.service import Settings, open_board
+from sepsismart.warehouse.compiling import compile_features
 from sepsismart.warehouse.project import Project
 from serving.wards import NOON, Clock, Files, Reader
 

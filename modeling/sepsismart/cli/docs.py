@@ -33,7 +33,7 @@ def docs(warehouse: Path, project: Path | None, out: Path | None) -> None:
         if store is None:
             click.echo(f"There is no {warehouse}, so the feature columns are left out.", err=True)
         click.echo("Reading the SQL", err=True)
-        manifest = parse_project(Project(project.resolve()) if project else Project(), store)
+        manifest = parse_project(Project(project), store)
         html = dictionary_page(describe_tables(manifest, store), store)
         write_bytes(page, html.encode(), shareable=True)
     click.echo(f"Wrote {page}")

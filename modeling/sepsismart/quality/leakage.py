@@ -4,9 +4,6 @@ The cut is made in the input contract's tables, so it serves every source. It pr
 after the adapters, and takes their word for when each fact became known.
 """
 
-import shutil
-import tempfile
-from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,7 +17,7 @@ from sepsismart.quality.changes import KEYS, differs, in_chunks
 from sepsismart.store import Store
 from sepsismart.warehouse.dbt import Dbt, only
 from sepsismart.warehouse.project import Project
-from sepsismart.warehouse.workspace import Workspace
+from sepsismart.warehouse.workspace import Workspace, scratch_workspace
 
 # Each mart's rows that must not change. Static features are served from a stay's first hour.
 _MARTS = {
@@ -61,20 +58,17 @@ class Proof:
 def prove(store: Store, stays: int, project_path: Path | None, memory_limit: str | None) -> Proof:
     """Cut up to `stays` stays of each timed source, each at an hour of its own."""
     memory_limit = engine.checked_memory_limit(memory_limit)
-    project = Project(project_path.resolve()) if project_path else Project()
+    project = Project(project_path)
     variables = _settings(store, project) | {"extracts": "extracts"}
     if not store.sql("select count(*) from (from marts.features_hourly limit 1)").item():
         raise SepsismartError(f"{store.path} has no hourly features, so there is nothing to cut.")
     extracts = _extracts(store)
-    project.install_package()
-    with tempfile.TemporaryDirectory(prefix="sepsismart-") as folder:
-        space = Workspace(store.path, Path(folder), Path(folder))
+    with scratch_workspace() as space:
         space.extracts.symlink_to(extracts, target_is_directory=True)
 
         def dbt(select: str, exclude: str) -> None:
             with Dbt(space, project, variables, memory_limit) as process:
                 process.build(Console(stderr=True), [*only(select), "--exclude", exclude])
-            shutil.rmtree(space.work / "target")
 
         dbt(_CONTRACT, "resource_type:test")
         _cut(space, store.path, stays, memory_limit)
@@ -113,11 +107,9 @@ def _extracts(store: Store) -> Path:
 
 
 def _cut(space: Workspace, published: Path, stays: int, memory_limit: str) -> None:
-    with closing(engine.connect(memory_limit, space.work / "spill")) as connection:
+    with space.open_draft(memory_limit) as connection:
         connection.execute(f"""
             attach {literal(published.absolute())} as published (type duckdb, read_only);
-            attach {literal(space.draft)} as warehouse;
-            use warehouse;
             set file_search_path = {literal(space.work)};
             set variable sample_size = {stays};
         """)

@@ -3,11 +3,11 @@
 import polars as pl
 
 from sepsismart.quality import plots
-from sepsismart.quality.results import Results
 from sepsismart.report.page import Block, Highlights, Note, Section, Table, render_page
 from sepsismart.store import Store
+from sepsismart.warehouse.checks.results import Results
 
-# A quantile of fewer patients, or a rarer free-text code, could point to one of them.
+# A quantile of fewer patients, or the name of a smaller site, could point to one of them.
 LEAST_GROUP = 10
 _STATUSES = ("kept", "repaired", "rejected", "unmapped")
 
@@ -146,16 +146,19 @@ def _rejections(store: Store) -> list[Block]:
         where status = 'rejected' group by all order by count(*) desc, source, what, reason
         limit 20
     """)
-    unmapped = store.sql(
-        """
-        select source, origin as "table", code, reason, facts from quality.unmapped_codes
-        where facts >= ? order by facts desc, source, origin, code limit 60
-        """,
-        [LEAST_GROUP],
-    )
+    # A code or a drug's name is whatever someone typed into a cell, so the page only counts them.
+    unmapped = store.sql("""
+        select source, origin as "table", reason, count(*) as codes, sum(facts)::bigint as facts
+        from quality.unmapped_codes group by all order by 5 desc, 1, 2, 3
+    """)
     tables = [
         Table("rejections", "Rejected and repaired rows, by reason", reasons.to_dicts(), True),
-        Table("unmapped", "The commonest unmapped codes", unmapped.to_dicts(), True),
+        Table(
+            "unmapped",
+            "Unmapped codes, which quality.unmapped_codes lists",
+            unmapped.to_dicts(),
+            True,
+        ),
     ]
     plot = plots.rejections(values) if values.height else "No value was rejected."
     return [plot, *(table for table in tables if table.rows)]

@@ -4,29 +4,18 @@ Starting dbt takes longer than a whole cycle. So it runs once, on empty extracts
 tables and the SQL that it compiled. Each cycle runs that SQL on extracts of the active stays.
 """
 
-import hashlib
 import json
 import shutil
 from collections.abc import Mapping, Sequence
-from graphlib import TopologicalSorter
-from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 import polars as pl
-from rich.console import Console
 
 from sepsismart import engine
-from sepsismart.extract import extract
 from sepsismart.extract.manifest import EVENTS
 from sepsismart.scoring.queries import EVERY_HOUR, features_query
-from sepsismart.warehouse.dbt import Dbt, only
-from sepsismart.warehouse.project import Project
-from sepsismart.warehouse.workspace import workspace
 
-FORMAT_VERSION = 1
 MEMORY_LIMIT = "1GB"
-_MARTS = ("features_static", "features_hourly", "features_window")
 # Drugs that are no concept are expected, so only observations are listed for their codes.
 _UNUSED = """
     select encounter_id, code, reason, count(*) as rows
@@ -44,54 +33,6 @@ _UNUSED = """
     )
     group by all order by rows desc, code, reason
 """
-
-
-def compile_features(
-    cache: Path, project: Project, variables: Mapping[str, Any], console: Console
-) -> Path:
-    """A folder with the empty extracts, dbt's tables and `steps.json`. It holds no patient data."""
-    versions = [version(name) for name in ("sepsismart", "duckdb", "dbt-core", "dbt-duckdb")]
-    made_from = [FORMAT_VERSION, project.fingerprint, variables, versions]
-    key = hashlib.sha256(json.dumps(made_from, sort_keys=True).encode()).hexdigest()
-    compiled = cache / key[:16]
-    if compiled.is_dir():
-        return compiled
-    console.out("Compiling the feature models", highlight=False)
-    project.check_variables(variables)
-    project.install_package()
-    shutil.rmtree(cache, ignore_errors=True)
-    with workspace(cache / "warehouse.duckdb") as space:
-        extract({}, space.extracts)
-        given = {"extracts": space.extracts.name, "adapters": [EVENTS]}
-        select = " ".join(f"+{mart}" for mart in (*_MARTS, "feature_catalog"))
-        with Dbt(space, project, {**variables, **given}, MEMORY_LIMIT) as dbt:
-            dbt.build(console, [*only(select), "--write-json", "--exclude-resource-type", "test"])
-        manifest = json.loads((space.work / "target" / "manifest.json").read_bytes())
-        draft = space.work / "compiled"
-        draft.mkdir()
-        (draft / "steps.json").write_text(json.dumps(_steps(manifest["nodes"])), encoding="utf-8")
-        for path in [space.extracts, *space.work.glob(f"{space.draft.name}*")]:
-            path.rename(draft / path.name)
-        return draft.rename(compiled)
-
-
-def _steps(nodes: dict[str, Any]) -> list[tuple[str, str]]:
-    """Each table that the feature marts need and that depends on the extracts, with its query."""
-    parents: dict[str, list[str]] = {}
-    waiting = [name for name, node in nodes.items() if node["name"] in _MARTS]
-    while waiting:
-        if (name := waiting.pop()) not in parents:
-            parents[name] = sorted(nodes[name]["depends_on"].get("nodes", []))
-            waiting += parents[name]
-    steps = []
-    live: set[str] = set()
-    for name in TopologicalSorter(parents).static_order():
-        query = nodes[name].get("compiled_code") or ""
-        if "read_parquet(" in query or live.intersection(parents[name]):
-            live.add(name)
-            if nodes[name]["config"]["materialized"] not in ("view", "ephemeral"):
-                steps.append((nodes[name]["relation_name"], query))
-    return steps
 
 
 class LiveFeatures:

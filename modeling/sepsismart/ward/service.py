@@ -20,13 +20,14 @@ from sepsismart.scoring.model import Model, Redefined
 from sepsismart.ward.access import Access, is_loopback
 from sepsismart.ward.app import create_app
 from sepsismart.ward.board import Board
-from sepsismart.ward.features import LiveFeatures, compile_features
+from sepsismart.ward.features import LiveFeatures
 from sepsismart.ward.feed import Clock, wall_minute
 from sepsismart.ward.folder import FolderFeed
 from sepsismart.ward.monitor import Monitor, log
 from sepsismart.ward.postgres import PostgresFeed
 from sepsismart.ward.replay import ReplayFeed
 from sepsismart.ward.state import State
+from sepsismart.warehouse.compiling import compile_features
 from sepsismart.warehouse.project import Project
 
 _AnyFeed = FolderFeed | PostgresFeed | ReplayFeed
@@ -71,7 +72,7 @@ def open_board(
             source, feeds = EVENTS, feed.store.complete_feeds([feed.source])
             is_synthetic |= feed.store.is_synthetic
         state = stack.enter_context(closing(_open_state(settings.state, model, feed)))
-        project = Project(settings.project.resolve()) if settings.project else Project()
+        project = Project(settings.project)
         compiled = compile_features(
             state.folder / "compiled",
             project,

@@ -12,9 +12,8 @@ from rich.console import Console
 from sepsismart.engine import checked_memory_limit, memory_bytes
 from sepsismart.errors import SepsismartError
 from sepsismart.extract import Sources, adapters_of, as_pairs, extract
-from sepsismart.quality import check_build, load_suites, loading_validator
-from sepsismart.store import Store
-from sepsismart.warehouse import reuse, spark
+from sepsismart.warehouse import analysts, reuse, spark
+from sepsismart.warehouse.checks import check_build, load_suites, loading_validator
 from sepsismart.warehouse.dbt import Dbt, only
 from sepsismart.warehouse.project import Project
 from sepsismart.warehouse.stamp import stamp
@@ -33,8 +32,8 @@ def build(
     *,
     memory_limit: str | None = None,
     variables: Mapping[str, Any] | None = None,
-    project: Path | None = None,
-    expectations: Sequence[Path] = (),
+    project: str | Path | None = None,
+    expectations: Sequence[str | Path] = (),
     select: str | None = None,
     engine: Literal["duckdb", "spark"] = "duckdb",
     console: Console | None = None,
@@ -54,38 +53,44 @@ def build(
             spark.check_installed()
         memory_limit = checked_memory_limit(memory_limit)
         for_queries = _query_memory(memory_limit)
-        sql = Project(project.resolve()) if project else Project()
+        sql = Project(project)
         sql.check_variables(variables)
-        suites = load_suites([*(project.glob("expectations/") if project else ()), *expectations])
+        own_suites = sql.path.glob("expectations/") if project else ()
+        suites = load_suites([*own_suites, *map(Path, expectations)])
         with workspace(Path(warehouse)) as space:
-            space.refuse_foreign_file()
-            sql.install_package()
+            analysts.refuse_foreign_file(space)
             given = {"extracts": space.extracts.name, "adapters": adapters_of(pairs)}
             with Dbt(space, sql, variables | given, for_queries, engine) as dbt:
                 extraction = extract(pairs, space.extracts, space.cache, memory_limit, console)
                 sql.check_adapters(extraction.adapters)
+                analysts.refuse_clashes(space, dbt.manifest)
                 recipe = reuse.Recipe.of(extraction.contents, variables, sql, engine)
-                is_whole_in_duckdb = engine == "duckdb" and not select
-                plan = reuse.start_draft(space, recipe, sql) if is_whole_in_duckdb else reuse.Plan()
+                plan = reuse.Plan(
+                    options=only(f"{select} warehouse meta_sources") if select else []
+                )
+                if engine == "duckdb" and not select:
+                    plan = reuse.start_draft(space, recipe, sql, dbt.manifest)
                 console.out(plan.summary, highlight=False)
-                options = ["--select", plan.select] if plan.select else []
                 with nullcontext() if select else loading_validator():
                     dbt.build(
                         console,
-                        only(f"{select} warehouse meta_sources") if select else options,
+                        plan.options,
                         kept_sources=plan.kept_sources,
                         shard_hours=_shard_hours(for_queries),
                     )
             if engine == "spark":
                 spark.import_tables(space, for_queries)
-            stamp(space.draft, extraction, variables, sql.fingerprint, memory_limit)
-            findings = [] if select else check_build(space.draft, suites, for_queries)
-            Store(space.draft).close()
-            space.keep_extracts()
-            space.publish()
-            if not select:
+            with space.open_draft(for_queries) as draft:
+                stamp(draft, extraction, variables, sql.fingerprint, memory_limit)
+                findings = [] if select else check_build(draft, suites)
+                analysts.record_objects(draft)
+            with analysts.carrying_over(space, dbt.manifest, for_queries) as remarks:
+                space.keep_extracts()
+                space.publish()
+            # The next build could not start from a copy that holds an analyst's objects too.
+            if not select and not remarks:
                 reuse.remember(space, recipe)
-    return Build(space.warehouse, [*extraction.notices, *findings])
+    return Build(space.warehouse, [*remarks, *extraction.notices, *findings])
 
 
 def extract_for_dbt(

@@ -1,28 +1,28 @@
 """dbt, in a process of its own: run in ours, it would keep its lock on the database."""
 
-import hashlib
 import json
 import os
 import shlex
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, Self
 
 from rich.console import Console
 
+from sepsismart import engine
 from sepsismart.bundle import BUNDLE
 from sepsismart.errors import SepsismartError
 from sepsismart.progress import progress_bar
 from sepsismart.warehouse import spark
-from sepsismart.warehouse.project import Project
+from sepsismart.warehouse.project import Project, digest
 from sepsismart.warehouse.workspace import DISK_FULL, Workspace
 
-_PARSED = "partial_parse.msgpack"
 _SCRIPT = Path(__file__).with_name("dbt_process.py")
 
 
@@ -37,32 +37,41 @@ class Dbt:
         space: Workspace,
         project: Project,
         variables: Mapping[str, Any],
-        memory_limit: str,
+        memory_limit: str = "1GB",
         target: str = "duckdb",
     ) -> None:
         self._space, self._variables = space, dict(variables)
-        encoded = json.dumps(variables, sort_keys=True, default=str)
+        self._log = space.home / "dbt.log"
+        self._errors: list[str] = []
+        self._last_plain_line = ""
+        project.install_package()
+        profile = ["--profiles-dir", str(project.path)]
+        # A user's own profile is for DuckDB only.
+        if target != "duckdb" or not (project.path / "profiles.yml").exists():
+            profile = ["--profiles-dir", str(BUNDLE), "--profile", "sepsismart", "--target", target]
         command = [
-            *(sys.executable, "-P", str(_SCRIPT), "--project-dir", str(project.path)),
-            # A user's project has a profile for DuckDB only.
-            *("--profiles-dir", str(project.path if target == "duckdb" else BUNDLE)),
-            *(() if target == "duckdb" else ("--profile", "sepsismart", "--target", target)),
-            *("--target-path", str(space.work / "target"), "--log-path", str(space.work / "logs")),
+            *(sys.executable, "-P", str(_SCRIPT), str(os.getpid())),
+            *("--project-dir", str(project.path), *profile),
+            *("--target-path", str(space.target), "--log-path", str(space.work / "logs")),
             *("--log-format", "json", "--log-level", "info", "--log-level-file", "none"),
-            *("--no-use-colors", "--no-write-json", "--no-send-anonymous-usage-stats"),
-            *("--vars", encoded),
+            *("--no-use-colors", "--no-send-anonymous-usage-stats"),
+            *("--vars", json.dumps(variables, sort_keys=True, default=str)),
         ]
-        environment = clean_environment() | {"SEPSISMART_MEMORY_LIMIT": memory_limit}
+        # The user's settings for other dbt projects must not redirect or narrow our runs.
+        environment = {k: v for k, v in os.environ.items() if not k.startswith("DBT_")}
+        environment |= {"PYTHONUTF8": "1", "SEPSISMART_MEMORY_LIMIT": memory_limit}
         if target == "spark":
             environment |= spark.environment(space, memory_limit)
 
         # A parse is reused only for the very same files and vars, never patched.
-        key = hashlib.sha256(repr((project.path, project.fingerprint, encoded, target)).encode())
-        self._kept = space.home / f"{key.hexdigest()[:24]}.msgpack"
-        self._parsed = space.work / "target" / _PARSED
-        self._parsed.parent.mkdir()
+        key = digest([project.path, project.fingerprint, variables, target])
+        self._kept = space.home / f"{key[:24]}.msgpack"
+        self._parsed = space.target / "partial_parse.msgpack"
+        space.target.mkdir(exist_ok=True)
         if self._kept.exists():
             shutil.copyfile(self._kept, self._parsed)
+        self._log.touch(0o600)
+        self._log.write_text("")
         self._process = subprocess.Popen(
             command,
             cwd=space.work,
@@ -72,6 +81,7 @@ class Dbt:
             stderr=subprocess.STDOUT,
             encoding="utf-8",
             errors="replace",
+            umask=0o077 if os.name == "posix" else -1,
         )
 
     def __enter__(self) -> Self:
@@ -82,10 +92,19 @@ class Dbt:
         with suppress(BrokenPipeError):
             self._process.__exit__(None, None, None)
 
+    @cached_property
+    def manifest(self) -> dict[str, Any]:
+        """dbt's manifest, once the project is parsed."""
+        lines = iter(self._process.stdout or ())
+        list(self._events(takewhile(lambda line: line != "parsed\n", lines)))
+        if self._errors or not self._space.manifest.exists():
+            raise self._failure()
+        return json.loads(self._space.manifest.read_bytes())
+
     def build(self, console: Console, options: Iterable[str] = (), **variables: Any) -> None:
         """Builds and tests the draft. No ref or config may depend on these further `variables`."""
         order = [
-            *("--fail-fast", "--full-refresh"),
+            *("--fail-fast", "--full-refresh", "--no-write-json"),
             # Unit tests check the SQL, which is the same on every run, and not the data.
             *("--exclude-resource-type", "unit_test"),
             *("--vars", json.dumps(variables | self._variables, default=str), *options),
@@ -93,89 +112,72 @@ class Dbt:
         # If the parse failed, the process has ended, and its output says why.
         with suppress(BrokenPipeError):
             print(json.dumps(order), file=self._process.stdin, flush=True)
-        log = self._space.home / "dbt.log"
-        outcome = _follow(self._process.stdout or (), log, console)
+        failed_checks, queries = {}, {}
+        with progress_bar(console) as progress:
+            task = progress.add_task("reading the SQL", total=None)
+            for name, data in self._events(self._process.stdout or ()):
+                node = data.get("node_info", {}).get("node_name")
+                if name == "LogStartLine":
+                    done = data["index"] - 1
+                    progress.update(task, description=node, completed=done, total=data["total"])
+                elif name == "LogTestResult" and data["status"] == "fail":
+                    failed_checks[node] = data["num_failures"]
+                elif name == "SQLCompiledPath":
+                    queries[node] = data["path"]
         status = self._process.wait()
-        if outcome.failed_checks:
-            raise SepsismartError(_explain_check(outcome, self._space))
+        for check, rows in failed_checks.items():
+            raise self._failed_check(check, rows, queries.get(check))
         if status:
-            raise SepsismartError(f"{_explain_error(outcome, status)} dbt's log is {log}.")
+            raise self._failure()
         if self._parsed.exists():
             for old in self._space.home.glob("*.msgpack"):
                 old.unlink()
             self._parsed.rename(self._kept)
 
+    def _events(self, lines: Iterable[str]) -> Iterator[tuple[str, dict[str, Any]]]:
+        """dbt's JSON events, each of which also goes into the log."""
+        with self._log.open("a", encoding="utf-8", buffering=1) as log:
+            for line in lines:
+                try:
+                    event = json.loads(line)
+                    info, data = event["info"], event["data"]
+                except (ValueError, KeyError, TypeError):
+                    self._last_plain_line = line.strip() or self._last_plain_line
+                    log.write(line)
+                    continue
+                log.write(f"{info['ts']} {info['msg']}\n")
+                if info["name"] in ("RunResultError", "MainEncounteredError"):
+                    self._errors.append(data.get("msg") or data.get("exc") or info["msg"])
+                yield info["name"], data
 
-def clean_environment() -> dict[str, str]:
-    """The user's settings for other dbt projects must not redirect or narrow our runs."""
-    kept = {name: value for name, value in os.environ.items() if not name.startswith("DBT_")}
-    return kept | {"PYTHONUTF8": "1"}
+    def _failed_check(self, name: str, rows: int, query: str | None) -> SepsismartError:
+        message = f"The data breaks a rule that the marts rely on: {name} fails on {rows:,} row(s)."
+        if query and self._space.draft.exists():
+            failed = self._space.keep_for_inspection()
+            shutil.copyfile(self._space.work / query, failed / "check.sql")
+            message += (
+                " To see them, run\n"
+                f"  cd {shlex.quote(str(failed))} && sepsismart sql - < check.sql\n"
+                "That folder is kept until the next build."
+            )
+        return SepsismartError(message)
+
+    def _failure(self) -> SepsismartError:
+        # The first error interrupts the other thread's query, which is then reported too.
+        causes = [error for error in self._errors if "interrupt" not in error.lower()]
+        fault = next(iter(causes + self._errors), self._last_plain_line)
+        if "No space left on device" in fault:
+            message = DISK_FULL
+        elif "Out of Memory" in fault:
+            message = "The build ran out of memory. Raise --memory-limit."
+        elif (status := self._process.wait()) < 0:
+            message = f"dbt was ended by signal {-status}. If memory ran out, lower --memory-limit."
+        else:
+            message = f"dbt failed: {engine.cause(fault, lines=3)}"
+        log = f" dbt's log is {self._log}." if self._space.home != self._space.work else ""
+        return SepsismartError(message + log)
 
 
 def only(select: str) -> list[str]:
     """The options that build a part of the project, with the tests that need no other part."""
     return ["--select", select, "--indirect-selection", "cautious"]
-
-
-@dataclass
-class _Outcome:
-    failed_checks: dict[str, int] = field(default_factory=dict)
-    queries: dict[str, str] = field(default_factory=dict)
-    errors: list[str] = field(default_factory=list)
-    last_plain_line: str = ""
-
-
-def _follow(lines: Iterable[str], log: Path, console: Console) -> _Outcome:
-    """Shows dbt's progress and writes its log, from its stream of JSON events."""
-    outcome = _Outcome()
-    with progress_bar(console) as progress, log.open("w", encoding="utf-8", buffering=1) as out:
-        task = progress.add_task("reading the SQL", total=None)
-        for line in lines:
-            try:
-                event = json.loads(line)
-                info, data = event["info"], event["data"]
-            except (ValueError, KeyError, TypeError):
-                outcome.last_plain_line = line.strip() or outcome.last_plain_line
-                out.write(line)
-                continue
-            out.write(f"{info['ts']} {info['msg']}\n")
-            node = data.get("node_info", {}).get("node_name")
-            match info["name"]:
-                case "LogStartLine":
-                    done = data["index"] - 1
-                    progress.update(task, description=node, completed=done, total=data["total"])
-                case "LogTestResult" if data["status"] == "fail":
-                    outcome.failed_checks[node] = data["num_failures"]
-                case "SQLCompiledPath":
-                    outcome.queries[node] = data["path"]
-                case "RunResultError" | "MainEncounteredError":
-                    outcome.errors.append(data.get("msg") or data.get("exc") or info["msg"])
-    return outcome
-
-
-def _explain_check(outcome: _Outcome, space: Workspace) -> str:
-    name, rows = next(iter(outcome.failed_checks.items()))
-    message = f"The data breaks a rule that the marts rely on: {name} fails on {rows:,} row(s)."
-    if name not in outcome.queries or not space.draft.exists():
-        return message
-    failed = space.keep_for_inspection()
-    shutil.copyfile(space.work / outcome.queries[name], failed / "check.sql")
-    return (
-        f"{message} To see them, run\n"
-        f"  cd {shlex.quote(str(failed))} && sepsismart sql - < check.sql\n"
-        "That folder is kept until the next build."
-    )
-
-
-def _explain_error(outcome: _Outcome, status: int) -> str:
-    # The first error interrupts the other thread's query, which is then reported too.
-    causes = [error for error in outcome.errors if "interrupt" not in error.lower()]
-    fault = next(iter(causes + outcome.errors), outcome.last_plain_line)
-    if "No space left on device" in fault:
-        return DISK_FULL
-    if "Out of Memory" in fault:
-        return "The build ran out of memory. Raise --memory-limit."
-    if status < 0:
-        return f"dbt was ended by signal {-status}. If memory ran out, lower --memory-limit."
-    lines = [line.strip() for line in fault.splitlines() if line.strip()]
-    return f"dbt failed: {' '.join(lines[:3])[:400].rstrip('.')}."

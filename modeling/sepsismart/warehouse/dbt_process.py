@@ -4,24 +4,28 @@ import gc
 import json
 import sys
 
+from sepsismart.processes import end_with_parent
 
-def main() -> int:
+
+def main(parent: str, *options: str) -> int:
+    end_with_parent(int(parent))
     # dbt keeps millions of objects alive, which the collector would otherwise walk again and again.
     gc.set_threshold(200_000, 20, 20)
     from dbt.cli.main import dbtRunner
     from dbt.contracts.graph.manifest import Manifest
 
-    parsed = dbtRunner().invoke(["parse", *sys.argv[1:]])
+    parsed = dbtRunner().invoke(["parse", *options])
     if not isinstance(parsed.result, Manifest):
         print(parsed.exception)
         return 2
-    if not (options := sys.stdin.readline()):
+    print("parsed", flush=True)
+    if not (order := sys.stdin.readline()):
         return 2
-    built = dbtRunner(parsed.result).invoke(["build", *sys.argv[1:], *json.loads(options)])
+    built = dbtRunner(parsed.result).invoke(["build", *options, *json.loads(order)])
     if built.exception:
         print(built.exception)
     return 0 if built.success else 1
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(*sys.argv[1:]))

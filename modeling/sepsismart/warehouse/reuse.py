@@ -1,6 +1,9 @@
-"""What a build can keep of the warehouse that it replaces. In any doubt, that is nothing."""
+"""What a build can keep of the warehouse that it replaces. In any doubt, that is nothing.
 
-import hashlib
+dbt's `state:modified` finds the models and seeds that changed. It does not compare vars, data,
+materializations or the project's settings, so a `Recipe` holds those.
+"""
+
 import json
 import shutil
 from collections.abc import Mapping
@@ -9,58 +12,64 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from sepsismart.warehouse.project import Project
+from sepsismart.warehouse.project import Project, digest, fingerprint_of
 from sepsismart.warehouse.workspace import Workspace
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """All that a warehouse's tables follow from."""
+    """All that a warehouse's tables follow from. If `basis` changes, no table is kept."""
 
     sources: dict[str, str]
     variables: dict[str, str]
-    files: dict[str, str]
-    tools: list[str]
+    sql: str
+    basis: str
 
     @classmethod
     def of(
         cls, sources: dict[str, str], variables: Mapping[str, Any], project: Project, engine: str
     ) -> "Recipe":
-        return cls(
-            sources,
-            {name: json.dumps(value, default=str) for name, value in variables.items()},
-            {name: hashlib.sha256(text).hexdigest() for name, text in project.files.items()},
-            [engine, *map(version, ("sepsismart", "duckdb", "dbt-core", "dbt-duckdb"))],
-        )
+        basis = [engine, tool_versions(), fingerprint_of(project.files_of("macro"))]
+        values = {name: digest(value) for name, value in variables.items()}
+        return cls(sources, values, project.fingerprint, digest(basis))
 
 
 @dataclass(frozen=True)
 class Plan:
-    """`select` is a dbt selector, or None for everything. Rows of `kept_sources` stay in place."""
+    """`options` tell dbt what to build. The rows of `kept_sources` stay in place."""
 
     summary: str = "Building the marts"
-    select: str | None = None
+    options: list[str] = field(default_factory=list)
     kept_sources: list[str] = field(default_factory=list)
+
+
+def tool_versions() -> list[str]:
+    return [version(name) for name in ("sepsismart", "duckdb", "dbt-core", "dbt-duckdb")]
 
 
 def remember(space: Workspace, recipe: Recipe) -> None:
     """Call it once the warehouse is published."""
     record = {"format_version": FORMAT_VERSION, "file": _state(space), "recipe": asdict(recipe)}
-    _record(space).write_text(json.dumps(record), encoding="utf-8")
+    space.manifest.replace(space.home / "manifest.json")
+    (space.home / "recipe.json").write_text(json.dumps(record), encoding="utf-8")
 
 
-def start_draft(space: Workspace, recipe: Recipe, project: Project) -> Plan:
+def start_draft(space: Workspace, recipe: Recipe, project: Project, manifest: Any) -> Plan:
     """Copies the published warehouse to the draft if part of it holds, and says what is left."""
     try:
-        record = json.loads(_record(space).read_bytes())
+        record = json.loads((space.home / "recipe.json").read_bytes())
+        before = json.loads((space.home / "manifest.json").read_bytes())
     except (FileNotFoundError, ValueError):
         return Plan()
     # Plain dbt or an analyst may have written to the file since.
     if record["format_version"] != FORMAT_VERSION or record["file"] != _state(space):
         return Plan()
-    plan = _plan(Recipe(**record["recipe"]), recipe, project)
+    # dbt would leave the table of a model that is gone.
+    if project.reads_environment or _tables(before) - _tables(manifest):
+        return Plan()
+    plan = _plan(Recipe(**record["recipe"]), recipe, project, manifest, space.home)
     if plan != Plan():
         shutil.copyfile(space.warehouse, space.draft)
         if record["file"] != _state(space):
@@ -69,37 +78,43 @@ def start_draft(space: Workspace, recipe: Recipe, project: Project) -> Plan:
     return plan
 
 
-def _plan(old: Recipe, new: Recipe, project: Project) -> Plan:
+def _plan(old: Recipe, new: Recipe, project: Project, manifest: Any, state: Path) -> Plan:
     # Deleted rows would linger in the file's free blocks, so a source that changes starts afresh.
-    if old.tools != new.tools or not old.sources.items() <= new.sources.items():
+    if old.basis != new.basis or not old.sources.items() <= new.sources.items():
         return Plan()
-    if project.reads_environment:
-        return Plan()
-    files, variables = _changed(old.files, new.files), _changed(old.variables, new.variables)
+    nodes = [n for n in manifest["nodes"].values() if n["resource_type"] in ("model", "seed")]
+    own = [n for n in nodes if n["package_name"] != "sepsismart" and n["resource_type"] == "model"]
+    variables = sorted({name for name, _ in old.variables.items() ^ new.variables.items()})
     if added := sorted(new.sources.keys() - old.sources.keys()):
-        if files or variables or project.own_models:
+        if old.sql != new.sql or variables or own:
             return Plan()
         return Plan(f"Adding {', '.join(added)} to the marts", kept_sources=sorted(old.sources))
-    seeds = [Path(name).stem for name in files if name.endswith(".csv") and name in new.files]
-    readers = project.models_reading(variables)
-    if len(seeds) < len(files) or readers is None:
+    settings = [text for name, text in project.files.items() if name.endswith((".yml", ".yaml"))]
+    if any(b"var(" in text and name.encode() in text for text in settings for name in variables):
         return Plan()
-    # A user's own models may read anything, and a published warehouse has no views.
-    roots = [f"{name}+" for name in (*seeds, *readers, *project.own_models)]
-    changes = ", ".join(seeds + variables) or "nothing"
-    return Plan(
-        f"Keeping what is up to date. Changed: {changes}",
-        # stay_spans holds the shards, whose size follows the memory limit.
-        " ".join([*roots, "stay_spans", "config.materialized:view"]),
-    )
+    # A user's own models may read anything, and dbt does not compare a seed of over 1 MB.
+    unchecked = [node for node in nodes if node["checksum"]["name"] == "path"]
+    stale = [*own, *unchecked, *_readers(variables, nodes, manifest["macros"])]
+    # A published warehouse has no views, and the shards in stay_spans follow the memory limit.
+    select = [*(f"{node['name']}+" for node in stale), "stay_spans", "config.materialized:view"]
+    options, changes = ["--select", " ".join(select)], variables
+    if old.sql != new.sql:
+        options += ["--select", "state:modified+", "--state", str(state)]
+        changes = ["the SQL or a seed", *variables]
+    return Plan(f"Keeping what is up to date. Changed: {', '.join(changes) or 'nothing'}", options)
 
 
-def _changed(old: dict[str, str], new: dict[str, str]) -> list[str]:
-    return sorted({name for name, _ in old.items() ^ new.items()})
+def _readers(variables: list[str], nodes: list[Any], macros: dict[str, Any]) -> list[Any]:
+    """The nodes that name one of the vars, or a macro that leads to one."""
+    found = {key for key, m in macros.items() if any(v in m["macro_sql"] for v in variables)}
+    while more := {k for k, m in macros.items() if found & set(m["depends_on"]["macros"])} - found:
+        found |= more
+    names = [*variables, *(f"{macros[key]['name']}(" for key in found)]
+    return [node for node in nodes if any(name in node["raw_code"] for name in names)]
 
 
-def _record(space: Workspace) -> Path:
-    return space.home / "recipe.json"
+def _tables(manifest: Any) -> set[str]:
+    return {node["relation_name"] for node in manifest["nodes"].values()} - {None}
 
 
 def _state(space: Workspace) -> list[int] | None:

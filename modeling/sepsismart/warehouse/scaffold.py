@@ -56,10 +56,8 @@ def init(folder: Path) -> None:
 
 def install(folder: Path) -> None:
     """Copies the installed release's dbt package into a project."""
-    if not (folder / "dbt_project.yml").is_file():
-        raise SepsismartError(f"{folder} has no dbt_project.yml. See `sepsismart init`.")
     try:
-        Project(folder.resolve()).install_package()
+        Project(folder).install_package()
     except OSError as error:
         raise SepsismartError(f"Cannot write into {folder}: {error.strerror}.") from error
 

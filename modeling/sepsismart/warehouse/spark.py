@@ -2,11 +2,10 @@
 
 import os
 import shutil
-from contextlib import closing
 from importlib.util import find_spec
 
 from sepsismart import engine
-from sepsismart.engine import file_literal, identifier, literal
+from sepsismart.engine import file_literal, identifier
 from sepsismart.errors import SepsismartError
 from sepsismart.warehouse.workspace import Workspace
 
@@ -34,8 +33,7 @@ def environment(space: Workspace, memory_limit: str) -> dict[str, str]:
 
 def import_tables(space: Workspace, memory_limit: str) -> None:
     """Copies every table that Spark wrote into the draft."""
-    with closing(engine.connect(memory_limit, space.work / "import")) as connection:
-        connection.execute(f"attach {literal(space.draft)} as warehouse; use warehouse")
+    with space.open_draft(memory_limit) as connection:
         for folder in sorted((space.work / "spark-warehouse").glob("*.db/*/")):
             schema = identifier(folder.parent.stem)
             parts = ", ".join(map(file_literal, sorted(folder.glob("*.parquet"))))
@@ -47,4 +45,3 @@ def import_tables(space: Workspace, memory_limit: str) -> None:
                 create schema if not exists {schema};
                 create table {schema}.{identifier(folder.name)} as {rows} {order};
             """)
-        connection.execute("checkpoint")

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 
 from sepsismart import engine
 from sepsismart.errors import SepsismartError
-from sepsismart.writing import private_folder, take_rights
+from sepsismart.writing import private_folder, scratch_folder, take_rights
 
 DISK_FULL = "The disk is full. Free some space, or put --warehouse on another disk."
 
@@ -36,9 +36,18 @@ class Workspace:
     def draft(self) -> Path:
         return self.work / "warehouse.duckdb"
 
+    @property
+    def target(self) -> Path:
+        return self.work / "target"
+
+    @property
+    def manifest(self) -> Path:
+        return self.target / "manifest.json"
+
     def keep_extracts(self) -> Path:
         """Leaves this run's extracts where plain `dbt build` looks for them."""
         current = self.home / "current"
+        take_rights(self.extracts, current)
         if current.exists():
             current.rename(self.work / "previous")
         return self.extracts.rename(current)
@@ -52,24 +61,13 @@ class Workspace:
                 path.rename(failed / path.name)
         return failed
 
-    def refuse_foreign_file(self) -> None:
-        """`--warehouse mimic.duckdb` must not cost anyone their own database."""
-        if not self.warehouse.exists():
-            return
-        try:
-            with closing(engine.connect()) as connection:
-                path = engine.literal(self.warehouse)
-                connection.execute(f"attach {path} as old (type duckdb, read_only)")
-                connection.execute("select format_version from old.meta.warehouse")
-        except duckdb.Error as error:
-            # An analyst's writable connection locks the file, which is then known by its history.
-            if "lock" in str(error).lower() and (self.home / "published").exists():
-                return
-            raise SepsismartError(
-                f"{self.warehouse} exists and cannot be read as a sepsismart warehouse, so it is "
-                "not replaced. Move it, close the program that is writing to it, or choose "
-                "another --warehouse."
-            ) from error
+    @contextmanager
+    def open_draft(self, memory_limit: str) -> Iterator[duckdb.DuckDBPyConnection]:
+        """A connection that uses the draft, under the name `warehouse`."""
+        with closing(engine.connect(memory_limit, self.work / "spill")) as connection:
+            connection.execute(f"attach {engine.literal(self.draft)} as warehouse; use warehouse")
+            yield connection
+            connection.execute("checkpoint warehouse")
 
     def publish(self) -> None:
         """One rename: a reader sees the old warehouse or the new one, and keeps what it opened."""
@@ -79,10 +77,16 @@ class Workspace:
         with self.draft.open("r+b") as draft:
             os.fsync(draft.fileno())
         take_rights(self.draft, self.warehouse)
-        (self.home / "published").touch()
         # DuckDB would apply the old file's log of unsaved changes to the new file.
         Path(f"{self.warehouse}.wal").unlink(missing_ok=True)
         os.replace(self.draft, self.warehouse)  # noqa: PTH105
+
+
+@contextmanager
+def scratch_workspace() -> Iterator[Workspace]:
+    """A work folder for a run of dbt that publishes nothing."""
+    with scratch_folder() as folder:
+        yield Workspace(folder / "unpublished", folder, folder)
 
 
 @contextmanager

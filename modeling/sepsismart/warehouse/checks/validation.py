@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING, Any
 
 import duckdb
 
+from sepsismart import engine
 from sepsismart.errors import SepsismartError
-from sepsismart.quality.results import Finding, Results, Verdict
-from sepsismart.quality.suites import Expectation, Suite
+from sepsismart.warehouse.checks.results import Finding, Results, Verdict
+from sepsismart.warehouse.checks.suites import Expectation, Suite
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -68,7 +69,7 @@ def _profile(connection: duckdb.DuckDBPyConnection, path: Path, suite: Suite) ->
         most_rows = MAX_PROFILE_CELLS // len(relation.columns)
         profile = relation.limit(most_rows + 1).df()
     except duckdb.Error as error:
-        raise SepsismartError(f"{path}: the query failed. {str(error).splitlines()[0]}") from error
+        raise SepsismartError(f"{path}: the query failed. {engine.cause(error)}") from error
     if len(profile) > most_rows:
         raise SepsismartError(
             f"{path}: the query returns over {MAX_PROFILE_CELLS:,} cells. "

@@ -5,8 +5,6 @@ from typing import NamedTuple
 
 import duckdb
 
-from sepsismart.store import Store
-
 
 class Finding(NamedTuple):
     """A `failure` blocks publishing. A `finding` is published with the data, and fails `check`."""
@@ -35,10 +33,10 @@ class Results:
     findings: list[Finding] = field(default_factory=list)
 
     @classmethod
-    def stored_in(cls, store: Store) -> "Results":
+    def stored_in(cls, connection: duckdb.DuckDBPyConnection) -> "Results":
         return cls(
-            [Verdict(*row) for row in store.table("quality.expectations").rows()],
-            [Finding(*row) for row in store.table("quality.findings").rows()],
+            [Verdict(*row) for row in connection.sql("from quality.expectations").fetchall()],
+            [Finding(*row) for row in connection.sql("from quality.findings").fetchall()],
         )
 
     def store(self, connection: duckdb.DuckDBPyConnection) -> None:

@@ -1,0 +1,66 @@
+"""The feature models as plain SQL, for a caller that cannot wait for dbt each time it runs them."""
+
+import json
+import shutil
+from collections.abc import Mapping
+from graphlib import TopologicalSorter
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console
+
+from sepsismart.extract import extract
+from sepsismart.extract.manifest import EVENTS
+from sepsismart.warehouse.dbt import Dbt, only
+from sepsismart.warehouse.project import Project, digest
+from sepsismart.warehouse.reuse import tool_versions
+from sepsismart.warehouse.workspace import workspace
+
+FORMAT_VERSION = 1
+_MARTS = ("features_static", "features_hourly", "features_window")
+
+
+def compile_features(
+    cache: Path, project: Project, variables: Mapping[str, Any], console: Console
+) -> Path:
+    """A folder with the empty extracts, dbt's tables and `steps.json`. It holds no patient data."""
+    compiled = (
+        cache / digest([FORMAT_VERSION, project.fingerprint, variables, tool_versions()])[:16]
+    )
+    if compiled.is_dir():
+        return compiled
+    console.out("Compiling the feature models", highlight=False)
+    project.check_variables(variables)
+    shutil.rmtree(cache, ignore_errors=True)
+    with workspace(cache / "warehouse.duckdb") as space:
+        given = {"extracts": space.extracts.name, "adapters": [EVENTS]}
+        select = " ".join(f"+{mart}" for mart in (*_MARTS, "feature_catalog"))
+        with Dbt(space, project, {**variables, **given}) as dbt:
+            extract({}, space.extracts)
+            dbt.build(console, [*only(select), "--write-json", "--exclude-resource-type", "test"])
+        nodes = json.loads(space.manifest.read_bytes())["nodes"]
+        draft = space.work / "compiled"
+        draft.mkdir()
+        (draft / "steps.json").write_text(json.dumps(_steps(nodes)), encoding="utf-8")
+        for path in [space.extracts, *space.work.glob(f"{space.draft.name}*")]:
+            path.rename(draft / path.name)
+        return draft.rename(compiled)
+
+
+def _steps(nodes: dict[str, Any]) -> list[tuple[str, str]]:
+    """Each table that the feature marts need and that depends on the extracts, with its query."""
+    parents: dict[str, list[str]] = {}
+    waiting = [f"model.sepsismart.{mart}" for mart in _MARTS]
+    while waiting:
+        if (name := waiting.pop()) not in parents:
+            parents[name] = sorted(nodes.keys() & nodes[name]["depends_on"].get("nodes", []))
+            waiting += parents[name]
+    steps = []
+    live: set[str] = set()
+    for name in TopologicalSorter(parents).static_order():
+        query = nodes[name].get("compiled_code") or ""
+        if "read_parquet(" in query or live.intersection(parents[name]):
+            live.add(name)
+            if nodes[name]["config"]["materialized"] not in ("view", "ephemeral"):
+                steps.append((nodes[name]["relation_name"], query))
+    return steps
