@@ -33,6 +33,10 @@ tables:
       admission_type: text
       admission_location: text
       hospital_expire_flag: integer
+  d_labitems:
+    folder: hosp
+    optional: true
+    columns: {itemid: text, label: text, fluid: text}
   labevents:
     folder: hosp
     columns:

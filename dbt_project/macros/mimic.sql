@@ -2,13 +2,13 @@
 
 {# The release's codes in the bundled seeds and in a user's own. #}
 {% macro mimic_codes(release) %}
-    {% for seed in sepsismart.code_seeds() %}
-        select cast(code as string) as code, cast(concept as string) as concept
-        from {{ ref(seed) }}
-        where concat(' ', source, ' ') like '% {{ release }} %'
-        {{ 'union all' if not loop.last }}
-    {% endfor %}
+    select code, concept from ({{ sepsismart.codes_of("(select '" ~ release ~ "' as source)") }}) as codes
 {% endmacro %}
+
+{# The laboratory spells out some results that are past its limits. #}
+{% macro mimic_limit_as_sign(text) -%}
+    replace(replace({{ text }}, 'GREATER THAN ', '>'), 'LESS THAN ', '<')
+{%- endmacro %}
 
 {# Emergency-room results often carry no admission id. The windows never overlap, so no row doubles. #}
 {% macro mimic_admission_windows(release, hours_before=24) %}

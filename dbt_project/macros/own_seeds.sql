@@ -1,15 +1,22 @@
 {#
     A bundled seed, and the seed that the var `own_seeds` names for it. A project that uses this
     one as a package cannot edit its files, and a copy of them would miss every later release.
+    An own row replaces the bundled one that has its `key`.
 #}
-{% macro with_own_rows(seed) %}
+{% macro with_own_rows(seed, key=[]) %}
     {% set extendable = ['concepts', 'units', 'drug_names', 'sepsis_definitions', 'sepsis_codes'] %}
     {% set own = var('own_seeds', {}) %}
     {% for name in own if name not in extendable %}
         {% do exceptions.raise_compiler_error('own_seeds can add to ' ~ extendable | join(', ') ~ ', not to ' ~ name) %}
     {% endfor %}
-    select * from {{ ref(seed) }}
+    select * from {{ ref(seed) }} as bundled
     {% if seed in own %}
+        {% if key %}
+            where not exists (
+                select 1 from {{ ref(own[seed]) }} as own
+                where {% for column in key %}cast(own.{{ column }} as string) = bundled.{{ column }}{{ ' and ' if not loop.last }}{% endfor %}
+            )
+        {% endif %}
         union all
         select
             {%- for column in (adapter.get_columns_in_relation(ref(seed)) if execute else []) %}
@@ -17,4 +24,31 @@
             {%- endfor %}
         from {{ ref(own[seed]) }} as own
     {% endif %}
+{% endmacro %}
+
+{# The seeded codes of each source in `sources`. A user's own row for a code replaces the bundled one. #}
+{% macro codes_of(sources) %}
+    select source, code, concept, unit, value
+    from (
+        select
+            sources.source,
+            seeded.*,
+            max(seeded.is_own) over (partition by sources.source, seeded.code) as has_own
+        from (
+            {% for seed in sepsismart.code_seeds() %}
+                select
+                    cast(source as string) as sources,
+                    cast(code as string) as code,
+                    cast(concept as string) as concept,
+                    cast(unit as string) as unit,
+                    cast(value as double) as value,
+                    {{ 1 if seed in var('code_seeds', []) else 0 }} as is_own
+                from {{ ref(seed) }}
+                {{ 'union all' if not loop.last }}
+            {% endfor %}
+        ) as seeded
+        inner join {{ sources }} as sources
+            on instr(concat(' ', seeded.sources, ' '), concat(' ', sources.source, ' ')) > 0
+    ) as codes
+    where is_own = has_own
 {% endmacro %}

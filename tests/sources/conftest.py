@@ -2,7 +2,7 @@ import pytest
 
 from sepsismart import Store
 from sepsismart.warehouse import build
-from sources import cases
+from sources import cases, code_cases
 from sources.queries import Source
 from sources.raw_mimic import CareVue
 
@@ -11,9 +11,9 @@ from sources.raw_mimic import CareVue
 def made_up(built_once):
     def make(folder):
         sources = {
-            "eicu": cases.eicu().write(folder / "eicu"),
-            "mimic3": cases.mimic3().write(folder / "mimic3"),
-            "mimic4": cases.mimic4().write(folder / "mimic4"),
+            "eicu": code_cases.eicu(cases.eicu()).write(folder / "eicu"),
+            "mimic3": code_cases.mimic3(cases.mimic3()).write(folder / "mimic3"),
+            "mimic4": code_cases.mimic4(cases.mimic4()).write(folder / "mimic4"),
             "challenge2019": cases.write_challenge(folder / "challenge2019"),
         }
         build(sources, folder / "warehouse.duckdb")

@@ -3,23 +3,8 @@ with sources as (
     select distinct source from {{ ref('core_encounters') }}
 ),
 
-seeded as (
-    {% for seed in code_seeds() %}
-        select
-            cast(source as string) as sources,
-            cast(code as string) as code,
-            cast(concept as string) as concept,
-            cast(unit as string) as unit,
-            cast(value as double) as value
-        from {{ ref(seed) }}
-        {{ 'union all' if not loop.last }}
-    {% endfor %}
-),
-
 codes as (
-    select sources.source, seeded.code, seeded.concept, seeded.unit, seeded.value
-    from seeded
-    inner join sources on instr(concat(' ', seeded.sources, ' '), concat(' ', sources.source, ' ')) > 0
+    {{ codes_of('sources') }}
 ),
 
 concept_names as (

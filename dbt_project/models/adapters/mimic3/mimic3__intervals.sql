@@ -43,7 +43,11 @@ inputs as (
         carevue.event_minute,
         carevue.event_minute,
         carevue.store_minute,
-        case when lower(carevue.stopped) in ('stopped', 'd/c' || chr(39) || 'd') then 0 else carevue.rate end,
+        case
+            when lower(carevue.stopped) in ('stopped', 'd/c' || chr(39) || 'd') then 0
+            when terms.meaning = 'amount_is_rate' then coalesce(carevue.rate, carevue.amount)
+            else carevue.rate
+        end,
         carevue.rate_unit,
         carevue.amount,
         carevue.amount_unit,
@@ -56,6 +60,7 @@ inputs as (
         end
     from {{ ref('stg_mimic3__inputevents_cv') }} as carevue
     left join metavision_starts on carevue.encounter_id = metavision_starts.encounter_id
+    left join {{ ref('mimic_terms') }} as terms on terms.field = 'input' and carevue.code = terms.term
 ),
 
 intervals as (

@@ -86,7 +86,7 @@ observations as (
     select
         outputs.encounter_id,
         -- Every output counts toward the balance, whatever its item.
-        coalesce(codes.code, 'other_output'),
+        case when codes.code is null or codes.concept = 'rrt' then 'other_output' else codes.code end,
         outputs.event_minute,
         outputs.store_minute,
         outputs.value,
@@ -99,6 +99,16 @@ observations as (
         case when outputs.error_flag = 1 then 'flagged as an error' end
     from {{ ref('stg_mimic3__outputevents') }} as outputs
     left join codes on outputs.code = codes.code
+
+    union all
+
+    -- What dialysis removed is an output, and shows the treatment too.
+    select
+        outputs.encounter_id, outputs.code, outputs.event_minute, outputs.store_minute, outputs.value, null, null, 1,
+        'outputevents', outputs.row_id, 2, case when outputs.error_flag = 1 then 'flagged as an error' end
+    from {{ ref('stg_mimic3__outputevents') }} as outputs
+    inner join codes on outputs.code = codes.code and codes.concept = 'rrt'
+    where outputs.value is not null
 
     union all
 

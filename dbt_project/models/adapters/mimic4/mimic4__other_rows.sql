@@ -7,3 +7,8 @@ select
     'gives age, sex and date of death' as reason,
     count(*) as raw_rows
 from {{ ref('stg_mimic4__patients') }}
+
+union all
+
+select 'mimic4', 'd_labitems', 'kept', 'names a laboratory test', count(*)
+from {{ extract('mimic4', 'd_labitems') }}

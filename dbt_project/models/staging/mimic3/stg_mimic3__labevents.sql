@@ -6,7 +6,7 @@ select
     hadm_id as encounter_id,
     itemid as code,
     {{ minutes('charttime') }} as event_minute,
-    value as value_text,
+    {{ mimic_limit_as_sign('value') }} as value_text,
     valuenum as value,
     valueuom as unit
 from {{ extract('mimic3', 'labevents') }}
