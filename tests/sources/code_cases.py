@@ -184,6 +184,13 @@ def metavision(db):
     for minute, (item, volume) in by_hour(METAVISION_INPUTS):
         times = {"starttime": time(minute), "endtime": time(minute + 1), "storetime": time(minute)}
         db.of(Stay.INPUTS, "icu/inputevents", itemid=item, amount=volume, amountuom="ml", **times)
+    db.stay(Stay.DEVICES)
+    for minute, device in [
+        (60, "Tracheostomy tube"),
+        (120, "Tracheostomy tube"),
+        (120, "Trach mask "),
+    ]:
+        db.chart(Stay.DEVICES, minute, "device", device)
     no_ventilator = [(223848, "Other"), (223849, "Standby"), (224695, 0), (226732, "Other")]
     if db.source == "mimic3":
         no_ventilator += [(720, "Other/Remarks"), (722, "Other/Remarks")]

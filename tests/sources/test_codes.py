@@ -75,3 +75,9 @@ def test_a_rate_of_off_stops_the_infusion(eicu):
 def test_neuroendocrine_cancers_and_the_later_care_units(mimic4, stay, case):
     cancers = mimic4.one("marts.comorbidities", stay, "solid_tumor, metastatic_cancer")
     assert (*cancers, mimic4.one("marts.features_static", stay, "in_surgical_unit")) == case[1]
+
+
+@pytest.mark.parametrize("source", ["metavision", "mimic4"])
+def test_a_tracheostomy_under_an_oxygen_mask_is_off_the_ventilator(request, source):
+    source = request.getfixturevalue(source)
+    assert [source.at(Stay.DEVICES, hour, "ventilation_last") for hour in (1, 2)] == [1, 0]

@@ -11,11 +11,22 @@ select
         when concept = 'oxygen_device' and value = 1 then 0
         else 1
     end") }} as value
-from {{ ref('stay_observations') }}
+from {{ ref('stay_observations') }} as signs
 where
     {{ in_shard() }}
     and concept in ('ventilation', 'peep', 'tidal_volume', 'oxygen_device')
     and (concept = 'ventilation' or value > 0)
+    -- A tube that is charted together with a mask or a T-piece is off the ventilator.
+    and not exists (
+        select 1 from {{ ref('stay_observations') }} as masks
+        where
+            {{ in_shard('masks.stay_key') }}
+            and masks.concept = 'oxygen_device' and masks.value = 1
+            and signs.concept = 'oxygen_device' and signs.value = 3
+            and masks.stay_key = signs.stay_key
+            and masks.event_minute = signs.event_minute
+            and masks.known_minute <= signs.known_minute
+    )
 
 union all
 
