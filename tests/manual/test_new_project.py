@@ -74,6 +74,7 @@ def test_own_seeds_apply_to_a_bundled_source(project, shared, tmp_path):
     demo = shared / "data" / "mimic-iii-demo"
     for seed, row in {
         "codes_hospital": "mimic3,40286,urine_output,ml,",
+        "our_units": "sodium,mmol/l,2,0,",
         "our_sepsis_definitions": "ours,angus,,,,,,,,,,,,,none,Angus under another name",
     }.items():
         with (project / "seeds" / f"{seed}.csv").open("a") as rows:
@@ -82,6 +83,9 @@ def test_own_seeds_apply_to_a_bundled_source(project, shared, tmp_path):
     build({"mimic3": demo}, warehouse, project=project, select="+core_observations +coded_sepsis")
     with Store(warehouse) as store:
         mapped = store.sql("select concept from core.observations where code = '40286'")
+        unit = store.sql(
+            "select factor from seeds.units where (concept, unit) = ('sodium', 'mmol/l')"
+        )
         septic = dict(
             store.sql(
                 "select definition, list(stay_key order by stay_key) from clinical.coded_sepsis"
@@ -90,4 +94,5 @@ def test_own_seeds_apply_to_a_bundled_source(project, shared, tmp_path):
         )
     charted = pl.read_csv(demo / "OUTPUTEVENTS.csv.gz", infer_schema=False).filter(itemid="40286")
     assert mapped["concept"].to_list() == ["urine_output"] * charted.height != []
+    assert unit.rows() == [(2,)]
     assert septic["ours"] == septic["angus"]

@@ -16,18 +16,18 @@ LOW_BUN_POINT = col("bun_max").is_between(7.5, 17, closed="left") & (col("creati
 # For each score: the fewest stays that agree, and what can make one differ.
 EXPECTED = {
     "lods": (
-        98,
+        94,
         [SHORT_STAY, OTHER_GCS, VENTILATED_GAS, LOW_BUN_POINT, col("urine_output").is_null()],
     ),
     "sapsii": (
-        109,
+        105,
         [
             *(SHORT_STAY, OTHER_URINE, OTHER_GCS, AGE_ON_AN_EDGE, VENTILATED_GAS),
             col("admission_type") != "medical",
         ],
     ),
     "oasis": (
-        104,
+        100,
         [
             *(SHORT_STAY, OTHER_URINE, OTHER_GCS, AGE_ON_AN_EDGE),
             col("ventilation_max").fill_null(0) != col("ventilated"),

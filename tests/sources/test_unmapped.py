@@ -13,7 +13,8 @@ FREQUENT = f"""
     select origin, code from quality.unmapped_codes
     where source = ? and reason = 'no concept has this code'
         and origin not in ('prescriptions', 'medication', 'infusiondrug')
-    qualify row_number() over (partition by origin order by raw_rows desc, code) <= {ITEMS_PER_TABLE}
+    qualify row_number() over (partition by origin order by raw_rows desc, code)
+        <= {ITEMS_PER_TABLE}
 """
 
 

@@ -13,7 +13,8 @@ seeds:
 
   - name: condition_codes
     description: >
-      The enhanced ICD-9-CM and the ICD-10 codes of Quan 2005, as ranges of prefixes with no dot. The
+      The enhanced ICD-9-CM and the ICD-10 codes of Quan 2005, as ranges of prefixes with no dot, and the
+      neuroendocrine cancers and lymphomas that were given codes later. The
       conditions that only SAPS uses have this project's codes. A `history` row says that one condition
       in a patient's history implies another.
     config:

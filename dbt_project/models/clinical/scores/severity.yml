@@ -195,7 +195,7 @@ unit_tests:
           2,icd10,I110,false
           3,history,renal_failure,false
           4,icd9,1730,false
-          4,icd10,C7A8,false
+          4,icd10,C4A9,false
     expect:
       rows:
         - {stay_key: 1, condition: congestive_heart_failure, is_principal_only: true}
