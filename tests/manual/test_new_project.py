@@ -40,6 +40,12 @@ def test_ci_installs_the_release_that_made_the_project(
     scaffold.init(tmp_path)
     *comments, line = (tmp_path / "requirements.txt").read_text().splitlines()
     assert (line, bool(comments)) == (requirement, needs_editing)
+    [package] = yaml.safe_load((tmp_path / "packages.yml").read_text())["packages"]
+    if origin == GIT:
+        assert package == {"git": GIT["url"], "revision": "abc"}
+    else:
+        assert package == {"local": "vendor/sepsismart"}
+        assert (tmp_path / package["local"] / "dbt_project.yml").is_file()
 
 
 def test_deps_gives_a_clone_the_package_and_leaves_other_folders_alone(project, tmp_path):

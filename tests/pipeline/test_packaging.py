@@ -19,7 +19,7 @@ MAY_SHIP = re.compile(
     r"""
     sepsismart-[\d.]+\.dist-info/.+
     | sepsismart/(?!_bundle/).+\.(py|sql|yml|html|css|js)
-    | sepsismart/warehouse/template/(README\.md|seeds/.+\.csv|example_data/.+)
+    | sepsismart/warehouse/template/(README\.md|gitignore|seeds/.+\.csv|example_data/.+)
     | sepsismart/_bundle/(
         (dbt_project|profiles)\.yml
         | dbt_project/(models|macros|tests)/.+\.(sql|yml|md)
@@ -116,7 +116,8 @@ def test_a_git_url_installs_the_very_same_files_as_the_wheel(checkout, wheel, in
     assert files_of(from_git / "sepsismart") == files_of(from_wheel / "sepsismart")
     environment = os.environ | {"PYTHONPATH": str(from_git)}
     run(from_git / "bin" / "sepsismart", "init", "project", cwd=from_git, env=environment)
-    assert str(from_git) in (from_git / "project" / "packages.yml").read_text()
+    assert str(checkout.parent) not in (from_git / "project" / "packages.yml").read_text()
+    assert (from_git / "project" / ".gitignore").is_file()
 
 
 def test_installed_it_builds_studies_and_checks_with_no_network(wheel, install, tmp_path):

@@ -23,7 +23,7 @@ _FILE_NAME = "dictionary.html"
 def docs(warehouse: Path, project: Path | None, out: Path | None) -> None:
     """Open the data dictionary. It is one offline page, with columns, units and lineage."""
     from sepsismart import Store
-    from sepsismart.dictionary import describe_tables, dictionary_page, parse_project
+    from sepsismart.dictionary import describe_project
     from sepsismart.warehouse.project import Project
     from sepsismart.writing import write_bytes
 
@@ -33,9 +33,7 @@ def docs(warehouse: Path, project: Path | None, out: Path | None) -> None:
         if store is None:
             click.echo(f"There is no {warehouse}, so the feature columns are left out.", err=True)
         click.echo("Reading the SQL", err=True)
-        manifest = parse_project(Project(project), store)
-        html = dictionary_page(describe_tables(manifest, store), store)
-        write_bytes(page, html.encode(), shareable=True)
+        write_bytes(page, describe_project(Project(project), store).encode(), shareable=True)
     click.echo(f"Wrote {page}")
     if out is None:
         webbrowser.open(page.resolve().as_uri())

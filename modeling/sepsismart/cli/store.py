@@ -4,7 +4,7 @@ import shlex
 import signal
 import sys
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import click
 
@@ -64,15 +64,7 @@ def extract(sources: list[tuple[str, str]], warehouse: Path, memory_limit: str |
     show_default=True,
     help="What runs the SQL. Either way, the result is one DuckDB file.",
 )
-def build(
-    sources: list[tuple[str, str]],
-    warehouse: Path,
-    memory_limit: str | None,
-    variables: list[tuple[str, str]],
-    project: Path | None,
-    expectations: tuple[Path, ...],
-    engine: Literal["duckdb", "spark"],
-) -> None:
+def build(warehouse: Path, variables: list[tuple[str, str]], **choices: Any) -> None:
     """Build the marts from raw files. The warehouse changes only if every step succeeds."""
     import yaml
 
@@ -85,15 +77,7 @@ def build(
         values = {name: yaml.safe_load(value) for name, value in variables}
     except yaml.YAMLError as error:
         raise click.BadParameter("a value is not valid YAML.", param_hint="--var") from error
-    built = building.build(
-        sources,
-        warehouse,
-        memory_limit=memory_limit,
-        variables=values,
-        project=project,
-        expectations=expectations,
-        engine=engine,
-    )
+    built = building.build(warehouse=warehouse, variables=values, **choices)
     with Store(built.warehouse) as store:
         stays = store.sql(
             "select source, count(*) from marts.stays group by source order by source"

@@ -13,8 +13,9 @@ from sepsismart import engine
 from sepsismart.bundle import BUNDLE
 from sepsismart.engine import identifier, literal
 from sepsismart.errors import SepsismartError
-from sepsismart.quality.changes import KEYS, differs, in_chunks
+from sepsismart.quality.changes import differs, in_chunks
 from sepsismart.store import Store
+from sepsismart.store.points import KEYS
 from sepsismart.warehouse.dbt import Dbt, only
 from sepsismart.warehouse.project import Project
 from sepsismart.warehouse.workspace import Workspace, scratch_workspace
@@ -59,7 +60,13 @@ def prove(store: Store, stays: int, project_path: Path | None, memory_limit: str
     """Cut up to `stays` stays of each timed source, each at an hour of its own."""
     memory_limit = engine.checked_memory_limit(memory_limit)
     project = Project(project_path)
-    variables = _settings(store, project) | {"extracts": "extracts"}
+    variables = store.dbt_variables | {"extracts": "extracts"}
+    same_sql = "from meta.build where project_fingerprint = ?"
+    if "meta.build" in store.tables and store.sql(same_sql, [project.fingerprint]).is_empty():
+        raise SepsismartError(
+            f"{store.path} was built from other SQL than this. Give the --project that built it, "
+            "or build it again."
+        )
     if not store.sql("select count(*) from (from marts.features_hourly limit 1)").item():
         raise SepsismartError(f"{store.path} has no hourly features, so there is nothing to cut.")
     extracts = _extracts(store)
@@ -78,17 +85,6 @@ def prove(store: Store, stays: int, project_path: Path | None, memory_limit: str
             return _compare(store)
         finally:
             store.connection.execute("detach rebuilt")
-
-
-def _settings(store: Store, project: Project) -> dict[str, object]:
-    if "meta.build" not in store.tables:
-        return {}
-    if store.sql("select project_fingerprint from meta.build").item() != project.fingerprint:
-        raise SepsismartError(
-            f"{store.path} was built from other SQL than this. Give the --project that built it, "
-            "or build it again."
-        )
-    return store.variables | {"adapters": sorted(set(store.table("meta.sources")["adapter"]))}
 
 
 def _extracts(store: Store) -> Path:

@@ -47,7 +47,25 @@ class Cohort:
 
 
 def simulate(stays: int, seed: int = 0) -> Cohort:
-    """Make `stays` ICU stays. The same arguments give the same cohort."""
+    """Makes up ICU stays whose sepsis, SOFA and outcome are known.
+
+    Parameters
+    ----------
+    stays : int
+        How many.
+    seed : int
+        The same seed and number give the same cohort.
+
+    Returns
+    -------
+    Cohort
+        What `write_mimic3` and `write_eicu` take. Its `truth` has the answers.
+
+    Examples
+    --------
+    >>> simulate(20, seed=1).truth.height
+    20
+    """
     rng = np.random.default_rng(seed)
     admitted = admit(stays, rng)
     hours = follow_course(admitted)

@@ -16,10 +16,20 @@ _UNTIDY = pl.col("hospital") == 902
 _CONCEPT, _VALUE = pl.col("concept"), pl.col("value")
 
 
-def write_eicu(cohort: Cohort, folder: Path, monitor_minutes: int = HOUR) -> None:
-    """Write the tables that the `eicu` source reads. `patientunitstayid` is the cohort's `stay`.
+def write_eicu(cohort: Cohort, folder: str | Path, monitor_minutes: int = HOUR) -> None:
+    """Writes a cohort as the files that the `eicu` source reads.
 
-    `vitalPeriodic` repeats each hour's reading every `monitor_minutes`. The real one has 5.
+    Parameters
+    ----------
+    cohort, folder
+        As for `write_mimic3`. The cohort's `stay` becomes `patientunitstayid`.
+    monitor_minutes : int
+        `vitalPeriodic` repeats each hour's reading this often. The real table has 5.
+
+    Examples
+    --------
+    >>> from sepsismart.synthetic import simulate
+    >>> write_eicu(simulate(5), "eicu", monitor_minutes=5)
     """
     stays = cohort.stays.lazy().with_columns(patientunitstayid="stay")
     keys = stays.select("stay", "patientunitstayid", "hospital", "has_arterial_line")
@@ -67,7 +77,7 @@ def write_eicu(cohort: Cohort, folder: Path, monitor_minutes: int = HOUR) -> Non
         "apachePatientResult": _apache_results(stays),
         "apachePredVar": stays.select("patientunitstayid", electivesurgery=0),
     }
-    write_tables("eicu", tables, folder)
+    write_tables("eicu", tables, Path(folder))
 
 
 def _field(column: str, names: Mapping[str, tuple[object, ...]], position: int) -> pl.Expr:

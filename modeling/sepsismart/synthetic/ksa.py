@@ -30,7 +30,23 @@ _SITES = {"respiratory": 0.45, "abdominal": 0.25, "urinary": 0.2, "other": 0.1}
 
 
 def simulate_ksa(patients: int, seed: int = 0) -> pl.DataFrame:
-    """The registry's columns, then the truth behind them: `true_risk` and `true_died_28d`."""
+    """Makes up a registry in which 28-day death follows `PLANTED_EFFECTS`.
+
+    Parameters
+    ----------
+    patients, seed : int
+        As for `simulate`.
+
+    Returns
+    -------
+    polars.DataFrame
+        What `write_ksa` takes: the registry's columns, and then the truth behind them.
+
+    Examples
+    --------
+    >>> simulate_ksa(10).columns[-2:]
+    ['true_risk', 'true_died_28d']
+    """
     rng = np.random.default_rng(seed)
     registry = _at_time_zero(patients, rng)
     predictors = registry.with_columns(

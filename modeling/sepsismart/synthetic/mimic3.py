@@ -13,8 +13,21 @@ from sepsismart.synthetic.patients import HOUR
 _CONCEPT, _VALUE, _METAVISION = pl.col("concept"), pl.col("value"), pl.col("is_metavision")
 
 
-def write_mimic3(cohort: Cohort, folder: Path) -> None:
-    """Write the tables that the `mimic3` source reads. `icustay_id` is the cohort's `stay`."""
+def write_mimic3(cohort: Cohort, folder: str | Path) -> None:
+    """Writes a cohort as the files that the `mimic3` source reads.
+
+    Parameters
+    ----------
+    cohort : Cohort
+        From `simulate`. Its `stay` becomes `icustay_id`.
+    folder : str or Path
+        A new folder, or one that the generator wrote.
+
+    Examples
+    --------
+    >>> from sepsismart.synthetic import simulate
+    >>> write_mimic3(simulate(5), "mimic3")
+    """
     stays = cohort.stays.lazy().with_columns(
         subject_id="patient",
         hadm_id=pl.col("stay") - 100_000,
@@ -84,7 +97,7 @@ def write_mimic3(cohort: Cohort, folder: Path) -> None:
             seq_num=1, icd9_code=translate("therapy", {"ventilation": "9671", "rrt": "3995"})
         ),
     }
-    write_tables("mimic3", tables, folder, upper_case=True)
+    write_tables("mimic3", tables, Path(folder), upper_case=True)
 
 
 def _time(minute: str | pl.Expr) -> pl.Expr:

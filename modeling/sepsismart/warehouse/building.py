@@ -38,11 +38,40 @@ def build(
     engine: Literal["duckdb", "spark"] = "duckdb",
     console: Console | None = None,
 ) -> Build:
-    """Builds the marts from each (KIND, path). The file changes only if every step succeeds.
+    """Builds the marts from raw files. The warehouse changes only if every step succeeds.
 
-    `variables` are dbt vars, and `project` is a dbt project that uses ours as a package.
-    `expectations` are folders of further suites, beside the project's own.
-    `select` is a dbt selector, such as "+sofa_hourly": it builds a part, and runs no suites.
+    Parameters
+    ----------
+    sources : dict, or list of pairs
+        Each kind of source, such as "mimic3" or the path of a manifest, and where its files are.
+    warehouse : str or Path
+        The DuckDB file to write. What analysts added to an existing one is kept.
+    memory_limit : str, optional
+        A size such as "4GB". By default, half of the machine's memory.
+    variables : dict, optional
+        dbt vars, such as `{"cohort_definition": "sepsis3_rise"}`.
+    project : str or Path, optional
+        Your own dbt project, which has sepsismart as a package.
+    expectations : list of str or Path
+        Folders of further quality suites.
+    select : str, optional
+        A dbt selector, such as "+sofa_hourly". Only that part is built, and no suite runs.
+    engine : "duckdb" or "spark"
+        What runs the SQL.
+    console : rich.console.Console, optional
+        Where progress is shown. By default, standard error.
+
+    Returns
+    -------
+    Build
+        The `warehouse`'s path, and the `findings` that its user should read.
+
+    Examples
+    --------
+    >>> from sepsismart.synthetic import simulate, write_mimic3
+    >>> write_mimic3(simulate(5), "raw")
+    >>> build({"mimic3": "raw"}, "small.duckdb", select="+core_stays").warehouse.name
+    'small.duckdb'
     """
     console = console or Console(stderr=True)
     variables = dict(variables or {})
@@ -100,7 +129,25 @@ def extract_for_dbt(
     memory_limit: str | None = None,
     console: Console | None = None,
 ) -> Path:
-    """Only the first step of a build. Returns the extract root, which plain `dbt build` reads."""
+    """Converts raw files to Parquet, the first step of a build. Plain `dbt build` can follow.
+
+    Parameters
+    ----------
+    sources, warehouse, memory_limit, console
+        As for `build`. The warehouse itself is not touched.
+
+    Returns
+    -------
+    Path
+        The folder of extracts, beside the warehouse.
+
+    Examples
+    --------
+    >>> from sepsismart.synthetic import simulate, write_mimic3
+    >>> write_mimic3(simulate(5), "raw")
+    >>> extract_for_dbt({"mimic3": "raw"}, "small.duckdb").parts[-2:]
+    ('small.extracts', 'current')
+    """
     with _plain_errors(""), workspace(Path(warehouse)) as space:
         extract(sources, space.extracts, space.cache, memory_limit, console or Console(stderr=True))
         return space.keep_extracts()

@@ -9,27 +9,10 @@ import yaml
 
 from sepsismart.bundle import BUNDLE
 from sepsismart.errors import SepsismartError
-from sepsismart.warehouse.project import Project
+from sepsismart.warehouse.project import Project, copy_package
 
 _TEMPLATE = Path(__file__).with_name("template")
-
-_IGNORED = """\
-# Patient data
-*.duckdb
-*.duckdb.*
-*.extracts/
-spark-warehouse/
-runs/
-
-# Made by dbt
-dbt_packages/
-logs/
-metastore_db/
-derby.log
-.user.yml
-target/
-package-lock.yml
-"""
+_VENDORED = "vendor/sepsismart"
 _LOCAL_ORIGIN = """\
 # CI cannot reach this path. Replace the line by `sepsismart @ git+https://HOST/REPOSITORY@COMMIT`,
 # or by the path of a wheel that you commit, such as `./vendor/sepsismart-0.1.0-py3-none-any.whl`.
@@ -40,15 +23,16 @@ def init(folder: Path) -> None:
     # A folder that holds only .git is new too.
     if folder.exists() and {entry.name for entry in folder.iterdir()} - {".git"}:
         raise SepsismartError(f"{folder} is not empty. Choose a new folder.")
+    requirement, package = _this_release()
     try:
         shutil.copytree(_TEMPLATE, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
+        # Under its real name, it would apply to our own repository and wheel.
+        (folder / "gitignore").rename(folder / ".gitignore")
         shutil.copyfile(BUNDLE / "profiles.yml", folder / "profiles.yml")
-        (folder / ".gitignore").write_text(_IGNORED)
-        (folder / "requirements.txt").write_text(_requirements(), encoding="utf-8")
-        (folder / "packages.yml").write_text(
-            "# Only `dbt deps` reads this path. `sepsismart deps` works on any machine.\n"
-            + yaml.safe_dump({"packages": [{"local": str(BUNDLE)}]})
-        )
+        (folder / "requirements.txt").write_text(f"{requirement}\n", encoding="utf-8")
+        (folder / "packages.yml").write_text(yaml.safe_dump({"packages": [package]}))
+        if "local" in package:
+            (folder / _VENDORED).mkdir(parents=True)
     except OSError as error:
         raise SepsismartError(f"Cannot write into {folder}: {error.strerror}.") from error
     install(folder)
@@ -58,17 +42,25 @@ def install(folder: Path) -> None:
     """Copies the installed release's dbt package into a project."""
     try:
         Project(folder).install_package()
+        if (folder / _VENDORED).is_dir():
+            copy_package(folder / _VENDORED)
     except OSError as error:
         raise SepsismartError(f"Cannot write into {folder}: {error.strerror}.") from error
 
 
-def _requirements() -> str:
-    """This very release, from where the installer recorded that it came (PEP 610)."""
+def _this_release() -> tuple[str, dict[str, str]]:
+    """How pip and `dbt deps` get it, from where the installer recorded that it came (PEP 610).
+
+    With no Git address that another machine could reach, the project keeps a copy of the package.
+    """
     installed = distribution("sepsismart")
     origin = json.loads(installed.read_text("direct_url.json") or "null")
+    package = {"local": _VENDORED}
     if origin is None:
-        return f"sepsismart=={installed.version}\n"
-    url = origin["url"]
+        return f"sepsismart=={installed.version}", package
+    url, is_local = origin["url"], origin["url"].startswith("file:")
     if vcs := origin.get("vcs_info"):
+        if vcs["vcs"] == "git" and not is_local:
+            package = {"git": url, "revision": vcs["commit_id"]}
         url = f"{vcs['vcs']}+{url}@{vcs['commit_id']}"
-    return f"{_LOCAL_ORIGIN if origin['url'].startswith('file:') else ''}sepsismart @ {url}\n"
+    return f"{_LOCAL_ORIGIN if is_local else ''}sepsismart @ {url}", package

@@ -15,19 +15,31 @@ import polars as pl
 from sepsismart import engine
 from sepsismart.engine import identifier
 from sepsismart.errors import SepsismartError
+from sepsismart.store.points import KEYS, MARTS, keys_of, look_up
 from sepsismart.writing import scratch_folder
 
 FORMAT_VERSION = 1
 
-_POINT_IN_TIME_MARTS = ("features_static", "features_hourly", "features_window")
 _CELLS_SORTED_AT_ONCE = 60_000_000
-_KEYS = ("source", "stay_id", "hour")
 
 
 class Store:
     """A warehouse, read-only. It keeps the version that it opened, even while a build replaces it.
 
-    Tables in the schema `marts` need no prefix.
+    Parameters
+    ----------
+    path : str or Path
+        The file that `sepsismart build` wrote.
+    memory_limit : str, optional
+        A size such as "4GB", past which queries spill to disk. By default, half of the memory.
+
+    Examples
+    --------
+    >>> from sepsismart import Store
+    >>> store = Store("warehouse.duckdb")
+    >>> store.sources
+    ['eicu', 'ksa', 'mimic3']
+    >>> store.close()
     """
 
     def __init__(self, path: str | Path = "warehouse.duckdb", memory_limit: str | None = None):
@@ -68,6 +80,7 @@ class Store:
         self.connection.execute("use warehouse.marts" if has_marts else "use warehouse")
 
     def close(self) -> None:
+        """Releases the file. A `with` block does this by itself."""
         self.connection.close()
         self._spill.close()
 
@@ -101,6 +114,7 @@ class Store:
 
     @property
     def sources(self) -> list[str]:
+        """The names of the sources that have stays."""
         return self.sql("select distinct source from marts.stays order by 1")["source"].to_list()
 
     @property
@@ -115,6 +129,13 @@ class Store:
             return {}
         return {name: json.loads(value) for name, value in self.table("meta.settings").rows()}
 
+    @property
+    def dbt_variables(self) -> dict[str, Any]:
+        """The vars with which dbt sees the project as the build did."""
+        if "meta.build" not in self.tables:
+            return {}
+        return self.variables | {"adapters": sorted(set(self.table("meta.sources")["adapter"]))}
+
     def complete_feeds(self, sources: Sequence[str]) -> list[str]:
         """The feeds that all these sources record for everyone, so that silence means not given."""
         query = """
@@ -124,7 +145,24 @@ class Store:
         return self.sql(query, {"sources": list(sources)})["feed"].to_list()
 
     def sql(self, query: str, parameters: Any = None) -> pl.DataFrame:
-        """The result of a query, whose `?` or `$name` placeholders take `parameters`."""
+        """Runs a query in DuckDB's SQL. Tables in the schema `marts` need no prefix.
+
+        Parameters
+        ----------
+        query : str
+            The query, with `?` or `$name` in the place of each value.
+        parameters : list or dict, optional
+            Those values.
+
+        Returns
+        -------
+        polars.DataFrame
+
+        Examples
+        --------
+        >>> store.sql("select count(*) from stays where source = ?", ["mimic3"]).item()
+        40
+        """
         try:
             result = self.connection.sql(query, params=parameters)
             return pl.DataFrame() if result is None else result.pl()
@@ -132,19 +170,73 @@ class Store:
             raise SepsismartError(str(error)) from error
 
     def table(self, name: str) -> pl.DataFrame:
-        """A whole table: a mart by its name, or any other as `schema.name`."""
+        """Reads a whole table.
+
+        Parameters
+        ----------
+        name : str
+            A mart's name, or `schema.name` for any other table.
+
+        Returns
+        -------
+        polars.DataFrame
+
+        Examples
+        --------
+        >>> store.table("stays").filter(source="eicu").height
+        40
+        """
         return self.sql(f"select * from {self._resolve(name)}")
 
     def columns(self, name: str) -> list[str]:
+        """Lists a table's columns without reading its rows.
+
+        Parameters
+        ----------
+        name : str
+            As for `table`.
+
+        Returns
+        -------
+        list of str
+
+        Examples
+        --------
+        >>> "lactate_max" in store.columns("features_hourly")
+        True
+        """
         table = self._resolve(name)
         if table not in self._columns:
-            self._columns[table] = self.connection.sql(f"select * from {table}").columns
+            try:
+                self._columns[table] = self.connection.sql(f"from {table}").columns
+            except duckdb.Error as error:  # An analyst's view may have outlived what it read.
+                raise SepsismartError(f"Cannot read {name}: {engine.cause(error)}") from error
         return list(self._columns[table])
 
     def training_set(
         self, name: str, source: str | None = None, columns: Sequence[str] | None = None
     ) -> pl.DataFrame:
-        """A `train_*` mart, in the order of source, stay and hour."""
+        """Reads one of the `train_*` marts.
+
+        Parameters
+        ----------
+        name : str
+            The mart, with or without `train_`.
+        source : str, optional
+            The only source to read.
+        columns : list of str, optional
+            The only columns to read.
+
+        Returns
+        -------
+        polars.DataFrame
+            The rows, in the order of source, stay and hour.
+
+        Examples
+        --------
+        >>> store.training_set("onset", source="mimic3", columns=["label", "map_min"]).columns
+        ['label', 'map_min']
+        """
         table, chosen, sources = self._training_parts(name, source, columns)
         return self.sql(
             f"select {', '.join(chosen)} from {table} {'where source = ?' if sources else ''} "
@@ -159,7 +251,25 @@ class Store:
         columns: Sequence[str] | None = None,
         batch_rows: int = 100_000,
     ) -> Iterator[pl.DataFrame]:
-        """The rows of `training_set`, in its order, without holding them all in memory."""
+        """Reads a training set that is too large for memory, a batch at a time.
+
+        Parameters
+        ----------
+        name, source, columns
+            As for `training_set`.
+        batch_rows : int
+            The number of rows in each batch but the last.
+
+        Yields
+        ------
+        polars.DataFrame
+            The rows of `training_set`, in its order.
+
+        Examples
+        --------
+        >>> next(store.training_batches("onset", columns=["label"], batch_rows=100)).shape
+        (100, 1)
+        """
         if batch_rows < 1:
             raise SepsismartError("batch_rows must be at least 1.")
         table, chosen, sources = self._training_parts(name, source, columns)
@@ -189,72 +299,42 @@ class Store:
             yield waiting
 
     def features_at(self, points: Any, columns: Sequence[str] | None = None) -> pl.DataFrame:
-        """`points`, with the features known at each one's `source`, `stay_id` and `hour`.
+        """Adds to each of your own points the features that were known at that time.
 
         Hour 5.9 takes the row of hour 5, the last that was complete by then. Before a stay's first
-        hour and after its last, every feature is null. The order and other columns are kept.
+        hour and after its last, every feature is null.
+
+        Parameters
+        ----------
+        points : data frame or dict of columns
+            `stay_id`, `hour` from ICU admission, and `source` if the warehouse has several.
+        columns : list of str, optional
+            The features to add. By default, all the static, hourly and window features.
+
+        Returns
+        -------
+        polars.DataFrame
+            The points, in their order and with all their columns, and then the features.
+
+        Examples
+        --------
+        >>> points = {"source": ["mimic3"] * 2, "stay_id": ["200001"] * 2, "hour": [-1.0, 5.9]}
+        >>> store.features_at(points, ["age_years"])["age_years"].is_null().to_list()
+        [True, False]
         """
         frame = pl.DataFrame(points)
         if "source" not in frame.columns and len(self.sources) == 1:
             frame = frame.with_columns(source=pl.lit(self.sources[0]))
-        if missing := [key for key in _KEYS if key not in frame.columns]:
-            raise SepsismartError(f"The points need the column {' and '.join(missing)}.")
-        if frame.height and not frame.schema["hour"].is_numeric():
-            raise SepsismartError("The points' hour must be a number: hours from ICU admission.")
-        stay_id = pl.col("stay_id")
-        keys = frame.select(
-            pl.col("source").cast(pl.String),
-            (stay_id.cast(pl.Int64) if frame["stay_id"].dtype.is_float() else stay_id).cast(str),
-            pl.col("hour").cast(pl.Float64).floor().cast(pl.Int64, strict=False),
-        ).with_row_index("position")
-        marts = {
-            column: mart
-            for mart in _POINT_IN_TIME_MARTS
-            for column in self.columns(mart)
-            if column not in _KEYS
-        }
+        keys = keys_of(frame)
+        marts = {name: mart for mart in MARTS for name in self.columns(mart) if name not in KEYS}
         chosen = _known(columns or list(marts), list(marts), "feature")
         if clash := [column for column in chosen if column in frame.columns]:
             raise SepsismartError(f"The points already have a column {clash[0]}. Rename it.")
         self.connection.register("points", keys)
         try:
-            return frame.hstack(self._features_of_points(keys, {c: marts[c] for c in chosen}))
+            return frame.hstack(look_up(self.sql, keys, {name: marts[name] for name in chosen}))
         finally:
             self.connection.unregister("points")
-
-    def _features_of_points(self, keys: pl.DataFrame, marts: dict[str, str]) -> pl.DataFrame:
-        strangers = self.sql("from points anti join marts.stays using (source, stay_id)")
-        if strangers.height:
-            raise SepsismartError(
-                f"{strangers.height} of the points name a source and stay that the warehouse does "
-                f"not have, the first in row {strangers['position'].sort()[0] + 1}."
-            )
-        # Static features go by the hourly row, so that hour -3 learns nothing either.
-        found = keys.select("position")
-        for mart in _POINT_IN_TIME_MARTS:
-            columns = [f"mart.{identifier(name)}" for name, its in marts.items() if its == mart]
-            if not columns:
-                continue
-            rows = f"marts.{mart}"
-            if mart == "features_static":
-                hours = "(select source, stay_id, hour from marts.features_hourly)"
-                rows = f"(from {hours} join {rows} using (source, stay_id))"
-            # The ranges let DuckDB skip the rest of the table unread.
-            part = self.sql(
-                f"""
-                select points.position, {", ".join(columns)}
-                from {rows} as mart join points using (source, stay_id, hour)
-                where mart.stay_id between ? and ? and mart.hour between ? and ?
-                """,
-                [
-                    keys["stay_id"].min(),
-                    keys["stay_id"].max(),
-                    keys["hour"].min(),
-                    keys["hour"].max(),
-                ],
-            )
-            found = found.join(part, on="position", how="left", maintain_order="left")
-        return found.select(list(marts))
 
     def _training_parts(
         self, name: str, source: str | None, columns: Sequence[str] | None
