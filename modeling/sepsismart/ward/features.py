@@ -4,6 +4,7 @@ Starting dbt takes longer than a whole cycle. So it runs once, on empty extracts
 tables and the SQL that it compiled. Each cycle runs that SQL on extracts of the active stays.
 """
 
+import hashlib
 import json
 import shutil
 from collections.abc import Mapping, Sequence
