@@ -15,6 +15,8 @@ jobs:
     steps:
       - uses: actions/checkout@v4
         with:
+          # tests/compatibility runs the first release, from the history.
+          fetch-depth: 0
           persist-credentials: false
       - uses: actions/setup-python@v5
         with:

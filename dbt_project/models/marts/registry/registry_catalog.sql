@@ -20,8 +20,8 @@ select
         case
             when concept is null then '{{ digest_of(known.digests, shared) }}'
             {% for row in concepts %}
-                when concept = '{{ escape_single_quotes(row.concept) }}'
-                    then '{{ digest_of(known.digests, shared + [row.concept]) }}'
+                {% set digest = digest_of(known.digests, shared + [row.concept]) %}
+                when concept = '{{ escape_single_quotes(row.concept) }}' then '{{ digest }}'
             {% endfor %}
         end
     )) as definition_hash
