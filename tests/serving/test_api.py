@@ -1,12 +1,15 @@
 """The JSON API and its guards. No test here opens a socket."""
 
+import subprocess
+import sys
+
 import pytest
 from click.testing import CliRunner
 from fastapi.testclient import TestClient
 
 from sepsismart.cli import main
 from sepsismart.errors import SepsismartError
-from sepsismart.ward import service
+from sepsismart.ward import server
 from sepsismart.ward.access import Access
 from sepsismart.ward.app import create_app
 from serving.wards import NOON, risk_is_heart_rate
@@ -109,7 +112,7 @@ def test_the_token_outlasts_a_restart_and_only_the_owner_can_read_the_state(star
 )
 def test_another_address_is_refused_without_a_token(monkeypatch, option):
     served = []
-    monkeypatch.setattr(service, "serve", lambda settings, access, *rest: served.append(access))
+    monkeypatch.setattr(server, "serve", lambda settings, access, *rest: served.append(access))
     monkeypatch.delenv("SEPSISMART_TOKEN", raising=False)
     result = CliRunner().invoke(main, ["serve", "run", option])
     assert result.exit_code == 1 and "SEPSISMART_TOKEN" in result.output and not served
@@ -123,3 +126,16 @@ def test_a_mistyped_address_is_not_repeated(start):
     for feed in ("postgre://ward:hunter2@127.0.0.1/db", "host=127.0.0.1 password=hunter2"):
         with pytest.raises(SepsismartError, match=r"^The feed is neither a folder nor"):
             start(feed=feed)
+
+
+def test_without_the_extra_scoring_works_and_serve_says_how_to_get_it():
+    code = """
+import sys
+sys.modules.update(dict.fromkeys(["fastapi", "starlette", "uvicorn", "psycopg"]))
+import sepsismart.scoring, sepsismart.ward.service
+from sepsismart.cli import main
+main(["serve", "run"])
+"""
+    ended = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert ended.returncode == 1 and "Traceback" not in ended.stderr
+    assert "needs fastapi and uvicorn" in ended.stderr and "pip install '.[ward]'" in ended.stderr

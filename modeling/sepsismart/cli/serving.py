@@ -112,6 +112,9 @@ def serve(
     **choices: Any,
 ) -> None:
     """Score a ward every hour, and show it on a local page."""
+    from sepsismart.ward import require_extra
+
+    require_extra("fastapi", "uvicorn")
     from sepsismart.ward.access import TOKEN_VARIABLE, Access
 
     context = click.get_current_context()
@@ -125,9 +128,9 @@ def serve(
     choices["replay"] = warehouse or choices["replay"]
     access = Access(host, allow_host, os.environ.get(TOKEN_VARIABLE))
 
-    from sepsismart.ward import service
+    from sepsismart.ward import server, service
 
-    service.serve(service.Settings(**choices), access, port, certificate)
+    server.serve(service.Settings(**choices), access, port, certificate)
 
 
 COMMANDS: list[click.Command] = [score, serve]

@@ -237,6 +237,9 @@ def _load(folder: Path) -> Predictor:
     document = json.loads((folder / "model.json").read_text(encoding="utf-8"))
     if (version := document.pop("format_version", None)) not in (1, FORMAT_VERSION):
         raise ValueError(f"its format is {version}, and this version reads up to {FORMAT_VERSION}")
+    if version == 1 and document["training_set"] == "train_later_sepsis":
+        # The earliest models of format 1 did not record their hour, which was then 6 by default.
+        document.setdefault("hour", 6)
     files = {path.name: path for path in folder.iterdir()}
     loaded: dict[str | None, Any] = {None: None}
 

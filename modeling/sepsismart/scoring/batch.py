@@ -10,18 +10,30 @@ import pyarrow.parquet as pq
 
 from sepsismart.engine import literal
 from sepsismart.errors import SepsismartError
-from sepsismart.scoring.model import KEYS, Model, Redefined
+from sepsismart.scoring.model import Model, Redefined
 from sepsismart.scoring.queries import EVERY_HOUR, features_query
 from sepsismart.store import Store
 from sepsismart.writing import replacing
 
 FORMAT_VERSION = 1
 BATCH_ROWS = 100_000
+_FIRST_RELEASE = Path(__file__).with_name("first_release_candidates.sql")
+_EMPTY_COHORT = " marts.cohort_attrition says why, and --all-stays scores beyond the cohort."
 
 
 @dataclass
 class Scored:
-    """`left_out` gives the cause for each source that the model does not fit."""
+    """What `score` wrote.
+
+    Attributes
+    ----------
+    file : Path
+        The Parquet file.
+    rows, alarms : int
+        How many predictions it holds, and how many of them are at alarm.
+    left_out : dict of str
+        For each source that the model does not fit, the cause.
+    """
 
     file: Path
     rows: int = 0
@@ -38,10 +50,39 @@ def score(
     reasons: int = 0,
     all_stays: bool = False,
 ) -> Scored:
-    """Writes `source, stay_id, hour, probability, alarm`, and each row's strongest `reasons`.
+    """Apply a study's saved model to a warehouse, and write the risks to a Parquet file.
 
     An hourly model scores every hour of every stay. A mortality model scores the members of its
-    cohort at their prediction time or, with `all_stays`, everyone who reaches that time.
+    cohort at their prediction time. The file has the columns `source`, `stay_id`, `hour`,
+    `probability` and `alarm`, and only its owner can read it.
+
+    Parameters
+    ----------
+    run_dir : str or Path
+        The folder that the study wrote.
+    warehouse : str or Path
+        The warehouse whose stays are scored.
+    out : str or Path
+        The file to write. An earlier one is replaced only if the scoring succeeds.
+    sources : list of str, optional
+        The sources to score, each of which must have the model's features with the same meaning.
+        By default, every source that does is scored, and the others are left out.
+    reasons : int
+        How many of each row's strongest features to add, with their values and SHAP values.
+    all_stays : bool
+        Whether a mortality model scores everyone who reaches its prediction time.
+
+    Returns
+    -------
+    Scored
+        The file, its counts, and the sources that were left out.
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> scored = score("runs/early", out="scores.parquet", sources=["mimic3"], reasons=1)
+    >>> pl.read_parquet(scored.file).columns[:6]
+    ['source', 'stay_id', 'hour', 'probability', 'alarm', 'reason_1']
     """
     scored = Scored(Path(out).expanduser())
     _check_target(scored.file)
@@ -62,11 +103,15 @@ def score(
             "warehouse_fingerprint": store.fingerprint,
             "is_synthetic": store.is_synthetic,
         }
-        _write(chain([first], frames), {k: str(v).lower() for k, v in stamp.items()}, scored)
+        schema = first.to_arrow().schema.with_metadata(
+            {k: str(v).lower() for k, v in stamp.items()}
+        )
+        with replacing(scored.file) as draft, pq.ParquetWriter(draft, schema) as writer:
+            for frame in chain([first], frames):
+                writer.write_table(frame.to_arrow())
+                scored.rows += frame.height
+                scored.alarms += int(frame["alarm"].sum())
     return scored
-
-
-_EMPTY_COHORT = " marts.cohort_attrition says why, and --all-stays scores beyond the cohort."
 
 
 def _check_target(out: Path) -> None:
@@ -95,8 +140,8 @@ def _plans(
             left_out[source] = str(error)
             redefined += [source] if isinstance(error, Redefined) else []
             continue
-        points = f"select * from ({_points(model, all_stays)}) where source = {literal(source)}"
-        plans.append((points, marts))
+        points = _points(store, model, all_stays)
+        plans.append((f"select * from ({points}) where source = {literal(source)}", marts))
     if redefined:
         advice = model.how_to_refit(store.path, [*redefined, *is_timed])
         left_out[redefined[0]] += f" {advice}"
@@ -105,31 +150,26 @@ def _plans(
     return plans
 
 
-def _points(model: Model, all_stays: bool) -> str:
+def _points(store: Store, model: Model, all_stays: bool) -> str:
+    training_set = model.predictor.training_set
     if model.is_hourly:
         return EVERY_HOUR
-    if model.predictor.training_set == "train_later_sepsis":
-        # A model that was saved without its hour has the default of the var landmark_hour.
-        return f"{EVERY_HOUR} where hour = {int(model.predictor.hour or 6)}"
+    if training_set == "train_later_sepsis" and model.predictor.hour is not None:
+        return f"{EVERY_HOUR} where hour = {int(model.predictor.hour)}"
     if not model.predicts_death:
         raise SepsismartError(
-            f"The model was trained on {model.predictor.training_set}, whose prediction times "
+            f"The model was trained on {training_set}, whose prediction times "
             "are not known. From Python, pass your own rows to `load_final(RUN_DIR).risk`."
         )
+    cohort = "coded" if "_coded_" in training_set else "sepsis"
+    points = f"from clinical.mortality_points where cohort = '{cohort}'"
     if all_stays:
-        return """
-            select source, stay_id, hour, stay_key from marts.features_hourly
-            where hour = 24
-                and stay_key in (select stay_key from marts.features_hourly where hour = 25)
-            union all
-            select source, stay_id, 0, stay_key from marts.stays where not is_timed
-        """
-    cohort = "coded" if "_coded_" in model.predictor.training_set else "sepsis"
-    return f"""
-        select source, stay_id, hour, stay_key
-        from clinical.mortality_points inner join marts.stays using (stay_key)
-        where cohort = '{cohort}'
-    """
+        points = "from clinical.mortality_candidates"
+        if "clinical.mortality_candidates" not in store.tables:
+            points = _FIRST_RELEASE.read_text(encoding="utf-8")
+    return (
+        f"select source, stay_id, hour, stay_key from ({points}) join marts.stays using (stay_key)"
+    )
 
 
 def _batches(store: Store, points: str, marts: dict[str, str]) -> Iterator[pl.DataFrame]:
@@ -147,33 +187,9 @@ def _batches(store: Store, points: str, marts: dict[str, str]) -> Iterator[pl.Da
 
 
 def _predict(model: Model, rows: pl.DataFrame, reasons: int) -> pl.DataFrame:
-    keys, risk = rows.select(KEYS), model.predictor.risk(rows)
+    keys, risk = rows.select("source", "stay_id", "hour"), model.predictor.risk(rows)
     frame = keys.with_columns(
         probability=pl.Series(risk, dtype=pl.Float64),
         alarm=pl.Series(model.predictor.alarms(risk, keys), dtype=pl.Boolean),
     )
-    if not reasons:
-        return frame
-    found = model.reasons(rows, reasons)
-    for rank in range(found.features.shape[1]):
-        name, effect = f"reason_{rank + 1}", pl.Series(found.effects[:, rank], dtype=pl.Float32)
-        columns = {
-            name: pl.Series(found.features[:, rank]),
-            f"{name}_value": pl.Series(found.values[:, rank], nan_to_null=True),
-            f"{name}_shap": effect,
-        }
-        # A feature that moves nothing is no reason.
-        frame = frame.with_columns(
-            pl.when(effect != 0).then(values).alias(column) for column, values in columns.items()
-        )
-    return frame.with_columns(shap_scale=pl.lit(found.scale))
-
-
-def _write(frames: Iterator[pl.DataFrame], stamp: dict[str, str], scored: Scored) -> None:
-    first = next(frames)
-    schema = first.to_arrow().schema.with_metadata(stamp)
-    with replacing(scored.file) as draft, pq.ParquetWriter(draft, schema) as writer:
-        for frame in chain([first], frames):
-            writer.write_table(frame.to_arrow())
-            scored.rows += frame.height
-            scored.alarms += int(frame["alarm"].sum())
+    return frame.hstack(model.reasons(rows, reasons)) if reasons else frame

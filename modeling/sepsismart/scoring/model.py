@@ -4,7 +4,6 @@ import hashlib
 import json
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -18,8 +17,6 @@ from sepsismart.errors import SepsismartError
 from sepsismart.estimators.explain import explain
 from sepsismart.estimators.fitted import Predictor
 from sepsismart.estimators.saved import FOLDER, load_final
-
-KEYS = ["source", "stay_id", "hour"]
 
 
 class Redefined(SepsismartError):
@@ -35,16 +32,6 @@ class _Provenance(BaseModel):
 class _Study(BaseModel):
     sources: list[str]
     provenance: _Provenance
-
-
-@dataclass(frozen=True)
-class Reasons:
-    """For each row, its strongest features, their values and their SHAP values, strongest first."""
-
-    features: np.ndarray
-    values: np.ndarray
-    effects: np.ndarray
-    scale: str
 
 
 class Model:
@@ -64,11 +51,6 @@ class Model:
     @property
     def predicts_death(self) -> bool:
         return self.predictor.training_set.startswith("train_mortality")
-
-    @property
-    def needs_history(self) -> bool:
-        """Whether a row's risk depends on the stay's earlier rows too."""
-        return self.predictor.needs_rows
 
     @property
     def fingerprint(self) -> str:
@@ -126,16 +108,20 @@ class Model:
             f"  {shlex.join(map(str, [*command, '--out', f'{folder}-refit']))}"
         )
 
-    def reasons(self, rows: pl.DataFrame, count: int) -> Reasons:
-        X = self.predictor.matrix(rows)
-        explanation = explain(self.predictor, X)
+    def reasons(self, rows: pl.DataFrame, count: int) -> pl.DataFrame:
+        """Each row's strongest features as `reason_N`, `reason_N_value` and `reason_N_shap`."""
+        X, names = self.predictor.matrix(rows), np.array(self.predictor.features)
+        explanation, each = explain(self.predictor, X), np.arange(len(X))
         strongest = np.argsort(-np.abs(explanation.values), axis=1, kind="stable")[:, :count]
-        return Reasons(
-            np.array(self.predictor.features)[strongest],
-            np.take_along_axis(X, strongest, axis=1),
-            np.take_along_axis(explanation.values, strongest, axis=1),
-            explanation.scale,
-        )
+        columns = {}
+        for rank, at in enumerate(strongest.T, 1):
+            effect = pl.Series(explanation.values[each, at], dtype=pl.Float32)
+            parts = {"": names[at], "_value": X[each, at], "_shap": effect}
+            for suffix, part in parts.items():
+                # A feature that moves nothing is no reason.
+                values = pl.when(effect != 0).then(pl.Series(part, nan_to_null=True))
+                columns[f"reason_{rank}{suffix}"] = values
+        return pl.select(**columns, shap_scale=pl.lit(explanation.scale))
 
 
 def _listed(features: list[str]) -> str:

@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 
 from sepsismart.errors import SepsismartError
-from sepsismart.scoring.model import KEYS, Model
+from sepsismart.scoring.model import Model
 from sepsismart.ward import journal
 from sepsismart.ward.features import LiveFeatures
 from sepsismart.ward.feed import Feed, FeedAway
@@ -67,7 +67,7 @@ class Monitor:
         except SepsismartError as error:
             self._refusal = (
                 f"{error} If your own dbt project built that data, name it with --project. "
-                f"Otherwise build warehouse.duckdb with this release. "
+                "Otherwise build warehouse.duckdb with this release. "
                 f"{model.how_to_refit(Path('warehouse.duckdb'))}"
             )
             # After an upgrade the past alarms stay open to view, until a refitted model takes over.
@@ -85,10 +85,8 @@ class Monitor:
             try:
                 has_more = self.cycle()
             except Exception as error:  # Its message might quote a patient's values.
-                detail = getattr(error, "sqlite_errorname", None) or getattr(
-                    error, "strerror", None
-                )
-                self._report(f"A cycle failed: {detail or type(error).__name__}.")
+                cause = getattr(error, "sqlite_errorname", getattr(error, "strerror", None))
+                self._report(f"A cycle failed: {cause or type(error).__name__}.")
                 has_more = False
             stop.wait(0 if has_more else interval - (time.monotonic() - began))
 
@@ -173,7 +171,7 @@ class Monitor:
             rows = rows.filter(pl.col("hour") <= stay.last_whole_hour)
             if not (new := rows.filter(pl.col("hour") > stay.scored_hour)).is_empty():
                 scored.append((stay, new))
-                inputs.append(rows if self.model.needs_history else new)
+                inputs.append(rows if self.model.predictor.needs_rows else new)
         if scored:
             risk = self.model.predictor.risk(pl.concat(inputs))
             ends = np.cumsum([rows.height for rows in inputs])
@@ -186,9 +184,7 @@ class Monitor:
         if not np.isfinite(risk).all():
             raise SepsismartError("the model gave a risk that is no number")
         hours = [*(past["hour"] for past in stay.past), *new["hour"]]
-        keys = pl.DataFrame(
-            [[new["source"][0]] * len(hours), [stay.stay_id] * len(hours), hours], KEYS
-        )
+        keys = pl.DataFrame({"source": new["source"][0], "stay_id": stay.stay_id, "hour": hours})
         risks = np.array([*(past["probability"] for past in stay.past), *risk])
         alarms = self.model.predictor.alarms(risks, keys)[len(stay.past) :]
         was_at_alarm = bool(stay.past and stay.past[-1]["alarm"])
@@ -214,18 +210,17 @@ class Monitor:
             if prediction.opens_alarm or prediction is stay.new[-1]
         ]
         found = self.model.reasons(pl.concat([row for _, row in chosen]), REASONS)
-        for index, (prediction, _) in enumerate(chosen):
+        for (prediction, _), row in zip(chosen, found.iter_rows(named=True), strict=True):
+            names = [f"reason_{rank + 1}" for rank in range(REASONS)]
             prediction.reasons = [
                 {
-                    "feature": str(name),
-                    "value": plain_number(value),
-                    "effect": float(effect),
-                    "scale": found.scale,
+                    "feature": row[name],
+                    "value": plain_number(row[f"{name}_value"]),
+                    "effect": row[f"{name}_shap"],
+                    "scale": row["shap_scale"],
                 }
-                for name, value, effect in zip(
-                    found.features[index], found.values[index], found.effects[index], strict=True
-                )
-                if effect
+                for name in names
+                if row.get(name)
             ]
 
 

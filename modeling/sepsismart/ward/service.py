@@ -1,36 +1,27 @@
-"""Puts a monitor together from a study's folder and a feed, and serves it."""
+"""Puts a monitor together from a study's folder and a feed."""
 
 import hashlib
-import logging
 import os
-import socket
-import ssl
-import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
-import uvicorn
 from rich.console import Console
 
 from sepsismart.errors import SepsismartError
 from sepsismart.extract.manifest import EVENTS
 from sepsismart.scoring.model import Model, Redefined
-from sepsismart.ward.access import Access, is_loopback
-from sepsismart.ward.app import create_app
+from sepsismart.ward import require_extra
 from sepsismart.ward.board import Board
 from sepsismart.ward.features import LiveFeatures
-from sepsismart.ward.feed import Clock, wall_minute
+from sepsismart.ward.feed import Clock, Feed, wall_minute
 from sepsismart.ward.folder import FolderFeed
-from sepsismart.ward.monitor import Monitor, log
-from sepsismart.ward.postgres import PostgresFeed
+from sepsismart.ward.monitor import Monitor
 from sepsismart.ward.replay import ReplayFeed
 from sepsismart.ward.state import State
 from sepsismart.warehouse.compiling import compile_features
 from sepsismart.warehouse.project import Project
-
-_AnyFeed = FolderFeed | PostgresFeed | ReplayFeed
 
 
 @dataclass(frozen=True)
@@ -54,7 +45,32 @@ class Settings:
 def open_board(
     settings: Settings, clock: Clock = wall_minute, console: Console | None = None
 ) -> Iterator[Board]:
-    """A monitor that is ready to cycle, as `board.monitor`."""
+    """Open a monitor without a server, for a program that runs its cycles itself.
+
+    Parameters
+    ----------
+    settings : Settings
+        The study's folder, the feed and the other options of `sepsismart serve`.
+    clock : callable
+        Gives the present time, in minutes since 1970 in UTC. A replay keeps its own time.
+    console : rich.console.Console, optional
+        Where dbt's progress is shown at the first start.
+
+    Returns
+    -------
+    Iterator[Board]
+        A context manager. Its board answers as the API does, and `board.monitor.cycle()` reads the
+        feed and scores what is due.
+
+    Examples
+    --------
+    >>> settings = Settings(Path("runs/early"), replay=Path("warehouse.duckdb"), beds=4, step=120)
+    >>> with open_board(settings) as board:
+    ...     for _ in range(2):
+    ...         has_more = board.monitor.cycle()
+    ...     sorted(bed.bed for bed in board.ward().beds)
+    ['1', '2', '3', '4']
+    """
     model = Model(settings.run_dir)
     if not model.is_hourly:
         raise SepsismartError(
@@ -65,13 +81,23 @@ def open_board(
     source, feeds = settings.source or EVENTS, study.provenance.feeds
     is_synthetic = study.provenance.is_synthetic
     with ExitStack() as stack:
-        feed = _open_feed(settings, model, clock)
-        stack.callback(feed.close)
-        if isinstance(feed, ReplayFeed):
+        folder = settings.state or Path("ward", "live")
+        feed: Feed
+        if settings.replay is None:
+            feed, identity = _live_feed(settings.feed, folder, clock)
+            stack.callback(feed.close)
+        else:
+            sources = [settings.source] if settings.source else study.sources
+            feed = replay = ReplayFeed(settings.replay, sources, settings.beds, settings.step)
+            stack.callback(feed.close)
+            _check_replay(replay, model, settings.source)
             # The facts are concepts already, so no source's own codes may apply to them.
-            source, feeds = EVENTS, feed.store.complete_feeds([feed.source])
-            is_synthetic |= feed.store.is_synthetic
-        state = stack.enter_context(closing(_open_state(settings.state, model, feed)))
+            source, feeds = EVENTS, replay.store.complete_feeds([replay.source])
+            is_synthetic |= replay.store.is_synthetic
+            identity = replay.identity
+            key = hashlib.sha256((identity + model.fingerprint).encode()).hexdigest()
+            folder = settings.state or Path("ward", f"replay-{key[:8]}")
+        state = stack.enter_context(closing(State(folder, identity)))
         project = Project(settings.project)
         compiled = compile_features(
             state.folder / "compiled",
@@ -86,96 +112,28 @@ def open_board(
         yield Board(monitor, None if settings.replay else clock, is_synthetic, patience)
 
 
-def _open_state(folder: Path | None, model: Model, feed: _AnyFeed) -> State:
-    """Bound to its feed, so that one ward's patients never mix with another's, or with a trial."""
-    if isinstance(feed, ReplayFeed):
-        key = hashlib.sha256((feed.identity + model.fingerprint).encode()).hexdigest()
-        folder = folder or Path("ward", f"replay-{key[:8]}")
-    folder = folder or Path("ward", "live")
-    if not isinstance(feed, FolderFeed):
-        return State(folder, feed.identity)
-    if folder.resolve().is_relative_to(feed.folder.resolve()):
-        raise SepsismartError(
-            f"The state {folder} would lie inside the feed. Give another --state."
-        )
-    # A relative path, so that the two folders can be moved together.
-    way = os.path.relpath(feed.folder.resolve(), folder.resolve())
-    return State(folder, way)
+def _live_feed(address: str, state: Path, clock: Clock) -> tuple[Feed, str]:
+    """A feed, and the identity that binds a state to it so that two wards' patients never mix."""
+    if address.startswith(("postgresql://", "postgres://")):
+        require_extra("psycopg")
+        from sepsismart.ward.postgres import PostgresFeed
 
-
-def _open_feed(settings: Settings, model: Model, clock: Clock) -> _AnyFeed:
-    if settings.replay is not None:
-        named = settings.source
-        feed = ReplayFeed(
-            settings.replay, [named] if named else model.study.sources, settings.beds, settings.step
-        )
-        try:
-            if named and feed.source != named:
-                raise SepsismartError(f"{settings.replay} has no stay of {named} with hours.")
-            model.locate_features(feed.store.table("feature_catalog"), feed.source, True)
-        except SepsismartError as error:
-            feed.close()
-            if isinstance(error, Redefined):
-                raise Redefined(f"{error} {model.how_to_refit(settings.replay)}") from None
-            raise
-        return feed
-    if settings.feed.startswith(("postgresql://", "postgres://")):
-        return PostgresFeed(settings.feed, clock)
+        database = PostgresFeed(address, clock)
+        return database, database.identity
+    folder = Path(address).expanduser()
     # What is neither may be a mistyped address with a password in it, so it is not repeated.
-    if not Path(settings.feed).expanduser().is_dir() and set(settings.feed) & set("@="):
+    if not folder.is_dir() and set(address) & set("@="):
         raise SepsismartError("The feed is neither a folder nor a postgresql:// address.")
-    return FolderFeed(Path(settings.feed).expanduser(), clock)
+    if state.resolve().is_relative_to(folder.resolve()):
+        raise SepsismartError(f"The state {state} would lie inside the feed. Give another --state.")
+    # A relative path, so that the two folders can be moved together.
+    return FolderFeed(folder, clock), os.path.relpath(folder.resolve(), state.resolve())
 
 
-def serve(settings: Settings, access: Access, port: int, certificate: Path | None = None) -> None:
-    """Runs until interrupted. `certificate` is a PEM file with the key and the chain, for HTTPS."""
-    logging.basicConfig(format="%(asctime)s %(message)s")
-    log.setLevel(logging.INFO)
-    _check_certificate(certificate)
-    with _listen(access.host, port) as listener, open_board(settings) as board:
-        query = ""
-        if not access.token:  # A token that the user chose is theirs to hand out, and is not shown.
-            access = replace(access, token=board.monitor.state.token())
-            query = f"?token={access.token}"
-        # The access log would name stays.
-        config = uvicorn.Config(
-            create_app(board, access),
-            access_log=False,
-            log_level="warning",
-            server_header=False,
-            ssl_certfile=certificate,
-        )
-        host = f"[{access.host}]" if ":" in access.host else access.host
-        address = f"http{'s' * bool(certificate)}://{host}:{listener.getsockname()[1]}/"
-        folder = board.monitor.state.folder
-        log.info("The ward is at %s%s and its state in %s", address, query, folder)
-        if not certificate and not is_loopback(access.host):
-            log.warning("Without --certificate, the token and the page travel unencrypted.")
-        stop = threading.Event()
-        cycles = threading.Thread(target=board.monitor.run, args=(stop, settings.interval))
-        cycles.start()
-        try:
-            uvicorn.Server(config).run([listener])
-        except KeyboardInterrupt:
-            log.info("Stopping.")
-        finally:
-            stop.set()
-            cycles.join()
-
-
-def _check_certificate(certificate: Path | None) -> None:
+def _check_replay(feed: ReplayFeed, model: Model, source: str | None) -> None:
+    if source and feed.source != source:
+        raise SepsismartError(f"{feed.store.path} has no stay of {source} with hours.")
     try:
-        if certificate is not None:
-            ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(certificate)
-    except OSError as error:
-        raise SepsismartError(f"{certificate} is no PEM file with a key and its chain.") from error
-
-
-def _listen(host: str, port: int) -> socket.socket:
-    try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, port), family=family)
-    except OSError as error:
-        raise SepsismartError(
-            f"Cannot listen on {host}, port {port}: {error.strerror}. Give another --port."
-        ) from error
+        model.locate_features(feed.store.table("feature_catalog"), feed.source, True)
+    except Redefined as error:
+        raise Redefined(f"{error} {model.how_to_refit(feed.store.path)}") from None

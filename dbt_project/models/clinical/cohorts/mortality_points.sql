@@ -1,13 +1,7 @@
 -- Who is predicted, and when: at hour 24, those alive and in the ICU then. Sepsis-3 must be met by that
 -- hour, or membership itself would tell of survival. Discharge codes cannot be, so that cohort is retrospective.
 with present as (
-    select stays.stay_key
-    from {{ ref('stays') }} as stays
-    inner join {{ ref('stay_spans') }} as spans on stays.stay_key = spans.stay_key
-    inner join {{ ref('label_mortality') }} as mortality on stays.stay_key = mortality.stay_key
-    where
-        coalesce(stays.icu_discharge_minute, 60 * spans.last_hour) > 1440
-        and coalesce(mortality.dead_by_minute > 1440, true)
+    select stay_key from {{ ref('mortality_candidates') }} where hour = 24
 )
 
 select 'sepsis' as cohort, present.stay_key, 24 as hour
