@@ -7,8 +7,8 @@ from hourly.made_up import made_up_hours, write_warehouse
 from sepsismart import Store
 from sepsismart.studies import run_study
 from sepsismart.studies.cohort import load_cohort
-from sepsismart.studies.resolving import resolve_spec
 from sepsismart.studies.spec import SpecFile
+from sepsismart.studies.study import resolve_spec
 
 
 @pytest.fixture(autouse=True)

@@ -118,7 +118,7 @@ def test_ctgan_adds_seeded_cases_and_keeps_the_real_rows(deep):
     np.testing.assert_array_equal(more_X[:150], X)
     assert (more_X[150:, 0] > 90).all()
     assert set(more_X[:, 1]) == {0, 1}
-    ctgan_sampler._generators.clear()
+    ctgan_sampler._fitted_generator.cache_clear()
     np.testing.assert_array_equal(CtganSampler(epochs=2).fit_resample(X, y)[0], more_X)
     assert np.bincount(CtganSampler(epochs=2, growth=2).fit_resample(X, y)[1]).tolist() == [60, 60]
 

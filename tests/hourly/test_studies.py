@@ -56,13 +56,13 @@ def test_cutting_the_record_changes_no_earlier_prediction_or_alarm(model_of_a, h
     final = load_final(model_of_a)
     whole = hours.select(*KEYS, *final.features)
     risk = final.risk(whole)
-    alarm = final.alarms(risk, whole.select(KEYS))
+    alarm = final.alarms(risk)
     assert 0 < alarm.mean() < 1
     for t in (1, 7, 20):
         kept = (whole["hour"] <= t).to_numpy()
         cut_risk = final.risk(whole.filter(kept))
         np.testing.assert_array_equal(cut_risk, risk[kept])
-        np.testing.assert_array_equal(final.alarms(cut_risk, whole.filter(kept)), alarm[kept])
+        np.testing.assert_array_equal(final.alarms(cut_risk), alarm[kept])
 
 
 def test_no_test_label_reaches_the_model_or_its_threshold(options, small, hours, tmp_path):

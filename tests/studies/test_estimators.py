@@ -7,6 +7,7 @@ from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 from sklearn.utils.estimator_checks import check_estimator
 
 from sepsismart.estimators import (
+    BackwardSelection,
     RankConsensus,
     RegularisedDiscriminant,
     SubsetSmoteEnsemble,
@@ -27,6 +28,7 @@ def sample(seed=0, size=600):
         RankConsensus(
             [DecisionTreeClassifier(random_state=0), ExtraTreeClassifier(random_state=0)], 2
         ),
+        BackwardSelection(),
         RegularisedDiscriminant(),
         SubsetSmoteEnsemble(),
         SullivanPoints(),

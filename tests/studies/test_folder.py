@@ -110,14 +110,6 @@ def test_rows_without_one_of_the_models_features_are_refused_by_name(whole_study
         load_final(whole_study).risk(stays.drop("lactate"))
 
 
-def test_a_model_that_was_saved_without_its_hour_still_loads(whole_study, stays, tmp_path):
-    path = shutil.copytree(whole_study / "final", tmp_path / "final") / "model.json"
-    document = json.loads(path.read_text())
-    assert document.pop("hour") == 0
-    path.write_text(json.dumps(document))
-    assert load_final(tmp_path).risk(stays).tolist() == load_final(whole_study).risk(stays).tolist()
-
-
 def test_study_yml_fits_the_same_models_again(run, tmp_path):
     settings = {"steps": {"resample": "under"}, "models": {"lda": {"steps": {"scale": "minmax"}}}}
     first = run(settings).folder
@@ -186,7 +178,7 @@ def test_a_users_estimator_can_be_final_unless_loading_it_would_run_code(run):
     with pytest.raises(SepsismartError, match="would run code"):
         run(settings, estimators={"mine": Interruptible()})
     final = load_final(run(settings, estimators={"mine": GaussianNB()}).folder)
-    assert isinstance(final.model.learners[0], GaussianNB)
+    assert isinstance(final.model["learn"].members[0], GaussianNB)
 
 
 def test_a_users_points_table_ranks_patients_by_its_totals(run, stays, tmp_path):

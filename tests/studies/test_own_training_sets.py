@@ -7,8 +7,8 @@ import pytest
 
 from sepsismart import SepsismartError, Store
 from sepsismart.studies.cohort import load_cohort
-from sepsismart.studies.resolving import resolve_spec
 from sepsismart.studies.spec import SpecFile
+from sepsismart.studies.study import resolve_spec
 
 KEYS = "source, stay_id, patient_id, site, period, hour, fold, label"
 ROW = ["source", "stay_id", "hour"]

@@ -5,13 +5,10 @@ import polars as pl
 import pytest
 
 from sepsismart.studies.audits import AUDITS
-from sepsismart.studies.audits.ladder import Bench, honestly
-from sepsismart.studies.cohort import load_cohort
-from sepsismart.studies.recipes import resolve_recipes
-from sepsismart.studies.resolving import resolve_spec
-from sepsismart.studies.screening import screen
+from sepsismart.studies.audits.ladder import honestly
 from sepsismart.studies.spec import SpecFile
 from sepsismart.studies.statistics.metrics import auroc
+from sepsismart.studies.study import resolve_spec, set_up
 from sepsismart.synthetic import PLANTED_EFFECTS, simulate_ksa
 
 pytestmark = pytest.mark.filterwarnings(
@@ -20,8 +17,7 @@ pytestmark = pytest.mark.filterwarnings(
 
 
 def bench(store, study, source):
-    spec = resolve_spec(SpecFile(study), store, source)
-    return Bench(store, spec, resolve_recipes(spec, {})[0], screen(load_cohort(store, spec), spec))
+    return set_up(store, resolve_spec(SpecFile(study), store, source))
 
 
 @pytest.fixture(scope="module")

@@ -14,7 +14,7 @@ from sklearn import metrics as sk
 from statsmodels.stats.diagnostic_gen import test_chisquare_binning as chisquare_binning
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 
-from sepsismart.estimators import logistic
+from sepsismart.estimators import BackwardSelection, logistic
 from sepsismart.studies.analyses.describe import chi_square_p
 from sepsismart.studies.statistics import calibration, metrics
 from sepsismart.studies.statistics.delong import delong
@@ -150,9 +150,9 @@ def test_backward_selection_drops_noise_and_collinear_terms():
     design = sm.add_constant(X)
     theirs = [variance_inflation_factor(design, column) for column in range(1, 6)]
     assert logistic.variance_inflation(X) == pytest.approx(theirs)
-    selection = logistic.backward_selection(X, y)
-    assert selection.kept == [0, 1]
-    reasons = {column: reason.split()[0] for column, reason in selection.removed.items()}
+    selection = BackwardSelection().fit(X, y)
+    assert selection.get_support(indices=True).tolist() == [0, 1]
+    reasons = {column: reason.split()[0] for column, reason in selection.removed_.items()}
     assert reasons == {2: "univariable", 3: "VIF", 4: "adjusted"}
 
 

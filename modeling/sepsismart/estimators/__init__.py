@@ -1,8 +1,18 @@
-"""The four estimators that the papers need and no library has."""
+"""What is fitted, saved and loaded: scikit-learn estimators, and the model that a study saves."""
 
-from sepsismart.estimators.rank_consensus import RankConsensus
+from sepsismart.estimators.fitted import Predictor
 from sepsismart.estimators.regularised_discriminant import RegularisedDiscriminant
+from sepsismart.estimators.saved import load_final
+from sepsismart.estimators.selectors import BackwardSelection, RankConsensus
 from sepsismart.estimators.subset_smote import SubsetSmoteEnsemble
 from sepsismart.estimators.sullivan_points import SullivanPoints
 
-__all__ = ["RankConsensus", "RegularisedDiscriminant", "SubsetSmoteEnsemble", "SullivanPoints"]
+__all__ = [
+    "BackwardSelection",
+    "Predictor",
+    "RankConsensus",
+    "RegularisedDiscriminant",
+    "SubsetSmoteEnsemble",
+    "SullivanPoints",
+    "load_final",
+]

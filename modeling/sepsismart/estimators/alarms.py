@@ -1,4 +1,4 @@
-"""Rules that turn risks into alarms. Each chooses its threshold on out-of-fold training rows."""
+"""Rules that place an alarm threshold, given the risks of out-of-fold training rows."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,17 +13,12 @@ from sepsismart.estimators.hourly.utility import UTILITY, best_threshold
 BASE_RATE = "base_rate"
 
 
-def _at_or_above(rows: pl.DataFrame | None, risk: np.ndarray, threshold: float) -> np.ndarray:
-    return risk >= threshold
-
-
 @dataclass(frozen=True)
 class AlarmRule:
-    """Both functions get the cohort's `rows`, ordered by source, stay and hour."""
+    """`choose` gets the cohort's rows, ordered by source, stay and hour, and their risks."""
 
     description: str
     choose: Callable[[pl.DataFrame, np.ndarray], float]
-    apply: Callable[..., np.ndarray] = _at_or_above
 
 
 def _youden(rows: pl.DataFrame, risk: np.ndarray) -> float:
@@ -42,10 +37,3 @@ ALARM_RULES: dict[str, AlarmRule] = {
     "f1": AlarmRule("the highest F1", _f1),
     UTILITY: AlarmRule("the highest utility", best_threshold),
 }
-
-
-def raise_alarms(
-    rule: str | float, rows: pl.DataFrame | None, risk: np.ndarray, threshold: float
-) -> np.ndarray:
-    apply = ALARM_RULES[str(rule)].apply if rule in ALARM_RULES else _at_or_above
-    return apply(rows, risk, threshold)

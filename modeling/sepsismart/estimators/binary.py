@@ -8,6 +8,11 @@ from sklearn.utils.multiclass import check_classification_targets, type_of_targe
 from sklearn.utils.validation import validate_data
 
 
+def both_classes(risk: np.ndarray) -> np.ndarray:
+    """Risks in the shape that `predict_proba` returns."""
+    return np.column_stack([1 - risk, risk])
+
+
 class BinaryClassifier(ClassifierMixin, BaseEstimator):
     def _validate_training_data(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
         """Sets `classes_`, and returns the labels as 0 and 1."""
@@ -19,6 +24,10 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator):
         if len(self.classes_) < 2:
             raise ValueError("The labels hold only one class.")
         return X, y
+
+    def predict(self, X: Any) -> np.ndarray:
+        likeliest = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[likeliest]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

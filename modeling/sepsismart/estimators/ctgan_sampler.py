@@ -1,10 +1,11 @@
 """Synthetic cases from CTGAN (Xu et al. 2019), as an imbalanced-learn sampler."""
 
-import hashlib
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from joblib import parallel_config
 from sklearn.base import BaseEstimator
 
 from sepsismart.errors import SepsismartError
@@ -12,9 +13,6 @@ from sepsismart.errors import SepsismartError
 # Alfakeeh et al. grew 2,932 cases to 5,000, and kept as many controls.
 PAPER_GROWTH = 5000 / 2932
 _MAX_LEVELS = 2
-# Learners that are compared share one generator. The key is a digest of the rows that it saw.
-_generators: dict[bytes, Any] = {}
-_KEPT_GENERATORS = 4
 
 
 class CtganSampler(BaseEstimator):
@@ -52,27 +50,25 @@ class CtganSampler(BaseEstimator):
         return np.clip(made, cases.min(axis=0), cases.max(axis=0))
 
     def _generator(self, cases: np.ndarray) -> Any:
-        from ctgan import CTGAN
-        from joblib import parallel_config
+        return _fitted_generator(tuple(map(tuple, cases.tolist())), self.epochs, self.random_state)
 
-        settings = repr((cases.shape, self.epochs, self.random_state)).encode()
-        key = hashlib.sha256(settings + cases.tobytes()).digest()
-        if key not in _generators:
-            table = pd.DataFrame(cases.astype(float)).rename(columns=str)
-            discrete = [name for name in table if table[name].nunique() <= _MAX_LEVELS]
-            generator = CTGAN(
-                embedding_dim=64,
-                generator_dim=(128, 128),
-                discriminator_dim=(128, 128),
-                # The discriminator judges rows ten at a time.
-                batch_size=min(500, 10 * max(2, len(cases) // 10)),
-                epochs=self.epochs,
-            )
-            generator.set_random_state(self.random_state)
-            # Workers would each import torch, and would not share the seed.
-            with parallel_config("sequential"):
-                generator.fit(table, discrete)
-            if len(_generators) >= _KEPT_GENERATORS:
-                del _generators[next(iter(_generators))]
-            _generators[key] = generator
-        return _generators[key]
+
+@lru_cache(maxsize=4)
+def _fitted_generator(cases: tuple[tuple[float, ...], ...], epochs: int, seed: int) -> Any:
+    """Learners that are compared on the same rows share one generator."""
+    from ctgan import CTGAN
+
+    table = pd.DataFrame(list(cases), dtype=float).rename(columns=str)
+    generator = CTGAN(
+        embedding_dim=64,
+        generator_dim=(128, 128),
+        discriminator_dim=(128, 128),
+        # The discriminator judges rows ten at a time.
+        batch_size=min(500, 10 * max(2, len(cases) // 10)),
+        epochs=epochs,
+    )
+    generator.set_random_state(seed)
+    # Workers would each import torch, and would not share the seed.
+    with parallel_config("sequential"):
+        generator.fit(table, [name for name in table if table[name].nunique() <= _MAX_LEVELS])
+    return generator

@@ -6,7 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from sepsismart.estimators.fitted import Ensemble, Fitted, Predictor, Single
+from sepsismart.estimators.fitted import (
+    Ensemble,
+    Fitted,
+    Predictor,
+    inputs_of,
+    learner_of,
+    pipelines_of,
+)
 
 
 @dataclass
@@ -19,29 +26,25 @@ class Explanation:
 
 def explain(predictor: Predictor, X: np.ndarray, seed: int = 0) -> Explanation:
     """Exact and quick for boosters and their mean; sampled, and far slower, for anything else."""
-    if (values := _tree_shap(predictor.model, X)) is not None:
-        return Explanation(values * predictor.slope, "log odds")
+    if _is_boosters(predictor.model):
+        return Explanation(_tree_shap(predictor.model, X) * predictor.slope, "log odds")
     return Explanation(_kernel_shap(predictor, X, seed), "risk")
 
 
-def _tree_shap(model: Fitted, X: np.ndarray) -> np.ndarray | None:
+def _is_boosters(model: Fitted) -> bool:
     if isinstance(model, Ensemble):
-        if model.meta or not all(map(_is_booster, model.singles())):
-            return None
-        return np.mean(np.array([_tree_shap(member, X) for member in model.members]), axis=0)
-    if not _is_booster(model):
-        return None
-    prepared, values = model.preparation.transform(X), np.zeros(X.shape, dtype=np.float32)
-    parts = [_contributions(learner, prepared)[:, :-1] for learner in model.learners]
-    values[:, model.preparation.inputs] = np.mean(parts, axis=0)
+        return model.meta is None and all(map(_is_boosters, model.members))
+    marks = "contributions", "booster_", "get_booster", "tree_count_"
+    return any(hasattr(learner_of(model), name) for name in marks)
+
+
+def _tree_shap(model: Fitted, X: np.ndarray) -> np.ndarray:
+    if isinstance(model, Ensemble):
+        return np.mean([_tree_shap(member, X) for member in model.members], axis=0)
+    prepared, values = model[:-1].transform(X), np.zeros(X.shape, dtype=np.float32)
+    parts = [_contributions(learner, prepared)[:, :-1] for learner in model["learn"].members]
+    values[:, inputs_of(model)] = np.mean(parts, axis=0)
     return values
-
-
-def _is_booster(model: Single) -> bool:
-    return any(
-        hasattr(model.learners[0], name)
-        for name in ("contributions", "booster_", "get_booster", "tree_count_")
-    )
 
 
 def _contributions(learner: Any, X: np.ndarray) -> np.ndarray:
@@ -63,14 +66,12 @@ def _kernel_shap(predictor: Predictor, X: np.ndarray, seed: int) -> np.ndarray:
     """Against one patient with median values, so that a saved model needs no patient's row."""
     import shap
 
-    singles = predictor.model.singles()
-    inputs = sorted({column for single in singles for column in single.preparation.inputs})
-    typical = np.array([predictor.typical], dtype=np.float32)
-    both = np.vstack([typical, X])
-    first = singles[0].preparation
-    if first.imputer is not None and all(s.preparation.imputer is first.imputer for s in singles):
+    pipelines = pipelines_of(predictor.model)
+    inputs = sorted({column for pipeline in pipelines for column in inputs_of(pipeline)})
+    both, first = np.vstack([np.array([predictor.typical], dtype=np.float32), X]), pipelines[0]
+    if all(pipeline["impute"] is first["impute"] for pipeline in pipelines):
         # Imputing once, not for every coalition, explains the values that the learners see.
-        both[:, first.columns] = first.imputer.transform(both[:, first.columns])
+        both[:, first["columns"].positions] = first[:2].transform(both)
 
     def risk(coalitions: np.ndarray) -> np.ndarray:
         rows = np.repeat(both[:1], len(coalitions), axis=0)

@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 from scipy import stats
-from scipy.special import logit
+from scipy.optimize import brentq
+from scipy.special import expit, logit
 
+MIN_EVENTS_FOR_SLOPE = 50
 POWERS = (-2, -1, -0.5, 0, 0.5, 1, 2, 3)
 
 
@@ -18,9 +20,11 @@ def log_odds_of(risk: np.ndarray) -> np.ndarray:
 
 
 def fit_logistic(X: np.ndarray, y: np.ndarray) -> Any | None:
-    """A statsmodels result, intercept first. None for collinear columns or separated classes."""
+    """A statsmodels result, intercept first. None if the data does not determine it."""
     from statsmodels.discrete.discrete_model import Logit
 
+    if not (np.ptp(X, axis=0).all() and y.any() and not y.all()):
+        return None
     with warnings.catch_warnings(action="ignore"):
         try:
             design = np.column_stack([np.ones(len(y)), X.astype(float)])
@@ -37,40 +41,26 @@ def variance_inflation(X: np.ndarray) -> np.ndarray:
     return np.diag(np.linalg.inv(correlation + 1e-10 * np.eye(len(correlation))))
 
 
-@dataclass
-class Selection:
-    """`removed` maps a column to why it left, in the order of leaving."""
+def offset(score: np.ndarray, y: np.ndarray, weight: np.ndarray | None = None) -> float:
+    """What to add to log odds so that their mean risk is the observed rate. NaN for one class.
 
-    kept: list[int]
-    univariable_p: np.ndarray
-    removed: dict[int, str]
+    This is a logistic fit of the intercept alone. Newton's method, as statsmodels has it, runs away
+    where the risks are near 0 or 1, and a bracket cannot.
+    """
+    if y.all() or not y.any():
+        return float("nan")
+    return float(
+        brentq(lambda shift: np.average(expit(score + shift) - y, weights=weight), -60, 60)
+    )
 
 
-def backward_selection(
-    X: np.ndarray, y: np.ndarray, enter: float = 0.1, stay: float = 0.05, max_vif: float = 5
-) -> Selection:
-    """Screen by univariable p; drop collinear terms; then drop the least significant in turn."""
-    fits = [fit_logistic(x, y) if np.ptp(x) else None for x in X.T]
-    p_values = np.array([1.0 if fit is None else fit.pvalues[1] for fit in fits])
-    # p-values underflow in large cohorts, so strength is compared by z.
-    strength = np.array([0.0 if fit is None else abs(fit.tvalues[1]) for fit in fits])
-    kept = np.flatnonzero(p_values < enter).tolist() or [int(strength.argmax())]
-    removed = {i: f"univariable p of {enter:g} or more" for i in range(X.shape[1]) if i not in kept}
-    while len(kept) > 1:
-        inflation = variance_inflation(X[:, kept])
-        if inflation.max() > max_vif:
-            worst = np.array(kept)[inflation > max(max_vif, inflation.max() / 2)]
-            leaving, reason = int(worst[strength[worst].argmin()]), f"VIF above {max_vif:g}"
-        elif (fit := fit_logistic(X[:, kept], y)) is None:
-            leaving, reason = kept[strength[kept].argmin()], "too few events to fit it"
-        elif fit.pvalues[1:].max() >= stay:
-            leaving = kept[fit.pvalues[1:].argmax()]
-            reason = f"adjusted p of {stay:g} or more"
-        else:
-            break
-        kept.remove(leaving)
-        removed[leaving] = reason
-    return Selection(kept, p_values, removed)
+def recalibration(y: np.ndarray, log_odds: np.ndarray) -> tuple[float, float]:
+    """Intercept and slope. With few events a fitted slope is mostly noise, so it stays 1."""
+    if min(y.sum(), len(y) - y.sum()) >= MIN_EVENTS_FOR_SLOPE:
+        fit = fit_logistic(log_odds, y)
+        if fit is not None and fit.params[1] > 0:
+            return float(fit.params[0]), float(fit.params[1])
+    return offset(log_odds, y), 1.0
 
 
 @dataclass

@@ -12,8 +12,17 @@ from sepsismart.estimators.binary import BinaryClassifier
 class RegularisedDiscriminant(BinaryClassifier):
     """Gaussian classes whose covariances are shrunk twice.
 
-    `pooling` (Friedman's lambda) moves each towards the pooled covariance: 0 is QDA and 1 is LDA.
-    `shrinkage` (his gamma) then moves it towards a sphere of the same trace.
+    Parameters
+    ----------
+    pooling
+        Friedman's lambda moves each towards the pooled covariance: 0 is QDA and 1 is LDA.
+    shrinkage
+        His gamma then moves it towards a sphere of the same trace.
+
+    Examples
+    --------
+    >>> RegularisedDiscriminant().fit([[1], [2], [8], [9]], [0, 0, 1, 1]).predict([[3], [7]])
+    array([0, 1])
     """
 
     def __init__(self, pooling: float = 0.5, shrinkage: float = 0.05) -> None:
@@ -46,7 +55,3 @@ class RegularisedDiscriminant(BinaryClassifier):
         distance = (rotated**2 / self.variances_[:, None]).sum(axis=2).T
         log_volume = np.log(self.variances_).sum(axis=1)
         return softmax(np.log(self.priors_) - (distance + log_volume) / 2, axis=1)
-
-    def predict(self, X: Any) -> np.ndarray:
-        likeliest = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[likeliest]

@@ -6,17 +6,26 @@ import shlex
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields
+from functools import cache
 from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
-import polars as pl
 import yaml
 
 from sepsismart.errors import SepsismartError
-from sepsismart.estimators.alarms import ALARM_RULES, BASE_RATE
-from sepsismart.estimators.fitted import Ensemble, Fitted, Predictor, Preparation, Single
+from sepsismart.estimators.binary import both_classes
+from sepsismart.estimators.fitted import (
+    SKIPPED,
+    Ensemble,
+    Fitted,
+    Predictor,
+    Take,
+    inputs_of,
+    preparation,
+    with_learners,
+)
 
 FORMAT_VERSION = 2
 FOLDER = "final"
@@ -65,8 +74,7 @@ class LightGBMModel:
         self.booster_ = Booster(model_str=path.read_text(encoding="utf-8"))
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
-        risk = np.asarray(self.booster_.predict(X))
-        return np.column_stack([1 - risk, risk])
+        return both_classes(np.asarray(self.booster_.predict(X)))
 
 
 def _save_lightgbm(model: Any, path: Path) -> None:
@@ -178,28 +186,31 @@ def _refuse_unsafe(estimator: Any, name: str, untrusted: list[str]) -> None:
 def save_final(predictor: Predictor, run_dir: Path) -> None:
     folder = run_dir / FOLDER
     folder.mkdir(parents=True, exist_ok=True)
-    written: dict[int, str] = {}
+    written: list[Any] = []
 
     def write(estimator: Any) -> str | None:
-        if estimator is not None and id(estimator) not in written:
-            suffix = _suffix(estimator)
-            written[id(estimator)] = f"{len(written)}.{suffix}"
-            FORMATS[suffix].save(estimator, folder / written[id(estimator)])
-        return written.get(id(estimator))
+        """Members of an ensemble may share an imputer or a scaler, which is then written once."""
+        if isinstance(estimator, str):
+            return None
+        number = next((i for i, other in enumerate(written) if other is estimator), len(written))
+        suffix = _suffix(estimator)
+        if number == len(written):
+            written.append(estimator)
+            FORMATS[suffix].save(estimator, folder / f"{number}.{suffix}")
+        return f"{number}.{suffix}"
 
     def describe(model: Fitted) -> dict[str, Any]:
         if isinstance(model, Ensemble):
             members = [describe(member) for member in model.members]
-            meta = model.meta and describe(model.meta)
-            return {"members": members, "meta": meta, "base_rate": model.base_rate}
-        preparation = model.preparation
+            return {"members": members, "meta": model.meta and describe(model.meta)}
+        columns = model["columns"].positions
         return {
-            "columns": preparation.columns,
-            "imputer": write(preparation.imputer),
-            "selected": preparation.selected,
-            "scaler": write(preparation.scaler),
-            "learners": [write(learner) for learner in model.learners],
-            "base_rate": model.base_rate,
+            "columns": columns,
+            "imputer": write(model["impute"]),
+            # Positions alone, since a selector may hold whole forests.
+            "selected": [columns.index(position) for position in inputs_of(model)],
+            "scaler": write(model["scale"]),
+            "learners": [write(learner) for learner in model["learn"].members],
         }
 
     document = {
@@ -212,7 +223,26 @@ def save_final(predictor: Predictor, run_dir: Path) -> None:
 
 
 def load_final(run_dir: str | Path) -> Predictor:
-    """Load a study folder's model, or refuse if it no longer gives the risks that it gave."""
+    """Load a study's saved model, or refuse if it no longer gives the risks that it gave.
+
+    Parameters
+    ----------
+    run_dir
+        The folder of a finished study.
+
+    Returns
+    -------
+    Predictor
+        Its `risk` gives probabilities, and its `alarms` applies the study's threshold.
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> final = load_final("runs/first")
+    >>> patients = pl.DataFrame({"age_years": [30, 85], "lactate": [1.0, 9.0]})
+    >>> final.alarms(final.risk(patients))
+    array([False,  True])
+    """
     run_dir = Path(run_dir)
     folder = run_dir / FOLDER
     if not (folder / "model.json").is_file():
@@ -241,33 +271,26 @@ def _load(folder: Path) -> Predictor:
         # The earliest models of format 1 did not record their hour, which was then 6 by default.
         document.setdefault("hour", 6)
     files = {path.name: path for path in folder.iterdir()}
-    loaded: dict[str | None, Any] = {None: None}
 
+    @cache
     def read(name: str | None) -> Any:
-        if name is not None and name not in loaded:
-            if name not in files:
-                raise ValueError(f"{FOLDER}/{name} is missing")
-            loaded[name] = FORMATS[files[name].suffix[1:]].load(files[name])
-        return loaded[name]
-
-    def single(node: dict[str, Any]) -> Single:
-        imputer, scaler = read(node["imputer"]), read(node["scaler"])
-        preparation = Preparation(node["columns"], imputer, node["selected"], scaler)
-        return Single(preparation, [read(name) for name in node["learners"]], node["base_rate"])
+        if name is None:
+            return SKIPPED
+        if name not in files:
+            raise ValueError(f"{FOLDER}/{name} is missing")
+        return FORMATS[files[name].suffix[1:]].load(files[name])
 
     def build(node: dict[str, Any]) -> Fitted:
-        if "members" not in node:
-            return single(node)
-        meta = node["meta"] and single(node["meta"])
-        return Ensemble([build(member) for member in node["members"]], meta, node["base_rate"])
+        if "members" in node:
+            return Ensemble([*map(build, node["members"])], node["meta"] and build(node["meta"]))
+        selector = Take(node["selected"] or list(range(len(node["columns"]))))
+        steps = preparation(node["columns"], read(node["imputer"]), selector, read(node["scaler"]))
+        return with_learners(steps, [*map(read, node["learners"])])
 
     if "trained_on" not in document:
         document["trained_on"] = _sources_in_spec(folder.parent / "study.yml")
     expected = document.pop("probe_risks")
     predictor = Predictor(**{**document, "model": build(document["model"])})
-    rule = predictor.alarm_rule
-    if isinstance(rule, str) and rule not in (BASE_RATE, *ALARM_RULES):
-        raise ValueError(f"its alarm rule '{rule}' is unknown")
     if not np.allclose(_probe_risks(predictor), expected, rtol=0, atol=1e-5):
         raise ValueError("it gives other risks than when it was saved")
     return predictor
@@ -294,6 +317,4 @@ def _probe_risks(predictor: Predictor) -> np.ndarray:
     cells = np.arange(_PROBE_ROWS * len(typical)).reshape(_PROBE_ROWS, -1)
     noise = (cells * cells * 7919 + cells * 104_729) % 1009 / 1009
     X = np.where(noise < 0.05, np.nan, typical * (0.7 + 0.6 * noise) + (noise > 0.8))
-    hours = np.arange(1, _PROBE_ROWS + 1)
-    rows = pl.DataFrame({"hour": hours}).with_columns(source=pl.lit("probe"), stay_id=pl.lit("1"))
-    return predictor.risk(X.astype(np.float32), rows)
+    return predictor.risk(X.astype(np.float32))

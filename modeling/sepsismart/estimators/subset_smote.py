@@ -18,9 +18,24 @@ def _has_probabilities(ensemble: "SubsetSmoteEnsemble") -> bool:
 
 
 class SubsetSmoteEnsemble(BinaryClassifier):
-    """Split the larger class into `n_subsets`, and fit a copy of `estimator` on each.
+    """Split the larger class into parts, and average a classifier that is fitted on each.
 
-    Each part gets the whole smaller class and is balanced by SMOTE. The copies are averaged.
+    Each part gets the whole smaller class, and is balanced by SMOTE.
+
+    Parameters
+    ----------
+    estimator
+        The classifier to copy. By default, logistic regression.
+    n_subsets
+        The number of parts.
+    random_state
+        Seeds the split and SMOTE.
+
+    Examples
+    --------
+    >>> X = np.arange(100).reshape(-1, 1)
+    >>> SubsetSmoteEnsemble(random_state=0).fit(X, X[:, 0] >= 90).predict([[10], [95]])
+    array([False,  True])
     """
 
     def __init__(

@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from sepsismart.estimators.binary import BinaryClassifier
+from sepsismart.estimators.binary import BinaryClassifier, both_classes
 
 
 class SullivanPoints(BinaryClassifier):
@@ -17,10 +17,24 @@ class SullivanPoints(BinaryClassifier):
     A band runs from its cut up to, but not including, the next. Its reference value is the mean of
     the training values in it, and the base band is the one with the lowest risk.
 
-    `cuts` maps a feature's name to its cuts; other features are cut at rounded quantiles.
-    `unit` is B, the log odds of one point; by default the highest total is about `max_total`.
-    `points` maps every feature to its bands' points, for a table made elsewhere: then only the
-    risk of each total is fitted. `feature_names` names the columns of an array.
+    Parameters
+    ----------
+    cuts
+        The cuts of features, by name. Other features are cut at rounded quantiles.
+    unit, max_total
+        B, the log odds of one point. Without it, the highest total is about `max_total`.
+    points
+        Every feature's points by band, for a table made elsewhere. Only the risk of each total is
+        then fitted.
+    feature_names
+        Names the columns of an array.
+
+    Examples
+    --------
+    >>> lactate, died = [[1]] * 4 + [[5]] * 4, [0, 0, 0, 1, 0, 1, 1, 1]
+    >>> score = SullivanPoints({"lactate": [4]}, unit=0.5, feature_names=["lactate"])
+    >>> score.fit(lactate, died).total([[2], [6]])  # The odds rise ninefold, and log 9 is 2.2.
+    array([0, 4])
     """
 
     def __init__(
@@ -75,12 +89,7 @@ class SullivanPoints(BinaryClassifier):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        risk = self.risk(self.total(validate_data(self, X, reset=False)))
-        return np.column_stack([1 - risk, risk])
-
-    def predict(self, X: Any) -> np.ndarray:
-        likeliest = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[likeliest]
+        return both_classes(self.risk(self.total(validate_data(self, X, reset=False))))
 
 
 def _logistic(X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, float]:

@@ -1,7 +1,7 @@
 """One look for every figure."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,14 +11,8 @@ import matplotlib.figure
 from cycler import cycler
 
 # Okabe and Ito's colours, which readers with colour blindness can tell apart.
-BLUE, RED, GREEN, ORANGE, PINK, SKY = (
-    "#0072b2",
-    "#d55e00",
-    "#009e73",
-    "#e69f00",
-    "#cc79a7",
-    "#56b4e9",
-)
+BLUE, RED, GREEN = "#0072b2", "#d55e00", "#009e73"
+ORANGE, PINK, SKY = "#e69f00", "#cc79a7", "#56b4e9"
 GREY, INK = "#8a929c", "#1c2530"
 PALETTE = [BLUE, RED, GREEN, ORANGE, PINK, SKY, INK, GREY]
 
@@ -65,3 +59,20 @@ def figure(
         canvas.set_layout_engine("none")  # Laying out once is half the cost.
         canvas.savefig(png, format="png", dpi=300, pil_kwargs={"compress_level": 2})
         result.axes, result.svg, result.png = None, svg.getvalue(), png.getvalue()
+
+
+def label_rows(axes: Any, labels: Sequence[str]) -> None:
+    """Name the positions 0, 1, 2 and so on, from the top down."""
+    axes.set_yticks(range(len(labels)), labels)
+    axes.set_ylim(len(labels) - 0.4, -0.6)
+
+
+def draw_intervals(
+    axes: Any, estimates: Sequence[Any], colours: Any, shift: float = 0, **dots: Any
+) -> None:
+    """A dot and a line in each row, from each estimate's `value`, `low` and `high`."""
+    at = [row + shift for row in range(len(estimates))]
+    axes.hlines(at, [e.low for e in estimates], [e.high for e in estimates], colours, linewidth=1.2)
+    look = {"facecolors": colours, "edgecolors": colours, "s": 16, "zorder": 3} | dots
+    axes.scatter([e.value for e in estimates], at, **look)
+    axes.grid(True, axis="x")

@@ -190,6 +190,6 @@ def _predict(model: Model, rows: pl.DataFrame, reasons: int) -> pl.DataFrame:
     keys, risk = rows.select("source", "stay_id", "hour"), model.predictor.risk(rows)
     frame = keys.with_columns(
         probability=pl.Series(risk, dtype=pl.Float64),
-        alarm=pl.Series(model.predictor.alarms(risk, keys), dtype=pl.Boolean),
+        alarm=pl.Series(model.predictor.alarms(risk), dtype=pl.Boolean),
     )
     return frame.hstack(model.reasons(rows, reasons)) if reasons else frame

@@ -9,9 +9,9 @@ from sepsismart.estimators.hourly.adapted import digest_of, load_source
 from sepsismart.estimators.hourly.boosting import ALONE
 from sepsismart.store import Store
 from sepsismart.studies.cohort import recorded_features
-from sepsismart.studies.resolving import resolve_spec
 from sepsismart.studies.runner import StudyRun, run_study
 from sepsismart.studies.spec import SpecFile
+from sepsismart.studies.study import resolve_spec
 
 
 def adapt_model(
@@ -25,10 +25,30 @@ def adapt_model(
     quick: bool = False,
     **options: Any,
 ) -> StudyRun:
-    """Continue the model in `run_dir` on the warehouse's patients, or on those of its `sites`.
+    """Continue a saved early-warning model on another hospital's patients.
 
     The report compares it, by cross-validation, with the model as it was, the model recalibrated
-    and a model of these patients alone. `options` are those of `run_study`.
+    and a model of these patients alone. Patients that the model learned from are refused.
+
+    Parameters
+    ----------
+    run_dir
+        The folder of an early-warning study, or of an earlier adaptation.
+    sites
+        The hospitals of the source to use. By default, all.
+    out, warehouse, source, settings, quick, **options
+        As for `run_study`.
+
+    Returns
+    -------
+    StudyRun
+        A study whose saved model is the adapted one.
+
+    Examples
+    --------
+    >>> run = adapt_model("runs/warning", sites=["B"], out="runs/b", quick=True, progress=False)
+    >>> list(run.metrics["models"])[:4]
+    ['final', 'source_only', 'recalibrated', 'target_only']
     """
     run_dir = Path(run_dir).resolve()
     if Path(out).resolve() == run_dir:

@@ -10,24 +10,30 @@ import numpy as np
 
 from sepsismart.errors import SepsismartError
 from sepsismart.processes import worker_processes
-from sepsismart.report.figures import BLUE, GREY, INK, RED, Figure, figure
+from sepsismart.report.figures import (
+    BLUE,
+    GREY,
+    INK,
+    RED,
+    Figure,
+    draw_intervals,
+    figure,
+    label_rows,
+)
 from sepsismart.report.page import Block, Note, Section, Table, render_page, write_files
 from sepsismart.store import Store
 from sepsismart.studies.analyses import overview
 from sepsismart.studies.audits import AUDITS
-from sepsismart.studies.audits.ladder import Bench, Ladder, Rung
+from sepsismart.studies.audits.ladder import Ladder, Rung
 from sepsismart.studies.baselines import BASELINE
-from sepsismart.studies.cohort import Cohort, load_cohort
+from sepsismart.studies.cohort import Cohort
 from sepsismart.studies.folder import read_json, working_in, write_json
 from sepsismart.studies.progress import following
-from sepsismart.studies.recipes import resolve_recipes
-from sepsismart.studies.resolving import provenance, resolve_spec
 from sepsismart.studies.runner import StudyRun
-from sepsismart.studies.screening import screen
 from sepsismart.studies.spec import Spec, SpecFile, unknown
-from sepsismart.studies.splits import make_splits
 from sepsismart.studies.statistics import metrics
 from sepsismart.studies.statistics.metrics import Estimate
+from sepsismart.studies.study import resolve_spec, set_up
 
 # No name is also a study's, so that an audit can share a study's folder.
 PRODUCTS = ["audit", "audit.html", "audit.json"]
@@ -45,7 +51,28 @@ def audit_study(
     jobs: int | None = None,
     progress: bool = True,
 ) -> StudyRun:
-    """Write audit.html, audit.json, and the figure and table under audit/."""
+    """Go from a paper's protocol to ours, one change at a time, and measure each step.
+
+    Parameters
+    ----------
+    study
+        A study whose spec names an `audit`.
+    out, warehouse, source, settings, quick, overwrite, jobs, progress
+        As for `run_study`. The audit can share a study's folder.
+
+    Returns
+    -------
+    StudyRun
+        Its report is audit.html, and its metrics have a `rungs` entry for each step.
+
+    Examples
+    --------
+    >>> spec = {"name": "first", "training_set": "train_mortality_28d", "audit": "points"}
+    >>> spec["final"] = {"learner": "logistic"}
+    >>> run = audit_study(spec, source="ksa", out="runs/first", jobs=1, progress=False)
+    >>> run.metrics["rungs"][1]["title"]
+    'Scored on held-out rows'
+    """
     file, out = SpecFile(study), Path(out)
     with Store(warehouse) as store:
         spec = resolve_spec(file, store, source, quick, settings)
@@ -53,12 +80,10 @@ def audit_study(
             raise SepsismartError(f"{file.path} names no audit. Add one of: {', '.join(AUDITS)}.")
         if spec.audit not in AUDITS:
             raise unknown("audit", spec.audit, AUDITS, str(file.path))
-        cohort = screen(load_cohort(store, spec), spec)
-        splits = make_splits(cohort, spec.split, spec.seed)
+        ready = set_up(store, spec)
         with warnings.catch_warnings(action="ignore"):
-            ladder = AUDITS[spec.audit](Bench(store, spec, resolve_recipes(spec, {})[0], cohort))
-        stamp = provenance(store, spec, cohort)
-        head = overview.data_warnings(store, spec, stamp)
+            ladder = AUDITS[spec.audit](ready)
+        stamp, head = ready.stamp, overview.data_warnings(ready)
 
     with working_in(out, "audit", stamp["run_key"], PRODUCTS, overwrite) as work:
         paths = [work / f"{position}.json" for position in range(len(ladder.rungs))]
@@ -73,20 +98,13 @@ def audit_study(
                 for rung, path in zip(ladder.rungs[::-1], paths[::-1], strict=True)
                 if not path.exists()
             )
-        tested = cohort.take(np.sort(np.concatenate([split.test for split in splits])))
-        rungs = [*map(read_json, paths)]
-        found = {
-            **stamp,
-            "study": spec.name,
-            "sources": spec.sources,
-            "published": ladder.published,
-        }
-        found |= {"rungs": rungs, "baselines": _baselines(tested)}
+        tested = ready.cohort.take(np.sort(np.concatenate([split.test for split in ready.splits])))
+        rungs, baselines = [*map(read_json, paths)], _baselines(tested)
+        found = {**stamp, "study": spec.name, "sources": spec.sources}
+        found |= {"published": ladder.published, "rungs": rungs, "baselines": baselines}
         caution = overview.caution(tested.y, tested.patients)
-        sections = [head, _section(ladder, rungs, found["baselines"], caution)]
-        page = render_page(
-            f"Audit: {spec.title or spec.name}", overview.subtitle(spec, stamp), sections
-        )
+        sections = [head, _section(ladder, rungs, baselines, caution)]
+        page = render_page(f"Audit: {spec.title or spec.name}", overview.subtitle(ready), sections)
         write_files(sections, work / "products" / "audit")
         (work / "products" / "audit.html").write_text(page, encoding="utf-8")
         write_json(work / "products" / "audit.json", found, indent=1)
@@ -156,15 +174,12 @@ def _plot(ladder: Ladder, rungs: list[dict[str, Any]]) -> Figure:
     with figure("ladder", caption, width=8.2, height=0.8 + 0.32 * len(rungs)) as result:
         steps = [position for position, rung in enumerate(rungs) if not rung["aside"]]
         result.axes.plot([_auc(rungs[i]).value for i in steps], steps, color=GREY, linewidth=0.8)
-        for position, rung in enumerate(rungs):
-            auc, colour = _auc(rung), BLUE if position == len(rungs) - 1 else INK
-            result.axes.hlines(position, auc.low, auc.high, color=colour, linewidth=1.2)
-            face = "white" if rung["aside"] else colour
-            result.axes.plot(auc.value, position, "o", color=colour, markerfacecolor=face)
+        colours = [*[INK] * (len(rungs) - 1), BLUE]
+        faces = ["white" if rung["aside"] else c for rung, c in zip(rungs, colours, strict=True)]
+        draw_intervals(result.axes, [*map(_auc, rungs)], colours, facecolors=faces, s=36)
+        label_rows(result.axes, [rung["title"] for rung in rungs])
         result.axes.axvline(ladder.published, color=RED, linestyle="--", linewidth=1)
-        result.axes.set_yticks(range(len(rungs)), [rung["title"] for rung in rungs])
-        result.axes.set(xlabel="AUC", ylim=(len(rungs) - 0.4, -0.6))
+        result.axes.set_xlabel("AUC")
         values = result.axes.secondary_yaxis("right")
         values.set_yticks(range(len(rungs)), [f"{_auc(rung).value:.3f}" for rung in rungs])
-        result.axes.grid(axis="x")
     return result

@@ -1,11 +1,16 @@
 """The scores that a model has to beat. Each is known by its row's time, and shown at its best."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
+import numpy as np
 import polars as pl
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
 
 from sepsismart.engine import identifier
 from sepsismart.errors import SepsismartError
+from sepsismart.estimators.alarms import ALARM_RULES, UTILITY
 from sepsismart.store import Store
 from sepsismart.studies.columns import FIRST_DAY, FIRST_DAY_HOUR, LATER, REQUIRED, UNLISTED, Columns
 from sepsismart.studies.spec import Spec
@@ -92,6 +97,30 @@ def load_baselines(store: Store, spec: Spec, rows: pl.DataFrame, columns: Column
             "Our SAPS 3 lacks inputs in the bundled sources, and so is a weak rival."
         )
     return found
+
+
+def fit_baseline(
+    train: pl.DataFrame, test: pl.DataFrame, name: str, rule: str | float
+) -> tuple[np.ndarray, dict[str, Any]]:
+    """A score becomes a risk by logistic regression, and alarms by the same `rule` as `final`."""
+    scored = train.drop_nulls(name)
+    score, y = scored[name].to_numpy(), scored["label"].to_numpy()
+    if len(np.unique(y)) < 2:
+        return np.full(test.height, np.nan), {"threshold": 1, "slope": 0}
+    centre, spread = score.mean(), score.std() or 1
+    # Its slight penalty keeps the fit finite where a score separates a few patients.
+    model = LogisticRegression().fit(((score - centre) / spread)[:, None], y)
+    slope = model.coef_[0, 0] / spread
+
+    def risk_of(rows: pl.DataFrame) -> np.ndarray:
+        return expit(model.intercept_[0] + slope * (rows[name].to_numpy() - centre))
+
+    threshold = y.mean() if isinstance(rule, str) else rule
+    if rule in ALARM_RULES:
+        # The utility is of whole stays, in which an hour without the score stays silent.
+        judged = train if rule == UTILITY else scored
+        threshold = ALARM_RULES[str(rule)].choose(judged, risk_of(judged))
+    return risk_of(test), {"threshold": threshold, "slope": slope}
 
 
 def _scores_of_stays(store: Store, sources: list[str]) -> pl.DataFrame:

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 import polars as pl
+from pydantic_core import to_json
 
 from sepsismart.engine import identifier
 from sepsismart.errors import SepsismartError
@@ -89,6 +90,9 @@ class Cohort:
             return self.X
         return self.X.take([self.features.index(name) for name in features], axis=1)
 
+    def chosen(self, choice: Features) -> list[str]:
+        return [name for name in choose_features(choice, self.catalog) if name in self.features]
+
     def keeping(self, features: list[str]) -> Self:
         return replace(self, X=self.columns(features), features=features)
 
@@ -103,7 +107,7 @@ class Cohort:
     def fingerprint(self) -> str:
         digest = hashlib.sha256(np.ascontiguousarray(self.X).data)
         digest.update(self.rows.hash_rows().to_numpy().tobytes())
-        digest.update(repr([self.catalog[name] for name in self.features]).encode())
+        digest.update(to_json([self.catalog[name] for name in self.features]))
         return digest.hexdigest()
 
 

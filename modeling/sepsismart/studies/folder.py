@@ -1,17 +1,15 @@
 """A study's folder: work in progress that can be resumed, and results that replace it."""
 
 import json
-import math
 import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, is_dataclass
 from pathlib import Path
 from typing import Any
 
 import filelock
-import numpy as np
+from pydantic_core import to_json
 
 from sepsismart.errors import SepsismartError
 from sepsismart.writing import private_folder, take_rights
@@ -19,23 +17,11 @@ from sepsismart.writing import private_folder, take_rights
 FORMAT_VERSION = 1
 
 
-def plain(value: Any) -> Any:
-    """The value in types that strict JSON has: no arrays, and null for NaN."""
-    if is_dataclass(value) and not isinstance(value, type):
-        value = asdict(value)
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
-    if isinstance(value, dict):
-        return {str(key): plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
-
-
 def write_json(path: Path, value: Any, indent: int | None = None) -> None:
-    """Whole or not at all, so that a kill leaves no half of a result."""
+    """Whole or not at all, so that a kill leaves no half of a result. NaN becomes null."""
     temporary = path.with_name(f"{path.name}.{os.getpid()}.tmp")
-    temporary.write_text(json.dumps(plain(value), indent=indent), encoding="utf-8")
+    text = to_json(value, indent=indent, inf_nan_mode="null", fallback=lambda array: array.tolist())
+    temporary.write_bytes(text)
     temporary.replace(path)
 
 

@@ -1,27 +1,20 @@
 """Fit every model in every fold, in parallel, leaving a checkpoint after each."""
 
 import warnings
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from functools import cache, partial
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import joblib
 import numpy as np
-import polars as pl
 import pyarrow
-from scipy.special import expit
-from sklearn.linear_model import LogisticRegression
 from threadpoolctl import ThreadpoolController
 
 from sepsismart.errors import SepsismartError
-from sepsismart.estimators.alarms import ALARM_RULES
-from sepsismart.estimators.fitted import Predictor
-from sepsismart.estimators.hourly.utility import UTILITY
 from sepsismart.estimators.saved import save_final
 from sepsismart.processes import worker_processes
-from sepsismart.studies.baselines import BASELINE
+from sepsismart.studies.baselines import BASELINE, fit_baseline
 from sepsismart.studies.cohort import Cohort
 from sepsismart.studies.folder import read_json, write_json
 from sepsismart.studies.progress import following
@@ -63,10 +56,12 @@ class Plan:
                 joblib.delayed(self._run_task)(task, threads) for task in tasks
             )
 
-    def held_out(self) -> dict[str, HeldOut]:
+    def held_out(self) -> tuple[dict[str, HeldOut], dict[str, list[dict[str, Any]]]]:
+        """Each model's and baseline's predictions, and how it was fitted in each fold."""
         names = [*self.recipes, *(BASELINE + name for name in self.cohort.baselines)]
         found = {name: self._held_out(name) for name in names}
-        return {name: held for name, held in found.items() if len(held.index)}
+        found = {name: pair for name, pair in found.items() if len(pair[0].index)}
+        return {n: held for n, (held, _) in found.items()}, {n: f for n, (_, f) in found.items()}
 
     def findings(self, name: str) -> Findings:
         def read(part: int | str) -> Any:
@@ -101,17 +96,18 @@ class Plan:
         return self.work / f"{part}.{kind}.{name}.json"
 
     def _run_task(self, task: list[int | str], threads: int) -> None:
-        split = self.splits[task[0]] if isinstance(task[0], int) else None
-        train = split.train if split else development_rows(self.cohort, self.spec.split)
-        training = Training(self.cohort.take(train), self.spec, self.recipes, threads)
-        test = cache(partial(self.cohort.take, split.test if split else np.arange(0)))
+        if isinstance(task[0], int):
+            split = self.splits[task[0]]
+        else:
+            split = Split(0, development_rows(self.cohort, self.spec.split), np.arange(0))
+        training = Training(self.cohort, split, self.spec, self.recipes, threads)
         limits = ThreadpoolController()
         for part, kind, name in self._steps(task):
             if (path := self._path(part, kind, name)).exists():
                 continue
             try:
                 with warnings.catch_warnings(action="ignore"), limits.limit(limits=threads):
-                    write_json(path, self._run_step(part, kind, name, training, test))
+                    write_json(path, self._run_step(part, kind, name, training))
             except (SepsismartError, OSError):
                 raise
             except Exception as error:  # Any learner, with any parameters that a spec gives it.
@@ -120,77 +116,36 @@ class Plan:
             # malloc would keep what the step's threads freed, and the process would grow each fold.
             pyarrow.system_memory_pool().release_unused()
 
-    def _run_step(
-        self, part: int | str, kind: str, name: str, training: Training, test: Callable[[], Cohort]
-    ) -> Any:
+    def _run_step(self, part: int | str, kind: str, name: str, training: Training) -> Any:
         if kind == "save":
-            final = replace(training.predictor(FINAL), trained_on=self.trained_on)
-            return save_final(final, self.work)
+            return save_final(training.deployable(self.trained_on), self.work)
         if not isinstance(part, int):
             return self.analyses[name].in_development(training)
         if kind == "analysis":
-            return self.analyses[name].in_fold(training, test(), part)
+            return self.analyses[name].in_fold(training, part)
         if kind == "model":
-            # Fitting needs the most memory, so the test rows are copied only after it.
-            predictor = training.predictor(name)
-            risk, alarm, fit = _predict(training, test(), predictor)
+            predictor, fit = training.predictor(name), training.fit(self.recipes[name])
+            risk = predictor.calibrated(training.risk(self.recipes[name]))
+            facts = {"threshold": predictor.threshold, "seconds": fit.seconds, "tuned": fit.tuned}
         else:
-            risk, alarm, fit = _predict_from_score(training, test(), name)
-        np.savez(self._path(part, kind, name).with_suffix(".npz"), risk=risk, alarm=alarm)
-        return fit
+            rule = self.spec.final.alarm
+            risk, facts = fit_baseline(training.cohort.rows, training.test.rows, name, rule)
+        np.save(self._path(part, kind, name).with_suffix(".npy"), risk)
+        return facts
 
-    def _held_out(self, name: str) -> HeldOut:
-        kind = "model" if name in self.recipes else "baseline"
-        columns, fits = [], []
+    def _held_out(self, name: str) -> tuple[HeldOut, list[dict[str, Any]]]:
+        kind, parts, fits = "model" if name in self.recipes else "baseline", [], []
         for position, split in enumerate(self.splits):
             if (path := self._path(position, kind, name)).exists():
-                with np.load(path.with_suffix(".npz")) as saved:
-                    fold = np.full(len(split.test), split.fold)
-                    columns.append((split.test, fold, saved["risk"], saved["alarm"]))
                 fits.append(read_json(path))
-        index, fold, risk, alarm = map(np.concatenate, zip(*columns, strict=True))
-        score = risk
+                index, risk = split.test, np.load(path.with_suffix(".npy"))
+                fold, alarm = np.full(len(index), split.fold), risk >= fits[-1]["threshold"]
+                y, patients = self.cohort.y[index], self.cohort.patients[index]
+                parts.append(HeldOut(index, fold, y, patients, risk, alarm, risk))
+        held = HeldOut.joined(parts)
         if kind == "baseline":
             is_rising = name.removeprefix(BASELINE) in self.cohort.rising
-            is_rising |= sum(fit.get("slope", 0) for fit in fits) >= 0
-            score = self.cohort.rows[name].to_numpy()[index] * (1 if is_rising else -1)
-        y, patients = self.cohort.y[index], self.cohort.patients[index]
-        held = HeldOut(index, fold, y, patients, risk, alarm, score, fits)
-        order = np.argsort(index)
-        return held.where(order[~np.isnan(risk[order])])
-
-
-Prediction = tuple[np.ndarray, np.ndarray, dict[str, Any]]
-
-
-def _predict(training: Training, test: Cohort, predictor: Predictor) -> Prediction:
-    model = predictor.model
-    risk = predictor.calibrated(training.risk(model, test))
-    tuned = {key: value for single in model.singles() for key, value in single.tuned.items()}
-    fit = {"threshold": predictor.threshold, "seconds": model.seconds, "tuned": tuned}
-    return risk, predictor.alarms(risk, test.rows), fit
-
-
-def _predict_from_score(training: Training, test: Cohort, name: str) -> Prediction:
-    """A score becomes a risk by logistic regression, and alarms by the same rule as `final`."""
-    rows, rule = training.cohort.rows, training.spec.final.alarm
-    scored = rows.filter(rows[name].is_not_null())
-    score, y = scored[name].to_numpy(), scored["label"].to_numpy()
-    if len(np.unique(y)) < 2:
-        nothing = np.full(len(test), np.nan)
-        return nothing, nothing > 0, {"threshold": None, "seconds": 0, "tuned": {}}
-    centre, spread = score.mean(), score.std() or 1
-    model = LogisticRegression().fit(((score - centre) / spread)[:, None], y)
-    slope = float(model.coef_[0, 0])
-
-    def risk_of(rows: pl.DataFrame) -> np.ndarray:
-        return expit(model.intercept_[0] + slope * (rows[name].to_numpy() - centre) / spread)
-
-    threshold = float(y.mean()) if isinstance(rule, str) else rule
-    if rule in ALARM_RULES:
-        # The utility is of whole stays, in which an hour without the score stays silent.
-        judged = rows if rule == UTILITY else scored
-        threshold = ALARM_RULES[str(rule)].choose(judged, risk_of(judged))
-    risk = risk_of(test.rows)
-    fit = {"threshold": threshold, "seconds": 0, "tuned": {}, "slope": slope}
-    return risk, risk >= threshold, fit
+            sign = 1 if is_rising or sum(fit["slope"] for fit in fits) >= 0 else -1
+            held.score = sign * self.cohort.rows[name].to_numpy()[held.index]
+        order = np.argsort(held.index)
+        return held.where(order[~np.isnan(held.risk[order])]), fits

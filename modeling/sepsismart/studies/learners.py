@@ -1,137 +1,114 @@
 """The learners that a spec can name. Each is made from a seed and a number of threads."""
 
 from collections.abc import Callable
+from pkgutil import resolve_name
 from typing import Any
 
-from sklearn import discriminant_analysis, ensemble, linear_model, neighbors, neural_network, svm
 from sklearn.kernel_approximation import Nystroem
 from sklearn.pipeline import make_pipeline
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.svm import LinearSVC
 
-from sepsismart.estimators import RegularisedDiscriminant, SullivanPoints, extras
-from sepsismart.estimators.hourly.adapted import AdaptedBoosting
-from sepsismart.estimators.hourly.boosting import UtilityBoosting
+from sepsismart.estimators import extras
 from sepsismart.estimators.hourly.windows import Windowed
 
 Learner = Callable[[int, int], Any]
 
 
-def _xgboost(seed: int, threads: int) -> Any:
-    from xgboost import XGBClassifier
+def _of(path: str, seed: str = "random_state", threads: str = "", **params: Any) -> Learner:
+    """Imports the class when it is used. `seed` and `threads` name its parameters for those."""
 
-    return XGBClassifier(
-        n_estimators=150,
-        max_depth=4,
-        learning_rate=0.2,
-        subsample=0.9,
-        colsample_bytree=0.9,
-        max_bin=64,
-        random_state=seed,
-        n_jobs=threads,
-    )
+    def make(*values: int) -> Any:
+        given = {name: value for name, value in zip((seed, threads), values, strict=True) if name}
+        return resolve_name(path)(**params, **given)
+
+    return make
 
 
-def _lightgbm(seed: int, threads: int) -> Any:
-    from lightgbm import LGBMClassifier
-
-    return LGBMClassifier(
-        deterministic=True, force_col_wise=True, verbose=-1, random_state=seed, n_jobs=threads
-    )
+def _lightgbm(**params: Any) -> Learner:
+    repeatable: dict[str, Any] = {"deterministic": True, "force_col_wise": True, "verbose": -1}
+    return _of("lightgbm.LGBMClassifier", threads="n_jobs", **repeatable, **params)
 
 
-def _catboost(seed: int, threads: int) -> Any:
-    from catboost import CatBoostClassifier
-
-    return CatBoostClassifier(
-        iterations=200,
-        learning_rate=0.08,
-        depth=5,
-        border_count=32,
-        allow_writing_files=False,
-        verbose=False,
-        random_seed=seed,
-        thread_count=threads,
-    )
+def _xgboost(**params: Any) -> Learner:
+    shape: dict[str, Any] = {"n_estimators": 150, "max_depth": 4, "max_bin": 64}
+    return _of("xgboost.XGBClassifier", threads="n_jobs", **shape, **params)
 
 
-def paper_lightgbm(seed: int, threads: int) -> Any:
-    from lightgbm import LGBMClassifier
-
-    return LGBMClassifier(
-        n_estimators=150,
-        learning_rate=0.06,
-        min_child_samples=50,
-        colsample_bytree=0.3,
-        reg_lambda=50,
-        max_bin=63,
-        # Columns that are masked in the source must stay usable in the target.
-        feature_pre_filter=False,
-        deterministic=True,
-        force_col_wise=True,
-        verbose=-1,
-        random_state=seed,
-        n_jobs=threads,
-    )
-
-
-def _paper_xgboost(seed: int, threads: int) -> Any:
-    from xgboost import XGBClassifier
-
-    shape = {"n_estimators": 150, "max_depth": 4, "learning_rate": 0.1, "colsample_bytree": 0.3}
-    return XGBClassifier(**shape, reg_lambda=50, max_bin=64, random_state=seed, n_jobs=threads)
+paper_lightgbm = _lightgbm(
+    n_estimators=150,
+    learning_rate=0.06,
+    min_child_samples=50,
+    colsample_bytree=0.3,
+    reg_lambda=50,
+    max_bin=63,
+    # Columns that are masked in the source must stay usable in the target.
+    feature_pre_filter=False,
+)
 
 
 def _svm(seed: int, threads: int) -> Any:
     # An exact RBF machine would compare each hour with tens of thousands of support vectors.
     kernel = Nystroem(gamma=0.1, n_components=200, random_state=seed)
-    return make_pipeline(kernel, svm.LinearSVC(C=0.5, dual=False, tol=1e-2))
-
-
-def _mlp(seed: int, threads: int) -> Any:
-    return neural_network.MLPClassifier((64, 32), alpha=0.03, max_iter=10, random_state=seed)
+    return make_pipeline(kernel, LinearSVC(C=0.5, dual=False, tol=1e-2))
 
 
 def _lstm(seed: int, threads: int) -> Any:
     extras.require("torch")
-    from sepsismart.estimators.hourly.networks import Lstm
-
-    return Lstm(width=32, random_state=seed, n_jobs=threads)
+    return _of(f"{_HOURLY}.networks.Lstm", threads="n_jobs", width=32)(seed, threads)
 
 
 def _windowed(learner: Learner) -> Learner:
     return lambda seed, threads: Windowed(learner(seed, threads), random_state=seed)
 
 
+_HOURLY = "sepsismart.estimators.hourly"
+_MLP = "sklearn.neural_network.MLPClassifier"
+
 LEARNERS: dict[str, Learner] = {
-    "adaboost": lambda seed, _: ensemble.AdaBoostClassifier(random_state=seed),
-    "bagging": lambda seed, _: ensemble.BaggingClassifier(random_state=seed),
-    "catboost": _catboost,
-    "entropy_tree": lambda seed, _: DecisionTreeClassifier(criterion="entropy", random_state=seed),
+    "adaboost": _of("sklearn.ensemble.AdaBoostClassifier"),
+    "bagging": _of("sklearn.ensemble.BaggingClassifier"),
+    "catboost": _of(
+        "catboost.CatBoostClassifier",
+        seed="random_seed",
+        threads="thread_count",
+        iterations=200,
+        learning_rate=0.08,
+        depth=5,
+        border_count=32,
+        allow_writing_files=False,
+        verbose=False,
+    ),
+    "entropy_tree": _of("sklearn.tree.DecisionTreeClassifier", criterion="entropy"),
     # Forests keep to one thread: several add up their trees in an order that varies.
-    "extra_trees": lambda seed, _: ensemble.ExtraTreesClassifier(random_state=seed),
-    "gradient_boosting": lambda seed, _: ensemble.GradientBoostingClassifier(
-        max_features="sqrt", subsample=0.7, random_state=seed
+    "extra_trees": _of("sklearn.ensemble.ExtraTreesClassifier"),
+    "gradient_boosting": _of(
+        "sklearn.ensemble.GradientBoostingClassifier", max_features="sqrt", subsample=0.7
     ),
-    "hist_boosting": lambda seed, _: ensemble.HistGradientBoostingClassifier(random_state=seed),
-    "knn": lambda *_: neighbors.KNeighborsClassifier(n_neighbors=25, algorithm="brute"),
-    "lda": lambda *_: discriminant_analysis.LinearDiscriminantAnalysis(),
-    "lightgbm": _lightgbm,
-    "logistic": lambda *_: linear_model.LogisticRegression(max_iter=1000),
-    "mlp": lambda seed, _: neural_network.MLPClassifier(
-        (32,), learning_rate_init=0.01, alpha=0.01, tol=2e-3, n_iter_no_change=5, random_state=seed
+    "hist_boosting": _of("sklearn.ensemble.HistGradientBoostingClassifier"),
+    "knn": _of("sklearn.neighbors.KNeighborsClassifier", "", n_neighbors=25, algorithm="brute"),
+    "lda": _of("sklearn.discriminant_analysis.LinearDiscriminantAnalysis", ""),
+    "lightgbm": _lightgbm(),
+    "logistic": _of("sklearn.linear_model.LogisticRegression", "", max_iter=1000),
+    "mlp": _of(
+        _MLP,
+        hidden_layer_sizes=(32,),
+        learning_rate_init=0.01,
+        alpha=0.01,
+        tol=2e-3,
+        n_iter_no_change=5,
     ),
-    "points": lambda *_: SullivanPoints(),
-    "qda": lambda *_: discriminant_analysis.QuadraticDiscriminantAnalysis(reg_param=0.01),
-    "random_forest": lambda seed, _: ensemble.RandomForestClassifier(random_state=seed),
-    "rda": lambda *_: RegularisedDiscriminant(),
-    "svc": lambda seed, _: svm.SVC(random_state=seed),
-    "tree": lambda seed, _: DecisionTreeClassifier(random_state=seed),
-    "xgboost": _xgboost,
-    "utility_boosting": lambda seed, threads: UtilityBoosting(random_state=seed, n_jobs=threads),
-    "adapted_boosting": lambda seed, threads: AdaptedBoosting(random_state=seed, n_jobs=threads),
+    "points": _of("sepsismart.estimators.SullivanPoints", ""),
+    "qda": _of("sklearn.discriminant_analysis.QuadraticDiscriminantAnalysis", "", reg_param=0.01),
+    "random_forest": _of("sklearn.ensemble.RandomForestClassifier"),
+    "rda": _of("sepsismart.estimators.RegularisedDiscriminant", ""),
+    "svc": _of("sklearn.svm.SVC"),
+    "tree": _of("sklearn.tree.DecisionTreeClassifier"),
+    "xgboost": _xgboost(learning_rate=0.2, subsample=0.9, colsample_bytree=0.9),
+    "utility_boosting": _of(f"{_HOURLY}.boosting.UtilityBoosting", threads="n_jobs"),
+    "adapted_boosting": _of(f"{_HOURLY}.adapted.AdaptedBoosting", threads="n_jobs"),
     "window_lightgbm": _windowed(paper_lightgbm),
     "window_lstm": _windowed(_lstm),
-    "window_mlp": _windowed(_mlp),
+    "window_mlp": _windowed(_of(_MLP, hidden_layer_sizes=(64, 32), alpha=0.03, max_iter=10)),
     "window_svm": _windowed(_svm),
-    "window_xgboost": _windowed(_paper_xgboost),
+    "window_xgboost": _windowed(_xgboost(learning_rate=0.1, colsample_bytree=0.3, reg_lambda=50)),
 }

@@ -37,9 +37,10 @@ class Origin:
     digest: str | None = None
 
 
-def origins_of(store: Store, cohort: Cohort) -> list[Origin]:
-    synthetic = rows_of(store, "sources", cohort.sources, "meta").filter("is_synthetic")["source"]
-    stays = rows_of(store, "stays", cohort.sources).with_columns(pl.col("site").cast(pl.String))
+def origins_of(store: Store, rows: pl.DataFrame) -> list[Origin]:
+    sources = rows["source"].unique().to_list()
+    synthetic = rows_of(store, "sources", sources, "meta").filter("is_synthetic")["source"]
+    stays = rows_of(store, "stays", sources).with_columns(pl.col("site").cast(pl.String))
     # The lowest ids are mostly the earliest stays, which a later extract of the same data has too.
     firsts = (
         stays.sort(pl.col("stay_id").str.len_chars(), "stay_id")
@@ -54,7 +55,7 @@ def origins_of(store: Store, cohort: Cohort) -> list[Origin]:
     }
     return [
         Origin(source, site, source in synthetic, digests.get((source, site)))
-        for source, site in _places(cohort.rows)
+        for source, site in _places(rows)
     ]
 
 

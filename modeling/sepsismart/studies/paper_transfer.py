@@ -9,17 +9,13 @@ from sepsismart.estimators import extras
 from sepsismart.estimators.hourly.sampling import Hours
 from sepsismart.estimators.hourly.windows import OTHERS_PER_HOUR, Windows, flat, log_odds
 from sepsismart.studies.cohort import Cohort
-from sepsismart.studies.columns import choose_features
 from sepsismart.studies.learners import paper_lightgbm
 from sepsismart.studies.spec import Features
 
-_VARIABLES = ["*_min", "*_max", "*_mean", "*_median", "*_sum", "*_last", "age_years", "is_male"]
+INPUTS = Features(
+    only=["*_min", "*_max", "*_mean", "*_median", "*_sum", "*_last", "age_years", "is_male"]
+)
 _TARGET_ROUNDS = 50
-
-
-def paper_inputs(cohort: Cohort) -> list[str]:
-    chosen = choose_features(Features(only=_VARIABLES), cohort.catalog)
-    return [name for name in chosen if name in cohort.features]
 
 
 def masked(windows: np.ndarray) -> np.ndarray:
@@ -35,7 +31,7 @@ class PaperTransfer:
     def __init__(self, source: Cohort, hours: Hours, seed: int, threads: int) -> None:
         self.seed, self.threads = seed, threads
         sample = source.X[hours.index[:: 1 + len(hours.index) // 50_000]]
-        self.windows = Windows.fitted(sample, source.features, paper_inputs(source))
+        self.windows = Windows.fitted(sample, source.features, source.chosen(INPUTS))
         X, y = self._examples(self.windows, source, hours)
         self.models = {"lightgbm": paper_lightgbm(seed, threads).fit(flat(masked(X)), y)}
         if extras.has("torch"):

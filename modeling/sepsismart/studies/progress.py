@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+from sepsismart.progress import progress_bar
 
 
 @contextmanager
@@ -14,8 +15,7 @@ def following(title: str, count: Callable[[], int], total: int, show: bool) -> I
     console = Console(stderr=True, quiet=not show, markup=False, highlight=False)
     if done := count():
         console.print(f"Resuming: {done} of {total} steps are done.")
-    columns = TextColumn(title), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
-    bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+    bar = progress_bar(console)
     task, stopped = bar.add_task(title, total=total, completed=done), threading.Event()
 
     def follow() -> None:

@@ -25,14 +25,14 @@ class Recipe:
 
     learner: str
     steps: Steps = field(default_factory=Steps)
-    params: dict[str, Any] = field(default_factory=dict)
-    grid: dict[str, list[Any]] = field(default_factory=dict)
+    params: dict[str, Any] = field(default_factory=dict, hash=False)
+    grid: dict[str, list[Any]] = field(default_factory=dict, hash=False)
     base: tuple["Recipe", ...] = ()
     max_rows: int | None = None
-    # These two do not change what is fitted, so they stay out of the repr that caches use.
-    alarm: str | float = field(default=BASE_RATE, repr=False)
-    folds: int | None = field(default=None, repr=False)
-    own_estimator: Any = field(default=None, repr=False, compare=False)
+    # These two do not change what is fitted, so recipes that differ in them are equal.
+    alarm: str | float = field(default=BASE_RATE, compare=False)
+    folds: int | None = field(default=None, compare=False)
+    own_estimator: Any = field(default=None, compare=False)
 
     def estimator(self, seed: int, threads: int) -> Any:
         if self.own_estimator is None:

@@ -5,19 +5,24 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from sepsismart.estimators.fitted import Predictor
+from sepsismart.estimators import Predictor
+from sepsismart.estimators.patients import Rows
 from sepsismart.report.page import Block
-from sepsismart.store import Store
-from sepsismart.studies.cohort import Cohort
 from sepsismart.studies.recipes import FINAL, Recipe
-from sepsismart.studies.spec import Spec, Strict, unknown
-from sepsismart.studies.splits import Split
-from sepsismart.studies.statistics.metrics import Estimate, Statistic, bootstrap, smaller_class
+from sepsismart.studies.spec import Strict, unknown
+from sepsismart.studies.statistics.metrics import (
+    Estimate,
+    Statistic,
+    bootstrap,
+    discrimination,
+    smaller_class,
+)
+from sepsismart.studies.study import Study
 from sepsismart.studies.training import Training
 
 
 @dataclass
-class HeldOut:
+class HeldOut(Rows):
     """One model's predictions for rows that it did not train on. `index` points into the cohort.
 
     `score` ranks the rows. It is a model's risk, but a baseline's own value: each fold turns that
@@ -31,28 +36,19 @@ class HeldOut:
     risk: np.ndarray
     alarm: np.ndarray
     score: np.ndarray
-    # One for each fold: threshold, seconds, tuned
-    fits: list[dict[str, Any]]
 
-    def where(self, mask: np.ndarray) -> "HeldOut":
-        arrays = (self.index, self.fold, self.y, self.patients, self.risk, self.alarm, self.score)
-        index, fold, y, patients, risk, alarm, score = (array[mask] for array in arrays)
-        return HeldOut(index, fold, y, patients, risk, alarm, score, self.fits)
+    def shared_with(self, other: "HeldOut") -> "HeldOut":
+        return self.where(np.isin(self.index, other.index))
 
 
 @dataclass
-class Results:
-    """`held_out` and `scores` have `final`, the compared models, then `baseline_<score>`s."""
+class Results(Study):
+    """`held_out`, `fits` and `scores` have `final`, the other models, then `baseline_<score>`s."""
 
-    store: Store
-    spec: Spec
-    cohort: Cohort
-    splits: list[Split]
-    recipes: dict[str, Recipe]
-    held_out: dict[str, HeldOut]
     final: Predictor
-    # Models that need an extra that is not installed, each with how to get it.
-    left_out: dict[str, str]
+    held_out: dict[str, HeldOut]
+    # For each fold: threshold, seconds, tuned
+    fits: dict[str, list[dict[str, Any]]]
     scores: dict[str, dict[str, Estimate]] = field(default_factory=dict)
     # Analyses add to these: entries of metrics.json, and (label, value, detail) for the summary.
     metrics: dict[str, Any] = field(default_factory=dict)
@@ -76,6 +72,20 @@ class Results:
 
     def estimate(self, statistic: Statistic, patients: np.ndarray) -> dict[str, Estimate]:
         return bootstrap(statistic, patients, self.spec.bootstrap, self.spec.seed)
+
+    def pooled(
+        self, parts: list[dict[str, Any]], needed: int = 0, what: str = ""
+    ) -> dict[str, Any]:
+        """Each model's AUROC and AUPRC, over the `refitted` predictions of several folds."""
+        y, patients = (np.concatenate([part[key] for part in parts]) for key in ("y", "patients"))
+        require_events(y, needed, what)
+        risks = {n: np.concatenate([part["risks"][n] for part in parts]) for n in parts[0]["risks"]}
+        return {n: self.estimate(discrimination(y, risk), patients) for n, risk in risks.items()}
+
+
+def refitted(training: Training, risks: dict[Any, np.ndarray]) -> dict[str, Any]:
+    """The test risks of models that an analysis fitted itself, as `Results.pooled` takes them."""
+    return {"y": training.test.y, "patients": training.test.patients, "risks": risks}
 
 
 @dataclass
@@ -108,16 +118,17 @@ class Analysis(Strict):
     title: ClassVar[str]
     precedes_results: ClassVar[bool] = False
 
-    def check(self, spec: Spec, recipes: dict[str, Recipe], cohort: Cohort) -> None:
+    def check(self, study: Study) -> None:
         """Raise SepsismartError for options that cannot work, before anything is fitted."""
-        for name in getattr(self, "models", None) or []:
-            if name not in recipes:
-                raise unknown("model", name, recipes, f"analyses ({self.title})")
+        for name in getattr(self, "models", []):
+            self.recipe(study, name)
 
-    def check_warehouse(self, store: Store, cohort: Cohort) -> None:
-        """The same, for options that name something outside the cohort."""
+    def recipe(self, study: Study, name: str) -> Recipe:
+        if name not in study.recipes:
+            raise unknown("model", name, study.recipes, f"analyses ({self.title})")
+        return study.recipes[name]
 
-    def in_fold(self, training: Training, test: Cohort, position: int) -> Any:
+    def in_fold(self, training: Training, position: int) -> Any:
         """`position` counts the folds from 0."""
 
     def in_development(self, training: Training) -> Any:

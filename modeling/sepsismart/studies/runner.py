@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -16,19 +16,17 @@ from sepsismart.estimators import saved
 from sepsismart.report.page import Note, Section, render_page, write_files
 from sepsismart.store import Store
 from sepsismart.studies.analyses import ANALYSES, overview, performance, tripod
-from sepsismart.studies.cohort import Cohort, load_cohort
 from sepsismart.studies.columns import KEYS
-from sepsismart.studies.folder import plain, working_in, write_json
+from sepsismart.studies.folder import read_json, working_in, write_json
 from sepsismart.studies.folds import Plan
 from sepsismart.studies.overlap import Origin, origins_of, require_unseen
 from sepsismart.studies.progress import following
-from sepsismart.studies.recipes import FINAL, Recipe, resolve_recipes
-from sepsismart.studies.resolving import provenance, resolve_spec
+from sepsismart.studies.recipes import FINAL
 from sepsismart.studies.results import Analysis, Results, TooSmall
-from sepsismart.studies.screening import screen
 from sepsismart.studies.spec import Spec, SpecFile, unknown
-from sepsismart.studies.splits import development_rows, make_splits
+from sepsismart.studies.splits import development_rows
 from sepsismart.studies.statistics.metrics import all_metrics
+from sepsismart.studies.study import Study, resolve_spec, set_up
 
 PRODUCTS = [
     "figures",
@@ -44,7 +42,17 @@ PRODUCTS = [
 
 @dataclass
 class StudyRun:
-    """`summary` is the answer in a few lines; `metrics` is what metrics.json holds."""
+    """A finished study.
+
+    Attributes
+    ----------
+    folder, report
+        Where it was written, and its HTML page.
+    summary
+        The answer in a few lines, as the command prints it.
+    metrics
+        What the folder's metrics.json, or an audit's audit.json, holds.
+    """
 
     folder: Path
     report: Path
@@ -65,51 +73,71 @@ def run_study(
     jobs: int | None = None,
     progress: bool = True,
 ) -> StudyRun:
-    """Run a bundled study, a spec's file or a spec as a mapping, and write its folder.
+    """Fit and validate a study's models, and write its report and its saved model.
 
-    `estimators` are scikit-learn classifiers of your own, by name: each is compared with the rest,
-    and the spec may use it as a learner. `settings` are merged into the spec. `quick` applies the
-    spec's `quick` block. After an interruption, the same call resumes.
+    After an interruption, the same call resumes.
+
+    Parameters
+    ----------
+    study
+        A bundled study's name, a spec's file, or a spec as a mapping.
+    out, overwrite
+        The folder for the results, and whether to replace those of another study in it.
+    warehouse, source
+        The warehouse, and the source to study if it has several. A list of sources is pooled.
+    estimators
+        Your own scikit-learn classifiers, by name. Each is compared with the spec's models, and
+        the spec may use it as a learner.
+    settings, quick
+        Keys that are merged into the spec, and whether to apply its `quick` block.
+    jobs, progress
+        The cores to use, by default all, and whether to show progress on stderr.
+
+    Returns
+    -------
+    StudyRun
+        The folder, the report, the summary and every figure.
+
+    Examples
+    --------
+    >>> spec = {"name": "first", "training_set": "train_mortality_28d", "analyses": {}}
+    >>> spec |= {"features": {"only": ["age_years", "lactate"]}, "final": {"learner": "logistic"}}
+    >>> run = run_study(spec, source="ksa", out="runs/first", jobs=1, progress=False)
+    >>> run.metrics["models"]["final"]["auroc"]["low"] > 0.5
+    True
     """
-    file, out, estimators = SpecFile(study), Path(out), dict(estimators or {})
+    file, out = SpecFile(study), Path(out)
     with Store(warehouse) as store:
         spec = resolve_spec(file, store, source, quick, settings)
-        recipes, left_out = resolve_recipes(spec, estimators)
         analyses = _analyses(spec, file.path)
-        for recipe in recipes[FINAL].parts():
+        ready = set_up(store, spec, estimators)
+        for recipe in ready.recipes[FINAL].parts():
             saved.require_savable(recipe.estimator(spec.seed, 1), recipe.learner)
-        cohort = screen(load_cohort(store, spec), spec)
-        splits = make_splits(cohort, spec.split, spec.seed)
         for analysis in analyses.values():
-            analysis.check(spec, recipes, cohort)
-            analysis.check_warehouse(store, cohort)
-        trained_on = _trained_on(store, spec, cohort, recipes)
-        stamp = provenance(store, spec, cohort, estimators)
+            analysis.check(ready)
+        trained_on = _trained_on(ready)
 
-        with working_in(out, "study", stamp["run_key"], PRODUCTS, overwrite) as work:
-            plan = Plan(spec, cohort, splits, recipes, analyses, work, trained_on)
+        with working_in(out, "study", ready.stamp["run_key"], PRODUCTS, overwrite) as work:
+            plan = Plan(spec, ready.cohort, ready.splits, ready.recipes, analyses, work, trained_on)
             plan.run(jobs, progress)
-            held_out = plan.held_out()
-            final = saved.load_final(work)
-            results = Results(store, spec, cohort, splits, recipes, held_out, final, left_out)
+            final, (held_out, fits) = saved.load_final(work), plan.held_out()
+            results = Results(**vars(ready), final=final, held_out=held_out, fits=fits)
             # The report's matrices are thin, and more threads would only spin.
             with threadpool_limits(1, "blas"):
-                sections = _sections(plan, results, stamp, progress)
-            metrics = _write(work, results, sections, stamp)
-        return StudyRun(out, out / "report.html", overview.summary_text(results, stamp), metrics)
+                _write(work, results, _sections(plan, results, progress))
+        summary = overview.summary_text(results)
+        return StudyRun(out, out / "report.html", summary, read_json(out / "metrics.json"))
 
 
-def _trained_on(
-    store: Store, spec: Spec, cohort: Cohort, recipes: dict[str, Recipe]
-) -> list[dict[str, Any]]:
+def _trained_on(study: Study) -> list[dict[str, Any]]:
     """Whom `final` learns from. A saved model that a learner starts from must not know them."""
-    development = replace(cohort, rows=cohort.rows[development_rows(cohort, spec.split)])
-    origins = origins_of(store, development)
-    parts = [part for recipe in recipes.values() for part in recipe.parts()]
+    store, rows, rule = study.store, study.cohort.rows, study.spec.split
+    origins = origins_of(store, rows[development_rows(study.cohort, rule)])
+    parts = [part for recipe in study.recipes.values() for part in recipe.parts()]
     starts = {p.params.get("start", "") for p in parts if p.learner == "adapted_boosting"}
     for start in sorted(starts):
         earlier = [Origin(**origin) for origin in saved.load_final(start).trained_on]
-        require_unseen(start, earlier, origins_of(store, cohort), spec.split.disjoint)
+        require_unseen(start, earlier, origins_of(store, rows), rule.disjoint)
         origins += earlier
     return [asdict(origin) for origin in origins]
 
@@ -123,7 +151,7 @@ def _analyses(spec: Spec, path: Path) -> dict[str, Analysis]:
     }
 
 
-def _sections(plan: Plan, results: Results, stamp: dict[str, Any], show: bool) -> list[Section]:
+def _sections(plan: Plan, results: Results, show: bool) -> list[Section]:
     sections: dict[str, Section] = {}
     total = len(results.held_out) + len(plan.analyses)
     with following("Reporting", lambda: len(results.scores) + len(sections), total, show):
@@ -138,22 +166,20 @@ def _sections(plan: Plan, results: Results, stamp: dict[str, Any], show: bool) -
             sections[name] = Section(analysis.title, blocks)
     before = [name for name, analysis in plan.analyses.items() if analysis.precedes_results]
     return [
-        overview.data_warnings(results.store, results.spec, stamp),
+        overview.data_warnings(results),
         overview.summary(results),
         overview.cohort_flow(results),
         *(sections[name] for name in before),
         performance.section(results),
         *(section for name, section in sections.items() if name not in before),
-        tripod.section(results, stamp),
+        tripod.section(results),
     ]
 
 
-def _write(
-    work: Path, results: Results, sections: list[Section], stamp: dict[str, Any]
-) -> dict[str, Any]:
-    folder, spec, cohort = work / "products", results.spec, results.cohort
+def _write(work: Path, results: Results, sections: list[Section]) -> None:
+    folder, spec, cohort, stamp = work / "products", results.spec, results.cohort, results.stamp
     write_files(sections, folder)
-    page = render_page(spec.title or spec.name, overview.subtitle(spec, stamp), sections)
+    page = render_page(spec.title or spec.name, overview.subtitle(results), sections)
     (folder / "report.html").write_text(page, encoding="utf-8")
     shutil.copytree(work / saved.FOLDER, folder / saved.FOLDER)
     # Defaults are left unset inside models, where a step that is set stops being inherited.
@@ -188,10 +214,9 @@ def _write(
         "columns_left_out": cohort.left_out,
         "paper_model": spec.paper,
         "models": {
-            name: {"rows": len(held.y), **results.scores[name], "folds": held.fits}
+            name: {"rows": len(held.y), **results.scores[name], "folds": results.fits[name]}
             for name, held in results.held_out.items()
         },
         **results.metrics,
     }
     write_json(folder / "metrics.json", metrics, indent=1)
-    return plain(metrics)

@@ -29,6 +29,13 @@ class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
 
+class _Key(Strict):
+    """Equal values hash alike, so that models with the same steps can share them."""
+
+    def __hash__(self) -> int:
+        return hash(self.model_dump_json())
+
+
 class Range(Strict):
     min: float | None = None
     max: float | None = None
@@ -47,7 +54,7 @@ class CohortRules(Strict):
     max_row_missing: Share = 1
 
 
-class Features(Strict):
+class Features(_Key):
     """Names, or patterns with `*`. Without `only`: every feature known at the prediction time."""
 
     only: Texts | None = None
@@ -88,7 +95,7 @@ class Select(Strict):
     backward: Backward | None = None
 
 
-class Steps(Strict):
+class Steps(_Key):
     features: Features = Features()
     impute: str = "median"
     select: Select = Select()

@@ -37,11 +37,7 @@ def make_splits(cohort: Cohort, rule: SplitRule, seed: int) -> list[Split]:
     elif rule.train:
         raise SepsismartError("split.train needs a split.test beside it.")
     else:
-        folds = _fold_numbers(cohort, rule, seed)
-        splits = [
-            Split(int(fold), _others(cohort, folds == fold), np.flatnonzero(folds == fold))
-            for fold in np.unique(folds)
-        ]
+        splits = _by_fold(cohort, _fold_numbers(cohort, rule, seed))
     for split in splits:
         require_apart(cohort, split.train, split.test, rule.disjoint)
         _require_both_classes(cohort, split.train, f"The training part of fold {split.fold}")
@@ -66,9 +62,15 @@ def patient_folds(cohort: Cohort, folds: int, seed: int) -> np.ndarray:
     return deal_patients(cohort.patients, cohort.y, folds, seed)
 
 
-def inner_splits(cohort: Cohort, folds: int, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
-    numbers = patient_folds(cohort, folds, seed)
-    return [(np.flatnonzero(numbers != k), np.flatnonzero(numbers == k)) for k in range(folds)]
+def inner_splits(cohort: Cohort, folds: int, seed: int) -> list[Split]:
+    return _by_fold(cohort, patient_folds(cohort, folds, seed))
+
+
+def _by_fold(cohort: Cohort, folds: np.ndarray) -> list[Split]:
+    return [
+        Split(int(fold), _others(cohort, folds == fold), np.flatnonzero(folds == fold))
+        for fold in np.unique(folds)
+    ]
 
 
 def sample_patients(cohort: Cohort, max_rows: int | None, seed: int) -> np.ndarray:

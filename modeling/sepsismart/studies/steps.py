@@ -15,13 +15,14 @@ from sklearn.preprocessing import MinMaxScaler, QuantileTransformer, StandardSca
 from sepsismart.errors import SepsismartError
 from sepsismart.estimators import RankConsensus, SubsetSmoteEnsemble, extras
 from sepsismart.estimators.ctgan_sampler import PAPER_GROWTH, CtganSampler
+from sepsismart.estimators.fitted import SKIPPED
 from sepsismart.studies.learners import LEARNERS
 from sepsismart.studies.spec import Consensus
 
 RANKERS = ("xgboost", "random_forest", "extra_trees")
 
 IMPUTERS: dict[str, Callable[[int], Any]] = {
-    "none": lambda seed: None,
+    "none": lambda seed: SKIPPED,
     "mean": lambda seed: SimpleImputer(strategy="mean", keep_empty_features=True),
     "median": lambda seed: SimpleImputer(strategy="median", keep_empty_features=True),
     "mice": lambda seed: IterativeImputer(
@@ -35,7 +36,7 @@ IMPUTERS: dict[str, Callable[[int], Any]] = {
 }
 
 SCALERS: dict[str, Callable[[int], Any]] = {
-    "none": lambda seed: None,
+    "none": lambda seed: SKIPPED,
     "minmax": lambda seed: MinMaxScaler(),
     "standard": lambda seed: StandardScaler(),
     "quantile": lambda seed: QuantileTransformer(n_quantiles=21, random_state=seed),

@@ -90,10 +90,8 @@ class Exam:
         }
 
 
-def run_trial(
-    training: Training, target: Cohort, patients: int, draws: int, curve: list[int]
-) -> dict[str, Any]:
-    source, spec, threads = training.cohort, training.spec, training.threads
+def run_trial(training: Training, patients: int, draws: int, curve: list[int]) -> dict[str, Any]:
+    source, target, spec, threads = training.cohort, training.test, training.spec, training.threads
     seed, source_hours, target_hours = spec.seed, Hours.of(source.rows), Hours.of(target.rows)
     is_retest = source.rows["fold"].to_numpy() == RETEST_FOLD
     in_pool = target.rows["fold"].is_in(POOL_FOLDS).to_numpy()

@@ -180,13 +180,9 @@ class Monitor:
             self._explain(scored)
 
     def _predict(self, stay: Stay, new: pl.DataFrame, risk: np.ndarray) -> None:
-        """The alarm rule sees the risks that were shown, not what hindsight would make of them."""
         if not np.isfinite(risk).all():
             raise SepsismartError("the model gave a risk that is no number")
-        hours = [*(past["hour"] for past in stay.past), *new["hour"]]
-        keys = pl.DataFrame({"source": new["source"][0], "stay_id": stay.stay_id, "hour": hours})
-        risks = np.array([*(past["probability"] for past in stay.past), *risk])
-        alarms = self.model.predictor.alarms(risks, keys)[len(stay.past) :]
+        alarms = self.model.predictor.alarms(risk)
         was_at_alarm = bool(stay.past and stay.past[-1]["alarm"])
         shown = new.select("hour", *self._shown).iter_rows(named=True)
         for row, probability, alarm in zip(shown, risk, alarms, strict=True):

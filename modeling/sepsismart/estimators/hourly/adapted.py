@@ -7,10 +7,11 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.pipeline import Pipeline
 
 from sepsismart.errors import SepsismartError
 from sepsismart.estimators import saved
-from sepsismart.estimators.fitted import Predictor, Single
+from sepsismart.estimators.fitted import SKIPPED, Predictor, inputs_of, learner_of
 from sepsismart.estimators.hourly.boosting import GENTLE, UtilityBoosting
 from sepsismart.estimators.hourly.sampling import Hours
 from sepsismart.estimators.hourly.utility import require_hours
@@ -22,10 +23,10 @@ def load_source(run_dir: str | Path) -> tuple[Predictor, UtilityBoosting, list[s
     """The saved model, its booster, and the names of the booster's inputs."""
     predictor = saved.load_final(run_dir)
     model = predictor.model
-    if isinstance(model, Single) and model.preparation.imputer is model.preparation.scaler is None:
-        learner = getattr(model.learners[0], "model_", model.learners[0])
+    if isinstance(model, Pipeline) and model["impute"] == model["scale"] == SKIPPED:
+        learner = getattr(learner_of(model), "model_", learner_of(model))
         if isinstance(learner, UtilityBoosting):
-            return predictor, learner, [predictor.features[i] for i in model.preparation.inputs]
+            return predictor, learner, inputs_of(model, predictor.features)
     raise SepsismartError(
         f"The model in {run_dir} cannot be adapted: it is no utility_boosting on unscaled "
         "features. Give the folder of an early-warning study, or of an earlier adapt."

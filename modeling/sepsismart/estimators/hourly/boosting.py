@@ -2,29 +2,30 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from typing import Any, Self
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import polars as pl
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from sepsismart.errors import SepsismartError
-from sepsismart.estimators.hourly.sampling import Hours, Scale, offset
+from sepsismart.estimators.binary import both_classes
+from sepsismart.estimators.hourly.sampling import Hours, Scale
 from sepsismart.estimators.hourly.utility import require_hours
+from sepsismart.estimators.logistic import offset
 
 # Out-of-fold scores only place two lines, so a sample of the quiet hours is enough.
 _HELD_OUT_OTHERS = 4
 MIN_CASES = 2
-# Beside the models and not in them, so a parsed booster is never saved, and goes with its model.
-_PARSED: WeakKeyDictionary["UtilityBoosting", dict[str, Any]] = WeakKeyDictionary()
 
 
 class UtilityBoosting(ClassifierMixin, BaseEstimator):
     """The mean of `members` boosters, each of which leaves out another part of the patients.
 
     Each learns whether an alarm pays, weighted by how much. The parts left out then calibrate the
-    risk and place `alarm_threshold_`, so no further inner folds are needed.
+    risk and place `alarm_threshold_`, so no further inner folds are needed. All members are
+    boosters, so that SHAP values are exact.
 
     A fitted model is a sum of `stages_`, one for each hospital that it has learned from. A stage is
     its boosters in LightGBM's text format, and the positions of their inputs (-1: not recorded).
@@ -66,7 +67,7 @@ class UtilityBoosting(ClassifierMixin, BaseEstimator):
     def start_from(self, source: "UtilityBoosting", columns: Sequence[int] | None = None) -> Self:
         """Become `source`. `columns` says where each of its inputs lies in our X, or -1."""
         self.stages_ = [dict(stage) for stage in source.stages_]
-        _PARSED[self] = dict(_PARSED.get(source, {}))
+        self._parsed.update(source._parsed)
         if columns is not None:
             for stage in self.stages_:
                 stage["columns"] = [columns[i] if i >= 0 else -1 for i in stage["columns"]]
@@ -101,8 +102,7 @@ class UtilityBoosting(ClassifierMixin, BaseEstimator):
         return score
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
-        risk = self.scale.risk(self.score_of(X))
-        return np.column_stack([1 - risk, risk])
+        return both_classes(self.scale.risk(self.score_of(X)))
 
     def contributions(self, X: np.ndarray) -> np.ndarray:
         """SHAP values in log odds: a column for each input, and a last one for the rest."""
@@ -124,10 +124,17 @@ class UtilityBoosting(ClassifierMixin, BaseEstimator):
     def _booster(self, text: str) -> Any:
         from lightgbm import Booster
 
-        parsed = _PARSED.setdefault(self, {})
-        if text not in parsed:
-            parsed[text] = Booster(model_str=text)
-        return parsed[text]
+        if text not in self._parsed:
+            self._parsed[text] = Booster(model_str=text)
+        return self._parsed[text]
+
+    @cached_property
+    def _parsed(self) -> dict[str, Any]:
+        return {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Only the boosters' text is saved."""
+        return {name: value for name, value in super().__getstate__().items() if name != "_parsed"}
 
     def _scaled(self, scale: Scale) -> Self:
         self.classes_ = np.array([0, 1])

@@ -4,16 +4,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
-from scipy.optimize import brentq
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 from sepsismart.estimators.hourly.utility import gains
-from sepsismart.estimators.patients import deal_patients
+from sepsismart.estimators.logistic import offset
+from sepsismart.estimators.patients import Rows, deal_patients
 
 
 @dataclass
-class Hours:
+class Hours(Rows):
     """Rows of a cohort, at the positions `index`. Each stands for `weight` rows."""
 
     index: np.ndarray
@@ -27,17 +27,10 @@ class Hours:
         y, patients = rows["label"].to_numpy(), rows["patient"].to_numpy()
         return Hours(np.arange(len(y)), y, gains(rows), np.ones(len(y)), patients)
 
-    @staticmethod
-    def joined(parts: list["Hours"]) -> "Hours":
-        return Hours(*map(np.concatenate, zip(*(vars(p).values() for p in parts), strict=True)))
-
     @property
     def stakes(self) -> np.ndarray:
         """What a wrong decision loses. With these weights, log odds above 0 are worth an alarm."""
         return self.weight * np.abs(self.gain)
-
-    def where(self, mask: np.ndarray) -> "Hours":
-        return Hours(*(column[mask] for column in vars(self).values()))
 
     def renumbered(self) -> "Hours":
         """For a matrix that holds only these rows."""
@@ -93,8 +86,3 @@ def _line(score: np.ndarray, y: np.ndarray, weight: np.ndarray) -> tuple[float, 
     if (slope := float(model.coef_[0, 0])) >= _LEAST_SLOPE:
         return float(model.intercept_[0]), slope
     return offset(_LEAST_SLOPE * score, y, weight), _LEAST_SLOPE
-
-
-def offset(score: np.ndarray, y: np.ndarray, weight: np.ndarray) -> float:
-    """What to add to log odds so that their mean risk is the observed rate."""
-    return float(brentq(lambda shift: weight @ (expit(score + shift) - y), -60, 60))

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 
+from sepsismart.estimators.binary import both_classes
 from sepsismart.estimators.hourly.sampling import Hours, Scale
 from sepsismart.estimators.hourly.utility import STAY, require_hours
 from sepsismart.estimators.logistic import log_odds_of
@@ -122,8 +123,7 @@ class Windowed(ClassifierMixin, BaseEstimator):
         return self
 
     def predict_proba(self, X: np.ndarray, rows: pl.DataFrame) -> np.ndarray:
-        risk = self.scale_.risk(self._score(X, rows, np.arange(len(X))))
-        return np.column_stack([1 - risk, risk])
+        return both_classes(self.scale_.risk(self._score(X, rows, np.arange(len(X)))))
 
     def _score(self, X: np.ndarray, rows: pl.DataFrame, index: np.ndarray) -> np.ndarray:
         batches = self.windows_.batches(X, rows, index)

@@ -1,26 +1,26 @@
 """The report's sections for Alfakeeh et al.: stay lengths, correlations, balancing and a sweep."""
 
 from dataclasses import replace
-from itertools import product
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from pydantic import Field
+from sklearn.model_selection import ParameterGrid
 
-from sepsismart.report.figures import BLUE, GREY, RED, figure
+from sepsismart.estimators.fitted import inputs_of
+from sepsismart.report.figures import BLUE, GREY, RED, draw_intervals, figure, label_rows
 from sepsismart.report.page import Block, Table
-from sepsismart.studies.cohort import Cohort
 from sepsismart.studies.recipes import Recipe
 from sepsismart.studies.results import Analysis, Findings, HeldOut, Results, require_events
-from sepsismart.studies.spec import Spec, Texts, unknown
-from sepsismart.studies.splits import inner_splits
+from sepsismart.studies.spec import Texts, unknown
 from sepsismart.studies.statistics.metrics import Estimate, auroc, discrimination
+from sepsismart.studies.study import Study
 from sepsismart.studies.training import Training, label_correlations
 
 
 class StayLengths(Analysis):
-    title: ClassVar[str] = "Lengths of stay"
-    precedes_results: ClassVar[bool] = True
+    title = "Lengths of stay"
+    precedes_results = True
 
     def report(self, results: Results, found: Findings) -> list[Block]:
         cohort = results.cohort
@@ -40,15 +40,14 @@ class StayLengths(Analysis):
 class Correlations(Analysis):
     """The `top` features of the shared steps, by their correlation with the label."""
 
-    title: ClassVar[str] = "Correlation with the outcome"
-    precedes_results: ClassVar[bool] = True
+    title = "Correlation with the outcome"
+    precedes_results = True
     top: int = Field(default=15, ge=1, le=60)
 
-    def in_fold(self, training: Training, test: Cohort, position: int) -> Any:
-        preparation = training.prepare(training.spec.steps)
-        values = label_correlations(preparation.transform(training.cohort.X), training.cohort.y)
-        names = [training.cohort.features[i] for i in preparation.inputs]
-        return dict(zip(names, values, strict=True))
+    def in_fold(self, training: Training, position: int) -> Any:
+        cohort, steps = training.cohort, training.spec.steps
+        values = label_correlations(training.prepared(steps, is_test=False), cohort.y)
+        return dict(zip(inputs_of(training.prepare(steps), cohort.features), values, strict=True))
 
     def report(self, results: Results, found: Findings) -> list[Block]:
         names = {name for fold in found.folds for name in fold}
@@ -68,14 +67,14 @@ class Correlations(Analysis):
 class Balancing(Analysis):
     """Each of `learners`, a model with a list of resamplers, against its variant `method`."""
 
-    title: ClassVar[str] = "Does balancing help?"
-    precedes_results: ClassVar[bool] = True
+    title = "Does balancing help?"
+    precedes_results = True
     learners: Texts
     method: str = "ctgan"
 
-    def check(self, spec: Spec, recipes: dict[str, Recipe], cohort: Cohort) -> None:
-        for name in set(self.learners) - set(spec.models):
-            raise unknown("model", name, spec.models, "analyses.balancing")
+    def check(self, study: Study) -> None:
+        for name in set(self.learners) - set(study.spec.models):
+            raise unknown("model", name, study.spec.models, "analyses.balancing")
 
     def report(self, results: Results, found: Findings) -> list[Block]:
         require_events(results.cohort.y, 5, "a comparison")
@@ -131,16 +130,15 @@ def _gain(results: Results, first: HeldOut, second: HeldOut) -> Estimate:
 
 
 def _plot(facts: dict[str, dict[str, Any]]) -> Block:
-    points = [(f"{name}, {m}", m, s["auroc"]) for name, ms in facts.items() for m, s in ms.items()]
+    aurocs = {f"{n}, {m}": scores["auroc"] for n, ms in facts.items() for m, scores in ms.items()}
+    colours = [
+        RED if "ctgan" in name else BLUE if name.endswith(", none") else GREY for name in aurocs
+    ]
     caption = "AUROC with its 95% interval. Orange: with CTGAN."
-    with figure("balancing", caption, height=0.7 + 0.22 * len(points)) as result:
-        for position, (_, method, estimate) in enumerate(points):
-            colour = RED if "ctgan" in method else BLUE if method == "none" else GREY
-            result.axes.hlines(position, estimate.low, estimate.high, color=colour)
-            result.axes.plot(estimate.value, position, "o", color=colour, markersize=4)
-        result.axes.set_yticks(range(len(points)), [label for label, *_ in points])
-        result.axes.set(xlabel="AUROC", ylim=(len(points) - 0.4, -0.6))
-        result.axes.grid(axis="x")
+    with figure("balancing", caption, height=0.7 + 0.22 * len(aurocs)) as result:
+        draw_intervals(result.axes, list(aurocs.values()), colours)
+        label_rows(result.axes, list(aurocs))
+        result.axes.set_xlabel("AUROC")
     return result
 
 
@@ -150,30 +148,23 @@ class Sweep(Analysis):
     It is scored on an inner split of the first fold's training rows, never on test rows.
     """
 
-    title: ClassVar[str] = "Sweep"
+    title = "Sweep"
     candidates: Texts = Field(min_length=1)
     grid: dict[str, list[Any]] = Field(min_length=1)
 
-    def check(self, spec: Spec, recipes: dict[str, Recipe], cohort: Cohort) -> None:
-        if (name := self._model(recipes)) is None:
-            raise unknown("model", self.candidates[0], recipes, "analyses.sweep")
-        known = recipes[name].estimator(0, 1).get_params()
+    def check(self, study: Study) -> None:
+        known = self.recipe(study, self._model(study.recipes)).estimator(0, 1).get_params()
         for parameter in self.grid.keys() - known.keys():
             raise unknown("parameter", parameter, known, "analyses.sweep")
 
-    def in_fold(self, training: Training, test: Cohort, position: int) -> Any:
+    def in_fold(self, training: Training, position: int) -> Any:
         if position:
             return None
-        cohort, spec = training.cohort, training.spec
-        recipe = training.recipes[str(self._model(training.recipes))]
-        train, held_out = map(
-            cohort.take, inner_splits(cohort, spec.split.inner_folds, spec.seed)[0]
-        )
-        inner, rows = training.within(train), []
-        for values in product(*self.grid.values()):
-            setting = dict(zip(self.grid, values, strict=True))
-            model = inner.fit(replace(recipe, params=recipe.params | setting))
-            rows.append(setting | {"AUROC": auroc(held_out.y, inner.risk(model, held_out))})
+        recipe = training.recipes[self._model(training.recipes)]
+        inner, rows = training.within(training.inner()[0]), []
+        for setting in ParameterGrid(self.grid):
+            risk = inner.risk(replace(recipe, params=recipe.params | setting))
+            rows.append(setting | {"AUROC": auroc(inner.test.y, risk)})
         return rows
 
     def report(self, results: Results, found: Findings) -> list[Block]:
@@ -181,5 +172,5 @@ class Sweep(Analysis):
         caption = f"{self._model(results.recipes)}, on an inner split of the first training fold"
         return [Table("sweep", caption, rows)]
 
-    def _model(self, recipes: dict[str, Recipe]) -> str | None:
-        return next((name for name in self.candidates if name in recipes), None)
+    def _model(self, recipes: dict[str, Recipe]) -> str:
+        return next((name for name in self.candidates if name in recipes), self.candidates[0])

@@ -7,7 +7,7 @@ import numpy as np
 from sepsismart.report.page import TEMPLATES, Attachment
 from sepsismart.studies.analyses import wording
 from sepsismart.studies.analyses.describe import is_flag
-from sepsismart.studies.cohort import Cohort, rows_of
+from sepsismart.studies.cohort import Cohort
 from sepsismart.studies.results import Results
 
 
@@ -46,7 +46,7 @@ def calculator(results: Results, kind: str, name: str, model: dict[str, Any]) ->
     page = TEMPLATES.get_template("calculator.html").render(
         title=f"Risk of {wording.outcome(spec)}",
         model={key: model.get(key) for key in ("intercept", "unit", "inputs")},
-        is_synthetic=rows_of(results.store, "sources", spec.sources, "meta")["is_synthetic"].any(),
+        is_synthetic=results.stamp["is_synthetic"],
         about=f"The model '{name}' of the study {spec.name}, fitted on {', '.join(spec.sources)}. "
         f"AUROC {results.scores[name]['auroc']}, by {wording.validation(spec)}. "
         f"Prediction time: {wording.prediction_time(results)}",

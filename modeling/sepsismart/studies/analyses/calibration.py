@@ -1,7 +1,7 @@
 """Whether the risks are right, and whether acting on them would help."""
 
 from functools import reduce
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from scipy.stats import binomtest
@@ -26,7 +26,7 @@ MIN_EVENTS = 30
 class Calibration(Analysis):
     """Plots `models` (by default final and the paper's), and tests every model."""
 
-    title: ClassVar[str] = "Calibration"
+    title = "Calibration"
     models: Texts = []
 
     def report(self, results: Results, found: Findings) -> list[Block]:
@@ -99,7 +99,7 @@ def _draw(axes: Any, name: str, held: HeldOut, belt: Belt | None, is_hourly: boo
 
 
 class DecisionCurves(Analysis):
-    title: ClassVar[str] = "Decision curves"
+    title = "Decision curves"
     models: Texts = []
 
     def report(self, results: Results, found: Findings) -> list[Block]:

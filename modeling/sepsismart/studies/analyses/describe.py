@@ -1,11 +1,11 @@
 """Who is in the cohort, and what is missing."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from scipy import stats
 
-from sepsismart.report.figures import BLUE, RED, figure
+from sepsismart.report.figures import BLUE, RED, figure, label_rows
 from sepsismart.report.page import Block, Table
 from sepsismart.studies.analyses import wording
 from sepsismart.studies.results import Analysis, Findings, Results
@@ -29,8 +29,8 @@ def chi_square_p(flag: np.ndarray, y: np.ndarray) -> float | None:
 
 
 class TableOne(Analysis):
-    title: ClassVar[str] = "Table 1"
-    precedes_results: ClassVar[bool] = True
+    title = "Table 1"
+    precedes_results = True
 
     def report(self, results: Results, found: Findings) -> list[Block]:
         cohort = results.cohort
@@ -96,8 +96,8 @@ def _summary(facts: Any, flag: bool) -> str | None:
 
 
 class Missingness(Analysis):
-    title: ClassVar[str] = "Missing values"
-    precedes_results: ClassVar[bool] = True
+    title = "Missing values"
+    precedes_results = True
 
     def report(self, results: Results, found: Findings) -> list[Block]:
         cohort, names = results.cohort, wording.class_names(results.spec)
@@ -115,12 +115,8 @@ class Missingness(Analysis):
                 result.axes.plot(
                     100 * share[shown], range(len(shown)), "o", color=colour, label=name
                 )
-            result.axes.set_yticks(range(len(shown)), [cohort.features[i] for i in shown])
-            result.axes.set(
-                xlabel="Missing, %",
-                xlim=(-2 * shares.max(), 105 * shares.max()),
-                ylim=(len(shown) - 0.4, -0.6),
-            )
+            label_rows(result.axes, [cohort.features[i] for i in shown])
+            result.axes.set(xlabel="Missing, %", xlim=(-2 * shares.max(), 105 * shares.max()))
             result.axes.grid()
             result.axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2)
         rows = [

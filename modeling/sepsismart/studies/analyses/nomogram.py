@@ -1,24 +1,24 @@
 """A logistic model's coefficients, its nomogram and its calculator."""
 
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 from scipy.special import expit, logit
+from sklearn.pipeline import Pipeline
 
 from sepsismart.errors import SepsismartError
+from sepsismart.estimators.fitted import inputs_of, learner_of
 from sepsismart.estimators.logistic import fit_logistic, variance_inflation
 from sepsismart.report.figures import BLUE, INK, RED, Figure, figure
 from sepsismart.report.page import Block, Table
 from sepsismart.studies.analyses import wording
 from sepsismart.studies.analyses.calculator import calculator, describe_inputs
-from sepsismart.studies.cohort import Cohort
-from sepsismart.studies.recipes import Recipe
 from sepsismart.studies.results import Analysis, Findings, Results, TooSmall, require_events
-from sepsismart.studies.spec import Spec, unknown
 from sepsismart.studies.splits import development_rows
 from sepsismart.studies.statistics.metrics import Estimate
+from sepsismart.studies.study import Study
 from sepsismart.studies.training import Training
 
 INTERCEPT = "(intercept)"
@@ -57,13 +57,11 @@ def coefficient_table(results: Results, name: str, caption: str, terms: dict[str
 class Nomogram(Analysis):
     """`model` names a plain logistic model of the spec; its held-out results are the nomogram's."""
 
-    title: ClassVar[str] = "Nomogram"
+    title = "Nomogram"
     model: str = "nomogram"
 
-    def check(self, spec: Spec, recipes: dict[str, Recipe], cohort: Cohort) -> None:
-        if self.model not in recipes:
-            raise unknown("model", self.model, recipes, "analyses.nomogram")
-        recipe = recipes[self.model]
+    def check(self, study: Study) -> None:
+        recipe = self.recipe(study, self.model)
         is_linear = recipe.steps.scale in ("none", "standard", "minmax")
         if (
             recipe.learner != "logistic"
@@ -79,15 +77,11 @@ class Nomogram(Analysis):
     def in_development(self, training: Training) -> Any:
         recipe, cohort = training.recipes[self.model], training.cohort
         predictor = training.predictor(self.model)
-        (model,) = predictor.model.singles()
-        raw = replace(model.preparation, scaler=None)
-        X, names = raw.transform(cohort.X), [cohort.features[i] for i in raw.inputs]
+        model: Pipeline = predictor.model
+        X, names = model[:3].transform(cohort.X), inputs_of(model, cohort.features)
         # The model is linear, so its values at zero and at each unit vector undo the scaling.
         corners = np.vstack([np.zeros(len(names)), np.eye(len(names))])
-        scaler = model.preparation.scaler
-        log_odds = model.learners[0].decision_function(
-            scaler.transform(corners) if scaler else corners
-        )
+        log_odds = learner_of(model).decision_function(model[3:4].transform(corners))
         log_odds = predictor.intercept + predictor.slope * log_odds
         found = {
             "intercept": log_odds[0],
@@ -100,12 +94,9 @@ class Nomogram(Analysis):
             "coefficients": coefficients(X, cohort.y, names),
         }
         if recipe.steps.select.consensus and recipe.steps.select.backward:
-            select = recipe.steps.select.model_copy(update={"backward": None})
-            before = training.prepare(
-                recipe.steps.model_copy(update={"select": select, "scale": "none"})
-            )
-            names = [cohort.features[i] for i in before.inputs]
-            found["candidates"] = coefficients(before.transform(cohort.X), cohort.y, names)
+            ranked = Pipeline([*model.steps[:2], ("select", training.ranking(recipe.steps))])
+            names = inputs_of(ranked, cohort.features)
+            found["candidates"] = coefficients(ranked.transform(cohort.X), cohort.y, names)
         return found
 
     def report(self, results: Results, found: Findings) -> list[Block]:

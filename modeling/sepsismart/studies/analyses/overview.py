@@ -8,14 +8,13 @@ import polars as pl
 
 from sepsismart.report.figures import BLUE, GREY, figure
 from sepsismart.report.page import Block, Highlights, Note, Section, Table
-from sepsismart.store import Store
 from sepsismart.studies.analyses import wording
 from sepsismart.studies.cohort import rows_of
 from sepsismart.studies.recipes import FINAL
 from sepsismart.studies.results import Results
-from sepsismart.studies.spec import Spec
 from sepsismart.studies.splits import ENOUGH_EVENTS, LATEST
 from sepsismart.studies.statistics.metrics import auroc, patients_by_class
+from sepsismart.studies.study import Study
 from sepsismart.studies.training_sets import about, follow_up
 
 _NAMES_SHOWN = 4
@@ -24,13 +23,14 @@ SYNTHETIC = (
 )
 
 
-def subtitle(spec: Spec, stamp: dict[str, Any]) -> str:
-    data = ", ".join(spec.sources) + " (synthetic)" * stamp["is_synthetic"]
-    return f"{spec.name} on {data}. For research only; not a medical device."
+def subtitle(study: Study) -> str:
+    data = ", ".join(study.spec.sources) + " (synthetic)" * study.stamp["is_synthetic"]
+    return f"{study.spec.name} on {data}. For research only; not a medical device."
 
 
-def data_warnings(store: Store, spec: Spec, stamp: dict[str, Any]) -> Section:
-    blocks: list[Block] = [Note(SYNTHETIC, "warning")] if stamp["is_synthetic"] else []
+def data_warnings(study: Study) -> Section:
+    store, spec = study.store, study.spec
+    blocks: list[Block] = [Note(SYNTHETIC, "warning")] if study.stamp["is_synthetic"] else []
     if "quality.findings" not in store.tables:
         blocks.append(Note("The warehouse's quality was not checked. Run sepsismart check."))
         return Section("The data", blocks)
@@ -67,9 +67,9 @@ def summary(results: Results) -> Section:
     return Section("Summary", blocks)
 
 
-def summary_text(results: Results, stamp: dict[str, Any]) -> str:
+def summary_text(results: Results) -> str:
     held = results.held_out[FINAL]
-    warnings = [SYNTHETIC * stamp["is_synthetic"], caution(held.y, held.patients)]
+    warnings = [SYNTHETIC * results.stamp["is_synthetic"], caution(held.y, held.patients)]
     lines = [*warnings, _answer(results), *_left_out(results)]
     return "\n".join(textwrap.fill(line, 100) for line in lines if line)
 
@@ -88,7 +88,7 @@ def _answer(results: Results) -> str:
         text += (
             f" The best baseline, {wording.model_name(name)}, has {results.scores[name]['auroc']}"
         )
-        same = held.where(np.isin(held.index, results.held_out[name].index))
+        same = held.shared_with(results.held_out[name])
         if len(same.y) < len(held.y):
             text += f" in the {len(same.y):,} rows that have it, where final has"
             text += f" {auroc(same.y, same.score):.3f}"

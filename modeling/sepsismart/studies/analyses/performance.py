@@ -5,7 +5,16 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import confusion_matrix, precision_recall_curve, roc_curve
 
-from sepsismart.report.figures import BLUE, GREY, INK, RED, Figure, figure
+from sepsismart.report.figures import (
+    BLUE,
+    GREY,
+    INK,
+    RED,
+    Figure,
+    draw_intervals,
+    figure,
+    label_rows,
+)
 from sepsismart.report.page import Block, Note, Section, Table
 from sepsismart.studies.analyses import wording
 from sepsismart.studies.recipes import FINAL
@@ -73,7 +82,7 @@ def _alarm_table(results: Results, suffix: str, caption: str) -> Table:
 def _fit_table(results: Results) -> Table:
     rows = []
     for name, recipe in results.recipes.items():
-        fits = results.held_out[name].fits
+        fits = results.fits[name]
         tuned = {", ".join(f"{k}={v}" for k, v in fit["tuned"].items()) for fit in fits}
         rows.append(
             {
@@ -97,13 +106,10 @@ def _forest(results: Results) -> Figure:
         "AUROC with its 95% interval. Blue: final. Orange: the paper's pipeline. Grey: baselines."
     )
     with figure("auroc", caption, height=0.7 + 0.19 * len(names)) as result:
-        for position, name in enumerate(names):
-            auroc, colour = results.scores[name]["auroc"], _colour(results, name)
-            result.axes.hlines(position, auroc.low, auroc.high, color=colour, linewidth=1.3)
-            result.axes.plot(auroc.value, position, "o", color=colour, markersize=4)
-        result.axes.set_yticks(range(len(names)), [wording.model_name(name) for name in names])
-        result.axes.set(xlabel="AUROC", ylim=(len(names) - 0.4, -0.6))
-        result.axes.grid(axis="x")
+        aurocs = [results.scores[name]["auroc"] for name in names]
+        draw_intervals(result.axes, aurocs, [_colour(results, name) for name in names])
+        label_rows(result.axes, [wording.model_name(name) for name in names])
+        result.axes.set_xlabel("AUROC")
     return result
 
 

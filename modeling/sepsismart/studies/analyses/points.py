@@ -1,43 +1,42 @@
 """A points score: its table, its risks and its calculator."""
 
 from itertools import pairwise
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from scipy.special import expit
 
 from sepsismart.errors import SepsismartError
+from sepsismart.estimators.fitted import learner_of
 from sepsismart.report.figures import BLUE, INK, figure
 from sepsismart.report.page import Block, Table
 from sepsismart.studies.analyses import wording
 from sepsismart.studies.analyses.calculator import calculator, describe_inputs
 from sepsismart.studies.analyses.nomogram import MIN_EVENTS, coefficient_table, coefficients
-from sepsismart.studies.cohort import Cohort
 from sepsismart.studies.points_table import HEADERS
-from sepsismart.studies.recipes import Recipe
 from sepsismart.studies.results import Analysis, Findings, Results, require_events
-from sepsismart.studies.spec import Spec, unknown
 from sepsismart.studies.splits import development_rows
 from sepsismart.studies.statistics.calibration import risk_groups
+from sepsismart.studies.study import Study
 from sepsismart.studies.training import Training
 
 
 class Points(Analysis):
-    title: ClassVar[str] = "Points score"
+    title = "Points score"
     model: str = "points"
 
-    def check(self, spec: Spec, recipes: dict[str, Recipe], cohort: Cohort) -> None:
-        if self.model not in recipes:
-            raise unknown("model", self.model, recipes, "analyses.points")
-        if recipes[self.model].learner != "points":
+    def check(self, study: Study) -> None:
+        if self.recipe(study, self.model).learner != "points":
             raise SepsismartError(f"analyses.points: The learner of '{self.model}' must be points.")
 
     def in_development(self, training: Training) -> Any:
         cohort = training.cohort
         predictor = training.predictor(self.model)
-        (model,) = predictor.model.singles()
-        (score,) = model.learners
-        X, names = model.preparation.transform(cohort.X), score.feature_names
+        score = learner_of(predictor.model)
+        X, names = (
+            training.prepared(training.recipes[self.model].steps, is_test=False),
+            score.feature_names,
+        )
         inputs = []
         for field, cuts, points in zip(
             describe_inputs(cohort, names, X), score.cuts_, score.points_, strict=True

@@ -1,40 +1,39 @@
 """Which features the rankers agree on, and how many of them a model needs."""
 
-from dataclasses import replace
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from pydantic import PositiveInt
 
 from sepsismart.errors import SepsismartError
+from sepsismart.estimators.fitted import risk_of
 from sepsismart.report.figures import BLUE, GREY, figure
 from sepsismart.report.page import Block, Table
-from sepsismart.studies.cohort import Cohort
 from sepsismart.studies.learners import LEARNERS
 from sepsismart.studies.recipes import Recipe
-from sepsismart.studies.results import Analysis, Findings, Results, require_events
-from sepsismart.studies.spec import Features, Spec, Steps, unknown
-from sepsismart.studies.statistics.metrics import discrimination
+from sepsismart.studies.results import Analysis, Findings, Results, refitted
+from sepsismart.studies.spec import Select, unknown
 from sepsismart.studies.steps import RANKERS
+from sepsismart.studies.study import Study
 from sepsismart.studies.training import Training
 
 
 class _OfTheConsensus(Analysis):
-    precedes_results: ClassVar[bool] = True
+    precedes_results = True
 
-    def check(self, spec: Spec, recipes: dict[str, Recipe], cohort: Cohort) -> None:
-        if spec.steps.select.consensus is None:
+    def check(self, study: Study) -> None:
+        if study.spec.steps.select.consensus is None:
             raise SepsismartError(f"The analysis '{self.title}' needs steps.select.consensus.")
 
 
 class Rankings(_OfTheConsensus):
-    title: ClassVar[str] = "Feature rankings"
+    title = "Feature rankings"
 
-    def in_fold(self, training: Training, test: Cohort, position: int) -> Any:
+    def in_fold(self, training: Training, position: int) -> Any:
         steps = training.spec.steps
         ranking = training.ranking(steps)
         return {
-            "features": [test.features[i] for i in training.prepare(steps).columns],
+            "features": training.cohort.chosen(steps.features),
             "importances": ranking.importances_,
             "rank": ranking.mean_rank_,
             "kept": ranking.support_,
@@ -84,37 +83,33 @@ class Rankings(_OfTheConsensus):
 class TopK(_OfTheConsensus):
     """`sizes` are the numbers of features to try, in the consensus's order."""
 
-    title: ClassVar[str] = "How many features"
+    title = "How many features"
     learner: str = "logistic"
     sizes: list[PositiveInt] = list(range(1, 26))
 
-    def check(self, spec: Spec, recipes: dict[str, Recipe], cohort: Cohort) -> None:
-        super().check(spec, recipes, cohort)
+    def check(self, study: Study) -> None:
+        super().check(study)
         if self.learner not in LEARNERS:
             raise unknown("learner", self.learner, LEARNERS, "analyses.top_k")
 
-    def in_fold(self, training: Training, test: Cohort, position: int) -> Any:
+    def in_fold(self, training: Training, position: int) -> Any:
         steps = training.spec.steps
-        order = training.ranking(steps).order_[: max(self.sizes)]
-        preparation = replace(training.prepare(steps), selected=order.tolist(), scaler=None)
-        names = [test.features[i] for i in preparation.inputs]
-        train, test = (
-            replace(part, X=preparation.transform(part.X), features=names)
-            for part in (training.cohort, test)
-        )
-        imputed, risks = training.on(train), {}
-        for size in sorted({min(size, len(names)) for size in self.sizes}):
-            only = Steps(features=Features(only=names[:size]), impute="none", scale=steps.scale)
-            risks[size] = imputed.fit(Recipe(self.learner, only)).risk(test.X)
-        return {"y": test.y, "patients": test.patients, "risks": risks}
+        order = training.ranking(steps).order_
+        # Scalers treat each column alone, so one preparation serves every size.
+        every = steps.model_copy(update={"select": Select()})
+        train, test = (training.prepared(every, is_test=side) for side in (False, True))
+        names, risks = np.array(training.cohort.chosen(steps.features)), {}
+        for size in sorted({min(size, len(order)) for size in self.sizes}):
+            top = order[:size]
+            fit = training.learn(
+                Recipe(self.learner), train[:, top], training.cohort, names[top].tolist()
+            )
+            risks[size] = risk_of(fit.model, test[:, top], training.test.rows)
+        return refitted(training, risks)
 
     def report(self, results: Results, found: Findings) -> list[Block]:
-        y, patients = (np.concatenate([f[key] for f in found.folds]) for key in ("y", "patients"))
-        require_events(y, 10, "a curve over the number of features")
-        scores = {}
-        for size in found.folds[0]["risks"]:
-            risk = np.concatenate([fold["risks"][size] for fold in found.folds])
-            scores[int(size)] = results.estimate(discrimination(y, risk), patients)
+        pooled = results.pooled(found.folds, 10, "a curve over the number of features")
+        scores = {int(size): areas for size, areas in pooled.items()}
         results.metrics["top_k"] = scores
         caption = (
             f"Held-out AUROC of {self.learner} on each training fold's top k features, without "

@@ -1,6 +1,7 @@
 """Checks on the result itself: shuffled labels, other hospitals and years, unknown outcomes."""
 
-from typing import Any, ClassVar
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -10,45 +11,42 @@ from sepsismart.engine import identifier
 from sepsismart.errors import SepsismartError
 from sepsismart.report.page import Block, Note, Table
 from sepsismart.studies.analyses import wording
-from sepsismart.studies.cohort import Cohort, rows_of
+from sepsismart.studies.cohort import rows_of
 from sepsismart.studies.recipes import FINAL
-from sepsismart.studies.results import Analysis, Findings, Results
+from sepsismart.studies.results import Analysis, Findings, Results, refitted
 from sepsismart.studies.spec import SplitRule, Texts
 from sepsismart.studies.splits import LATEST, make_splits, sample_patients
-from sepsismart.studies.statistics.metrics import Estimate, auroc, discrimination, smaller_class
+from sepsismart.studies.statistics.metrics import auroc, smaller_class
 from sepsismart.studies.training import Training
 
 
-def _pooled(results: Results, parts: list[dict[str, Any]], model: str) -> dict[str, Estimate]:
-    y, patients = (np.concatenate([part[key] for part in parts]) for key in ("y", "patients"))
-    risk = np.concatenate([part["risks"][model] for part in parts])
-    return results.estimate(discrimination(y, risk), patients)
-
-
-def _predictions(training: Training, test: Cohort, models: list[str]) -> dict[str, Any]:
-    risks = {name: training.risk(training.fit(training.recipes[name]), test) for name in models}
-    return {"y": test.y, "patients": test.patients, "risks": risks}
+def _predictions(training: Training, models: list[str]) -> dict[str, Any]:
+    return refitted(training, {name: training.risk(training.recipes[name]) for name in models})
 
 
 class Control(Analysis):
     """Refit `models` on shuffled labels, in the first `folds` folds and on `max_rows` at most."""
 
-    title: ClassVar[str] = "Shuffled-label control"
+    title = "Shuffled-label control"
     models: Texts = [FINAL]
     folds: int | None = Field(default=None, ge=1)
     max_rows: int | None = Field(default=None, ge=100)
 
-    def in_fold(self, training: Training, test: Cohort, position: int) -> Any:
+    def in_fold(self, training: Training, position: int) -> Any:
         if self.folds is not None and position >= self.folds:
             return None
-        seed = training.spec.seed
+        seed, split, labels = training.spec.seed, training.split, training.whole.y.copy()
         random = np.random.default_rng([seed, position])
-        train = training.cohort.take(sample_patients(training.cohort, self.max_rows, seed))
-        train, test = (part.with_labels(random.permutation(part.y)) for part in (train, test))
-        return _predictions(training.within(train), test, self.models)
+        train = split.train[sample_patients(training.cohort, self.max_rows, seed)]
+        for side in (train, split.test):
+            labels[side] = random.permutation(labels[side])
+        whole, split = training.whole.with_labels(labels), replace(split, train=train)
+        return _predictions(
+            replace(training, whole=whole, split=split, outer=training), self.models
+        )
 
     def report(self, results: Results, found: Findings) -> list[Block]:
-        scores = {name: _pooled(results, found.folds, name)["auroc"] for name in self.models}
+        scores = {name: areas["auroc"] for name, areas in results.pooled(found.folds).items()}
         results.metrics["shuffled_labels"] = {name: {"auroc": s} for name, s in scores.items()}
         rows = [
             {"Model": n, "Real labels": f"{results.scores[n]['auroc']}", "Shuffled labels": f"{s}"}
@@ -72,7 +70,7 @@ class Control(Analysis):
 class Transport(Analysis):
     """Refit `models` with whole hospitals held out, and with the latest period held out."""
 
-    title: ClassVar[str] = "Other hospitals and periods"
+    title = "Other hospitals and periods"
     models: Texts = [FINAL]
     folds: int = Field(default=3, ge=2)
 
@@ -90,10 +88,8 @@ class Transport(Analysis):
             except SepsismartError as refusal:
                 found[title] = str(refusal)
                 continue
-            found[title] = [
-                _predictions(training.on(cohort.take(s.train)), cohort.take(s.test), self.models)
-                for s in splits
-            ]
+            refits = (replace(training, whole=cohort, split=split) for split in splits)
+            found[title] = [_predictions(refit, self.models) for refit in refits]
         return found
 
     def report(self, results: Results, found: Findings) -> list[Block]:
@@ -111,7 +107,7 @@ class Transport(Analysis):
             if smaller_class(y) < 10:
                 notes.append(Note(f"{title}: too small to support a figure.", "warning"))
                 continue
-            facts[title] = {name: _pooled(results, parts, name) for name in self.models}
+            facts[title] = results.pooled(parts)
             rows += [
                 {"Split": title, "Model": name, "Rows": len(y), "Folds": len(parts)}
                 | {"AUROC": f"{scores['auroc']}", "AUPRC": f"{scores['auprc']}"}
@@ -124,7 +120,7 @@ class Transport(Analysis):
 class UnknownOutcomes(Analysis):
     """Best- and worst-case bounds for a registry's members whose outcome is not known."""
 
-    title: ClassVar[str] = "Unknown outcomes"
+    title = "Unknown outcomes"
 
     def report(self, results: Results, found: Findings) -> list[Block]:
         store, spec, cohort = results.store, results.spec, results.cohort

@@ -1,10 +1,10 @@
 """How a clinical paper picks predictors: screening, backward removal, a check of linearity."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
-from sepsismart.estimators import logistic
+from sepsismart.estimators import BackwardSelection, logistic
 from sepsismart.report.page import Block, Note, Table
 from sepsismart.studies.analyses import wording
 from sepsismart.studies.analyses.nomogram import coefficient_table, coefficients
@@ -18,21 +18,19 @@ _MIN_LEVELS = 6
 class Selection(Analysis):
     """Shows backward selection on the development rows, from all of the study's features."""
 
-    title: ClassVar[str] = "Choice of predictors"
-    precedes_results: ClassVar[bool] = True
+    title = "Choice of predictors"
+    precedes_results = True
 
     def in_development(self, training: Training) -> Any:
         steps, y = training.spec.steps, training.cohort.y
-        preparation = training.prepare(Steps(impute=steps.impute, scale="none"))
-        X = preparation.transform(training.cohort.X)
-        names = [training.cohort.features[i] for i in preparation.inputs]
-        options = steps.select.backward or Backward()
-        selection = logistic.backward_selection(X, y, **options.model_dump())
-        X, kept = X[:, selection.kept], [names[i] for i in selection.kept]
+        X = training.prepared(Steps(impute=steps.impute, scale="none"), is_test=False)
+        names, options = training.cohort.features, steps.select.backward or Backward()
+        selection = BackwardSelection(**options.model_dump()).fit(X, y)
+        X, kept = selection.transform(X), selection.get_feature_names_out(names).tolist()
         continuous = [i for i in range(len(kept)) if len(np.unique(X[:, i])) >= _MIN_LEVELS]
         return {
-            "univariable_p": dict(zip(names, selection.univariable_p, strict=True)),
-            "removed": {names[i]: reason for i, reason in selection.removed.items()},
+            "univariable_p": dict(zip(names, selection.univariable_p_, strict=True)),
+            "removed": {names[i]: reason for i, reason in selection.removed_.items()},
             "coefficients": coefficients(X, y, kept),
             "linearity": {
                 kept[i]: logistic.fractional_polynomial_check(X, y, i) for i in continuous

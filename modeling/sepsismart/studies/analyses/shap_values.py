@@ -1,6 +1,6 @@
 """What drives each model's risks, over many patients and for one."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
@@ -10,7 +10,6 @@ from scipy.stats import rankdata
 from sepsismart.estimators.explain import explain
 from sepsismart.report.figures import BLUE, GREY, INK, RED, Figure, figure
 from sepsismart.report.page import Block, Table
-from sepsismart.studies.cohort import Cohort
 from sepsismart.studies.recipes import FINAL
 from sepsismart.studies.results import Analysis, Findings, Results
 from sepsismart.studies.spec import Texts
@@ -22,15 +21,15 @@ _COLOURS = LinearSegmentedColormap.from_list("value", [BLUE, "#c9b8c9", RED]).wi
 class Shap(Analysis):
     """Explains up to `rows` held-out rows of the first fold, and shows the `top` features."""
 
-    title: ClassVar[str] = "What drives the risk"
+    title = "What drives the risk"
     models: Texts = [FINAL]
     rows: int = Field(default=100, ge=2)
     top: int = Field(default=15, ge=1, le=50)
 
-    def in_fold(self, training: Training, test: Cohort, position: int) -> Any:
+    def in_fold(self, training: Training, position: int) -> Any:
         if position:
             return None
-        seed = training.spec.seed
+        seed, test = training.spec.seed, training.test
         chosen = np.random.default_rng(seed).permutation(len(test))[: self.rows]
         sample, models = test.take(np.sort(chosen)), {}
         for name in self.models:

@@ -1,25 +1,24 @@
 """How fast each model scores."""
 
 import time
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from pydantic import Field
 
 from sepsismart.report.page import Block, Table
-from sepsismart.studies.cohort import Cohort
 from sepsismart.studies.results import Analysis, Findings, Results
 from sepsismart.studies.training import Training
 
 
 class Speed(Analysis):
-    title: ClassVar[str] = "Inference speed"
+    title = "Inference speed"
     rows: int = Field(default=5000, ge=1)
 
-    def in_fold(self, training: Training, test: Cohort, position: int) -> Any:
+    def in_fold(self, training: Training, position: int) -> Any:
         if position:
             return None
-        sample, speeds = test.take(np.arange(min(self.rows, len(test)))), {}
+        sample, speeds = training.test.take(np.arange(len(training.test))[: self.rows]), {}
         for name in training.recipes:
             predictor = training.predictor(name)
             predictor.risk(sample.X[:1], sample.rows[:1])  # Loads what is loaded only once.

@@ -1,12 +1,12 @@
 """Results within groups of patients, and tests between models."""
 
 from collections.abc import Iterator
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from sepsismart.report.figures import GREY, PALETTE, figure
+from sepsismart.report.figures import GREY, PALETTE, draw_intervals, figure, label_rows
 from sepsismart.report.page import Block, Note, Table
 from sepsismart.store import Store
 from sepsismart.studies.analyses import wording
@@ -16,7 +16,8 @@ from sepsismart.studies.recipes import FINAL
 from sepsismart.studies.results import Analysis, Findings, Results, TooSmall, require_events
 from sepsismart.studies.spec import Range, Texts, unknown
 from sepsismart.studies.statistics.delong import delong
-from sepsismart.studies.statistics.metrics import discrimination, smaller_class
+from sepsismart.studies.statistics.metrics import Estimate, discrimination, smaller_class
+from sepsismart.studies.study import Study
 
 MIN_EVENTS = 10
 _MAX_LEVELS = 20
@@ -29,12 +30,12 @@ class Group(Range):
 
 
 class Subgroups(Analysis):
-    title: ClassVar[str] = "Subgroups"
+    title = "Subgroups"
     groups: dict[str, Group] = {}
 
-    def check_warehouse(self, store: Store, cohort: Cohort) -> None:
+    def check(self, study: Study) -> None:
         for group in self.groups.values():
-            _values(store, cohort, group.column)
+            _values(study.store, study.cohort, group.column)
 
     def report(self, results: Results, found: Findings) -> list[Block]:
         names = [*results.headline_models, *results.baselines[:1]]
@@ -75,17 +76,14 @@ class Subgroups(Analysis):
         with figure("subgroups", caption, height=1 + 0.3 * len(rows)) as result:
             for offset, name in enumerate(names):
                 colour = PALETTE[offset] if name in results.recipes else GREY
-                at = np.arange(len(facts)) + 0.22 * (offset - (len(names) - 1) / 2)
-                estimates = [group["auroc"].get(name) for group in facts.values()]
-                value, low, high = np.array(
-                    [(e.value, e.low, e.high) if e else (np.nan,) * 3 for e in estimates]
-                ).T
-                result.axes.hlines(at, low, high, color=colour, linewidth=1.1)
-                label = wording.model_name(name)
-                result.axes.plot(value, at, "o", color=colour, markersize=3.5, label=label)
+                shift = 0.22 * (offset - (len(names) - 1) / 2)
+                estimates = [group["auroc"].get(name, Estimate(np.nan)) for group in facts.values()]
+                draw_intervals(
+                    result.axes, estimates, colour, shift, label=wording.model_name(name)
+                )
             result.axes.axvline(results.scores[FINAL]["auroc"].value, linestyle=":", color=GREY)
-            result.axes.set_yticks(range(len(facts)), [title[:45] for title in facts])
-            result.axes.set(xlabel="AUROC", ylim=(len(facts) - 0.4, -0.6))
+            label_rows(result.axes, [title[:45] for title in facts])
+            result.axes.set_xlabel("AUROC")
             result.axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3)
         table = Table("subgroups", "Held-out results by group", rows)
         return [result, table, *[Note(reason)] * bool(too_small)]
@@ -131,7 +129,7 @@ def _values(store: Store, cohort: Cohort, column: str) -> np.ndarray:
 class Comparisons(Analysis):
     """DeLong's test of each of `models` (final and the paper's) against each baseline."""
 
-    title: ClassVar[str] = "Tests between models"
+    title = "Tests between models"
     models: Texts = []
 
     def report(self, results: Results, found: Findings) -> list[Block]:
@@ -141,8 +139,7 @@ class Comparisons(Analysis):
         for position, name in enumerate(names):
             for other in [*names[position + 1 :], *results.baselines]:
                 first, second = results.held_out[name], results.held_out[other]
-                first = first.where(np.isin(first.index, second.index))
-                second = second.where(np.isin(second.index, first.index))
+                first, second = first.shared_with(second), second.shared_with(first)
                 # The test assumes independent rows, so a patient counts once.
                 once = np.unique(first.patients, return_index=True)[1]
                 first, second = first.where(once), second.where(once)

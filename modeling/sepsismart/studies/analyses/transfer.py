@@ -1,6 +1,6 @@
 """The report's section on moving a model from each fold's training hospitals to its test ones."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from pydantic import Field
@@ -11,11 +11,10 @@ from sepsismart.estimators.hourly.utility import require_hours
 from sepsismart.report.figures import BLUE, GREEN, GREY, RED, Figure, figure
 from sepsismart.report.page import Block, Note, Table
 from sepsismart.studies.burden import Ward
-from sepsismart.studies.cohort import Cohort
-from sepsismart.studies.recipes import FINAL, Recipe
+from sepsismart.studies.recipes import FINAL
 from sepsismart.studies.results import Analysis, Findings, Results
-from sepsismart.studies.spec import Spec
 from sepsismart.studies.statistics.metrics import Estimate, auroc
+from sepsismart.studies.study import Study
 from sepsismart.studies.training import Training
 from sepsismart.studies.trial import OURS, TEST_OTHERS_PER_HOUR, run_trial
 
@@ -37,15 +36,15 @@ _MODELS = {
 class Transfer(Analysis):
     """Adapts on `draws` samples of `patients` target patients, and on one of each `curve` size."""
 
-    title: ClassVar[str] = "Transfer"
-    precedes_results: ClassVar[bool] = True
+    title = "Transfer"
+    precedes_results = True
     patients: int = Field(default=453, ge=10)
     draws: int = Field(default=3, ge=1, le=100)
     curve: list[int] = [100, 1500, 4000]
 
-    def check(self, spec: Spec, recipes: dict[str, Recipe], cohort: Cohort) -> None:
-        require_hours(cohort.rows, "analyses.transfer")
-        final = recipes[FINAL]
+    def check(self, study: Study) -> None:
+        require_hours(study.cohort.rows, "analyses.transfer")
+        final = study.recipes[FINAL]
         is_raw = final.steps.impute == final.steps.scale == "none"
         if final.learner != "utility_boosting" or not is_raw:
             raise SepsismartError(
@@ -53,8 +52,8 @@ class Transfer(Analysis):
                 "steps: {impute: none, scale: none}}."
             )
 
-    def in_fold(self, training: Training, test: Cohort, position: int) -> Any:
-        return run_trial(training, test, self.patients, self.draws, self.curve)
+    def in_fold(self, training: Training, position: int) -> Any:
+        return run_trial(training, self.patients, self.draws, self.curve)
 
     def report(self, results: Results, found: Findings) -> list[Block]:
         results.metrics["transfer"] = {"directions": found.folds}

@@ -1,7 +1,5 @@
 """The study's methods, under the headings of TRIPOD+AI."""
 
-from typing import Any
-
 import numpy as np
 
 from sepsismart.estimators.alarms import ALARM_RULES
@@ -11,8 +9,13 @@ from sepsismart.studies.recipes import FINAL
 from sepsismart.studies.results import Results
 
 
-def section(results: Results, stamp: dict[str, Any]) -> Section:
-    spec, cohort, recipe = results.spec, results.cohort, results.recipes[FINAL]
+def section(results: Results) -> Section:
+    spec, cohort, recipe, stamp = (
+        results.spec,
+        results.cohort,
+        results.recipes[FINAL],
+        results.stamp,
+    )
     sites, periods = (cohort.rows[c].drop_nulls().unique().sort() for c in ("site", "period"))
     treatments = sum(bool(cohort.catalog[name]["is_treatment"]) for name in cohort.features)
     sample = cohort.X[:: max(1, len(cohort) // 50_000)]

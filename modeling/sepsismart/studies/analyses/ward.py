@@ -1,6 +1,6 @@
 """The report's section on alarms: utility, burden, lead time, horizons and example stays."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -10,11 +10,10 @@ from sepsismart.report.figures import BLUE, GREY, INK, RED, Figure, figure
 from sepsismart.report.page import Block, Table
 from sepsismart.studies.analyses import wording
 from sepsismart.studies.burden import LONGEST_LEAD, QUIET_HOURS, Ward
-from sepsismart.studies.cohort import Cohort
-from sepsismart.studies.recipes import FINAL, Recipe
+from sepsismart.studies.recipes import FINAL
 from sepsismart.studies.results import Analysis, Findings, Results, require_events
-from sepsismart.studies.spec import Spec
 from sepsismart.studies.statistics.metrics import auroc, discrimination
+from sepsismart.studies.study import Study
 
 _COLUMNS = {
     "Utility": ("utility", ".3f"),
@@ -34,11 +33,11 @@ _DEFINITIONS = (
 
 
 class WardReport(Analysis):
-    title: ClassVar[str] = "On the ward"
-    precedes_results: ClassVar[bool] = True
+    title = "On the ward"
+    precedes_results = True
 
-    def check(self, spec: Spec, recipes: dict[str, Recipe], cohort: Cohort) -> None:
-        require_hours(cohort.rows, "analyses.ward")
+    def check(self, study: Study) -> None:
+        require_hours(study.cohort.rows, "analyses.ward")
 
     def report(self, results: Results, found: Findings) -> list[Block]:
         final = results.held_out[FINAL]
@@ -73,7 +72,7 @@ def _models(results: Results, rows: pl.DataFrame, ward: Ward) -> Table:
     final, table = results.held_out[FINAL], []
     by_folds: dict[int, list[str]] = {len(results.splits): []}
     for name in [*results.recipes, *results.baselines]:
-        by_folds.setdefault(len(results.held_out[name].fits), []).append(name)
+        by_folds.setdefault(len(results.fits[name]), []).append(name)
     for folds, names in by_folds.items():
         inside = np.isin(final.fold, [split.fold for split in results.splits[:folds]])
         part = ward if inside.all() else Ward(rows.filter(inside))
@@ -209,7 +208,9 @@ def _traces(results: Results, ward: Ward) -> Figure:
                 continue
             at = np.flatnonzero(ward.stay == (stay := random.choice(np.flatnonzero(is_kind))))
             hour, risk, alarm = ward.hour[at], 100 * final.risk[at], final.alarm[at]
-            fit = final.fits[[split.fold for split in results.splits].index(final.fold[at[0]])]
+            fit = results.fits[FINAL][
+                [split.fold for split in results.splits].index(final.fold[at[0]])
+            ]
             axes.plot(hour, risk, color=BLUE)
             axes.plot(hour[alarm], risk[alarm], "o", color=RED, markersize=3)
             axes.axhline(100 * fit["threshold"], linestyle=":", color=GREY)

@@ -12,22 +12,21 @@ from sepsismart.engine import identifier
 from sepsismart.errors import SepsismartError
 from sepsismart.estimators import extras
 from sepsismart.estimators.ctgan_sampler import PAPER_GROWTH, CtganSampler
-from sepsismart.studies.audits.ladder import Bench, Ladder, Rung, Scored, honestly
-from sepsismart.studies.columns import choose_features
+from sepsismart.studies.audits.ladder import Ladder, Rung, Scored, honestly
 from sepsismart.studies.recipes import FINAL
 from sepsismart.studies.splits import Split, patient_folds
+from sepsismart.studies.study import Study
 
 _TEST_PARTS = 5
 
 
-def synthetic_first(bench: Bench) -> Ladder:
-    spec, cohort, seed = bench.spec, bench.cohort, bench.spec.seed
+def synthetic_first(study: Study) -> Ladder:
+    spec, cohort, seed = study.spec, study.cohort, study.spec.seed
     if cohort.stays != len(cohort):
         raise SepsismartError("This audit needs one row a stay: training_set: train_later_sepsis.")
-    chosen = choose_features(spec.steps.features, cohort.catalog)
-    names = [name for name in chosen if name in cohort.features]
+    names = cohort.chosen(spec.steps.features)
     early, y = cohort.columns(names), cohort.y
-    late = _at_the_end(bench, names)
+    late = _at_the_end(study, names)
     is_test = patient_folds(cohort, _TEST_PARTS, seed) == 0
     cases, controls = np.flatnonzero(y == 1), np.flatnonzero(y == 0)
     kept, random = round(PAPER_GROWTH * len(cases)), np.random.default_rng(seed)
@@ -52,7 +51,7 @@ def synthetic_first(bench: Bench) -> Ladder:
         return Scored(labels, risk, risk >= 0.5, patients)
 
     split = Split(0, np.flatnonzero(~is_test), np.flatnonzero(is_test))
-    final = replace(bench.recipes[FINAL], folds=1)
+    final = replace(study.recipes[FINAL], folds=1)
     rungs = [
         Rung("The paper's protocol", partial(scored, late, first, before_split=True)),
         Rung("Synthetic cases only in training", partial(scored, late, first)),
@@ -79,17 +78,17 @@ def _synthetic(X: np.ndarray, y: np.ndarray, seed: int) -> np.ndarray:
     return smote.fit_resample(X, y)[0][len(X) :]
 
 
-def _at_the_end(bench: Bench, names: list[str]) -> np.ndarray:
+def _at_the_end(study: Study, names: list[str]) -> np.ndarray:
     """The cohort's columns, with those of the hourly mart taken from each stay's last hour."""
-    cohort, X = bench.cohort, bench.cohort.columns(names).copy()
+    cohort, X = study.cohort, study.cohort.columns(names).copy()
     hourly = [name for name in names if cohort.catalog[name]["mart"] == "features_hourly"]
     if hourly:
-        last = bench.store.sql(
+        last = study.store.sql(
             f"select source, stay_id, {', '.join(map(identifier, hourly))} from "
             "marts.features_hourly join (select source, stay_id, max(hour) as hour from "
             "marts.features_hourly where list_contains(?, source) group by source, stay_id) "
             "using (source, stay_id, hour)",
-            [bench.spec.sources],
+            [study.spec.sources],
         )
         keys = cohort.rows.select("source", "stay_id")
         last = keys.join(last, on=keys.columns, how="left", maintain_order="left")

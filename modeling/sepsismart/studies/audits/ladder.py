@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from sepsismart.store import Store
+from sepsismart.estimators.patients import Rows
 from sepsismart.studies.cohort import Cohort
 from sepsismart.studies.recipes import Recipe
 from sepsismart.studies.spec import Spec
@@ -14,17 +14,7 @@ from sepsismart.studies.training import Training
 
 
 @dataclass
-class Bench:
-    """The study as it is honestly run. Rungs run in workers, so they cannot hold the `store`."""
-
-    store: Store
-    spec: Spec
-    recipes: dict[str, Recipe]
-    cohort: Cohort
-
-
-@dataclass
-class Scored:
+class Scored(Rows):
     """The rows that a protocol tests on. Its AUC is the AUROC of `score`."""
 
     y: np.ndarray
@@ -32,15 +22,13 @@ class Scored:
     alarm: np.ndarray
     patients: np.ndarray
 
-    @staticmethod
-    def joined(parts: list["Scored"]) -> "Scored":
-        columns = zip(*(vars(part).values() for part in parts), strict=True)
-        return Scored(*map(np.concatenate, columns))
-
 
 @dataclass
 class Rung:
-    """One change from the rung before. An `aside` is a check that later rungs do not build on."""
+    """One change from the rung before. An `aside` is a check that later rungs do not build on.
+
+    `evaluate` runs in a worker, and so cannot hold the study's `store`.
+    """
 
     title: str
     evaluate: Callable[[], Scored]
@@ -60,8 +48,7 @@ def honestly(
     """A fresh pipeline in each fold. Recalibration is skipped: it changes no fold's ranking."""
     parts = []
     for split in (splits or make_splits(cohort, spec.split, spec.seed))[: recipe.folds]:
-        training, test = Training(cohort.take(split.train), spec, {}), cohort.take(split.test)
-        model = training.fit(recipe)
-        risk = training.risk(model, test)
-        parts.append(Scored(test.y, risk, risk >= model.base_rate, test.patients))
+        training = Training(cohort, split, spec)
+        risk, base_rate = training.risk(recipe), training.fit(recipe).base_rate
+        parts.append(Scored(training.test.y, risk, risk >= base_rate, training.test.patients))
     return Scored.joined(parts)

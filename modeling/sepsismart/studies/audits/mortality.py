@@ -8,12 +8,14 @@ from imblearn.combine import SMOTETomek
 from sklearn.ensemble import ExtraTreesClassifier
 
 from sepsismart.errors import SepsismartError
-from sepsismart.studies.audits.ladder import Bench, Ladder, Rung, Scored, honestly
+from sepsismart.estimators.fitted import inputs_of, pipelines_of
+from sepsismart.studies.audits.ladder import Ladder, Rung, Scored, honestly
 from sepsismart.studies.cohort import Cohort, with_later_columns
 from sepsismart.studies.recipes import FINAL, Recipe
 from sepsismart.studies.spec import Spec, Steps
 from sepsismart.studies.splits import Split, development_rows, make_splits, patient_folds
 from sepsismart.studies.steps import smote
+from sepsismart.studies.study import Study
 from sepsismart.studies.training import Training
 
 # A registry's names, then those of the timed sources. Each data set has some of them.
@@ -34,24 +36,24 @@ RAHMAN_FIRST_DAY = [
 ]
 
 
-def _our_rungs(bench: Bench, paper_title: str) -> list[Rung]:
-    run, recipes = partial(honestly, bench.spec, bench.cohort), bench.recipes
+def _our_rungs(study: Study, paper_title: str) -> list[Rung]:
+    run, recipes = partial(honestly, study.spec, study.cohort), study.recipes
     rungs = [Rung("final: our own models, on every feature", partial(run, recipes[FINAL]))]
-    if bench.spec.paper and paper_title:
-        rungs.insert(0, Rung(paper_title, partial(run, recipes[bench.spec.paper])))
+    if study.spec.paper and paper_title:
+        rungs.insert(0, Rung(paper_title, partial(run, recipes[study.spec.paper])))
     return rungs
 
 
-def stacking(bench: Bench) -> Ladder:
-    spec = bench.spec
-    known = [name for name in RAHMAN_FIRST_DAY if name in bench.cohort.features]
+def stacking(study: Study) -> Ladder:
+    spec = study.spec
+    known = [name for name in RAHMAN_FIRST_DAY if name in study.cohort.features]
     if not known:
         raise SepsismartError(
             "This data has none of the paper's features, so it cannot be audited."
         )
-    first_day = bench.cohort.keeping(known)
-    with_codes = with_later_columns(bench.store, first_day, DISCHARGE_CODES)
-    paper = with_later_columns(bench.store, with_codes, STAY_LENGTHS)
+    first_day = study.cohort.keeping(known)
+    with_codes = with_later_columns(study.store, first_day, DISCHARGE_CODES)
+    paper = with_later_columns(study.store, with_codes, STAY_LENGTHS)
     shuffled = paper.with_labels(np.random.default_rng(spec.seed).permutation(paper.y))
     steps = Steps(impute=spec.steps.impute, scale="minmax", resample=["smote_tomek"])
     trees = Recipe("extra_trees", steps)
@@ -70,7 +72,7 @@ def stacking(bench: Bench) -> Ladder:
     ):
         if before.features != after.features:
             rungs.append(Rung(title, partial(fresh, after, trees)))
-    rungs.append(Rung("Features ranked inside each fold", partial(fresh, bench.cohort, ranked)))
+    rungs.append(Rung("Features ranked inside each fold", partial(fresh, study.cohort, ranked)))
     remarks = [
         f"The first rungs use those of the paper's named features that this data has: "
         f"{', '.join(paper.features)}.",
@@ -80,11 +82,12 @@ def stacking(bench: Bench) -> Ladder:
         "the published figure, this protocol reproduces the figure; no more is claimed.",
     ]
     title = "The stack, learning from out-of-fold predictions"
-    return Ladder(0.99, [*rungs, *_our_rungs(bench, title)], remarks)
+    return Ladder(0.99, [*rungs, *_our_rungs(study, title)], remarks)
 
 
 def _prepared_once(spec: Spec, steps: Steps, cohort: Cohort, reuse_model: bool) -> Scored:
-    X, y = Training(cohort, spec, {}).prepare(steps).transform(cohort.X), cohort.y
+    everyone = Split(0, np.arange(len(cohort)), np.arange(0))
+    X, y = Training(cohort, everyone, spec).prepared(steps, is_test=False), cohort.y
     model = ExtraTreesClassifier(warm_start=reuse_model, random_state=spec.seed)
     parts = []
     for split in make_splits(cohort, spec.split, spec.seed):
@@ -96,10 +99,10 @@ def _prepared_once(spec: Spec, steps: Steps, cohort: Cohort, reuse_model: bool) 
     return Scored.joined(parts)
 
 
-def subsets(bench: Bench) -> Ladder:
-    spec = bench.spec
-    paper = with_later_columns(bench.store, bench.cohort, [*STAY_LENGTHS, "ventilator_days"])
-    later = paper.features[len(bench.cohort.features) :]
+def subsets(study: Study) -> Ladder:
+    spec = study.spec
+    paper = with_later_columns(study.store, study.cohort, [*STAY_LENGTHS, "ventilator_days"])
+    later = paper.features[len(study.cohort.features) :]
     within, hybrid = (
         Recipe("extra_trees", spec.steps.model_copy(update={"resample": [resample]}))
         for resample in ("smote", "subset_smote")
@@ -115,7 +118,7 @@ def subsets(bench: Bench) -> Ladder:
     ]
     if later:
         title = "No lengths of stay or ventilator days"
-        rungs.append(Rung(title, partial(honestly, spec, bench.cohort, hybrid)))
+        rungs.append(Rung(title, partial(honestly, spec, study.cohort, hybrid)))
     remarks = [
         'In every row of the paper, "AUC" equals (sensitivity + specificity) / 2, which is the '
         "AUROC of yes-or-no predictions.",
@@ -123,7 +126,7 @@ def subsets(bench: Bench) -> Ladder:
         "Prevalence moves precision and F1, and leaves the AUC much as it is.",
         f"Predictors known only at discharge, as in the paper: {', '.join(later) or 'none here'}.",
     ]
-    return Ladder(0.9169, [*rungs, *_our_rungs(bench, "")], remarks)
+    return Ladder(0.9169, [*rungs, *_our_rungs(study, "")], remarks)
 
 
 def _from_alarms(scored: Scored) -> Scored:
@@ -136,13 +139,12 @@ def _within_subsets(spec: Spec, cohort: Cohort, recipe: Recipe) -> Scored:
     return Scored.joined([honestly(spec, third, recipe) for third in thirds])
 
 
-def points(bench: Bench) -> Ladder:
-    spec, cohort = bench.spec, bench.cohort
-    recipe = bench.recipes[spec.paper or FINAL]
-    development = development_rows(cohort, spec.split)
-    (model, *_) = Training(cohort.take(development), spec, {}).fit(recipe).singles()
-    predictors = [cohort.features[i] for i in model.preparation.inputs]
-    chosen = cohort.keeping(predictors)
+def points(study: Study) -> Ladder:
+    spec, cohort = study.spec, study.cohort
+    recipe = study.recipes[spec.paper or FINAL]
+    development = Split(0, development_rows(cohort, spec.split), np.arange(0))
+    model, *_ = pipelines_of(Training(cohort, development, spec).fit(recipe).model)
+    chosen = cohort.keeping(inputs_of(model, cohort.features))
     complete = chosen.take(np.flatnonzero(~np.isnan(chosen.X).any(axis=1)))
     fixed = replace(recipe, steps=Steps(impute=recipe.steps.impute, scale=recipe.steps.scale))
     rungs, remarks = [], ["This paper's protocol is sound, so little should move."]
@@ -161,4 +163,4 @@ def points(bench: Bench) -> Ladder:
     )
     title = "Predictors chosen on training rows only" if recipe.steps.select.backward else ""
     remarks.append("The published AUROC, 0.73 to 0.79 by group, is from a private registry.")
-    return Ladder(0.79, [*rungs, *_our_rungs(bench, title)], remarks)
+    return Ladder(0.79, [*rungs, *_our_rungs(study, title)], remarks)

@@ -10,12 +10,12 @@ from sepsismart.errors import SepsismartError
 from sepsismart.estimators.hourly.sampling import Hours
 from sepsismart.estimators.hourly.utility import hours_from_onset, require_hours, stay_numbers
 from sepsismart.estimators.hourly.windows import OTHERS_PER_HOUR, WINDOW_HOURS, Windows, flat
-from sepsismart.studies.audits.ladder import Bench, Ladder, Rung, Scored, honestly
+from sepsismart.studies.audits.ladder import Ladder, Rung, Scored, honestly
 from sepsismart.studies.cohort import Cohort
 from sepsismart.studies.learners import paper_lightgbm
-from sepsismart.studies.paper_transfer import PaperTransfer, paper_inputs, risks
+from sepsismart.studies.paper_transfer import INPUTS, PaperTransfer, risks
 from sepsismart.studies.recipes import FINAL
-from sepsismart.studies.splits import make_splits
+from sepsismart.studies.study import Study
 
 _TARGET_CASES, _TARGET_CONTROLS = 144, 309
 _UNSTATED = (
@@ -46,11 +46,11 @@ def _risk(models: dict[str, Any], windows: Windows, cohort: Cohort, test: Hours)
     return np.concatenate([np.mean([part[name] for name in models], axis=0) for part in found])
 
 
-def near_onset(bench: Bench) -> Ladder:
-    spec, cohort, seed = bench.spec, bench.cohort, bench.spec.seed
-    split = make_splits(cohort, spec.split, seed)[0]
+def near_onset(study: Study) -> Ladder:
+    spec, cohort, seed = study.spec, study.cohort, study.spec.seed
+    split = study.splits[0]
     picked, every = case_control_hours(cohort, seed), Hours.of(cohort.rows)
-    windows = Windows.fitted(cohort.X[split.train[::20]], cohort.features, paper_inputs(cohort))
+    windows = Windows.fitted(cohort.X[split.train[::20]], cohort.features, cohort.chosen(INPUTS))
     is_test = np.isin(picked.index, split.test)
     shuffled = np.random.default_rng(seed).permutation(is_test)
 
@@ -69,14 +69,14 @@ def near_onset(bench: Bench) -> Ladder:
     }
     rungs = [Rung(title, partial(scored, picked.where(a), b)) for title, (a, b) in steps.items()]
     rungs.append(Rung("Trained on hours of every kind", partial(scored, all_train, all_test)))
-    final = replace(bench.recipes[FINAL], folds=1)
+    final = replace(study.recipes[FINAL], folds=1)
     rungs.append(Rung("Our features and model: final", partial(honestly, spec, cohort, final)))
     return Ladder(0.98, rungs, ["Each rung is the paper's LightGBM, on the first fold.", _UNSTATED])
 
 
-def small_target(bench: Bench) -> Ladder:
-    spec, cohort, seed = bench.spec, bench.cohort, bench.spec.seed
-    split = make_splits(cohort, spec.split, seed)[0]
+def small_target(study: Study) -> Ladder:
+    cohort, seed = study.cohort, study.spec.seed
+    split = study.splits[0]
     picked, every = case_control_hours(cohort, seed), Hours.of(cohort.rows)
     in_target, random = np.isin(picked.index, split.test), np.random.default_rng(seed)
     target = picked.where(in_target)

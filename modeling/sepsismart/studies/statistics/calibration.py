@@ -6,21 +6,9 @@ import numpy as np
 from scipy import integrate, optimize, stats
 from scipy.special import expit, log_expit, logit
 
-from sepsismart.estimators.logistic import log_odds_of
-from sepsismart.studies.statistics.metrics import logistic_fit, smaller_class
+from sepsismart.estimators.logistic import fit_logistic, log_odds_of
 
-MIN_EVENTS_FOR_SLOPE = 50
 _BELT_Q = 0.95
-
-
-def recalibration(y: np.ndarray, log_odds: np.ndarray) -> tuple[float, float]:
-    """Intercept and slope. With few events a fitted slope is mostly noise, so it stays 1."""
-    ones = np.ones((len(y), 1))
-    if smaller_class(y) >= MIN_EVENTS_FOR_SLOPE:
-        intercept, slope = logistic_fit(np.column_stack([ones, log_odds]), y)
-        if slope > 0:
-            return float(intercept), float(slope)
-    return float(np.nan_to_num(logistic_fit(ones, y, log_odds)[0])), 1.0
 
 
 def risk_groups(
@@ -60,24 +48,19 @@ def calibration_belt(y: np.ndarray, risk: np.ndarray) -> Belt | None:
     def design(values: np.ndarray, degree: int) -> np.ndarray:
         return np.vander((values - x.mean()) / (x.std() or 1), degree + 1, increasing=True)
 
-    def likelihood(log_odds: np.ndarray) -> float:
-        return float(log_expit(np.where(y == 1, log_odds, -log_odds)).sum())
-
-    degree, best, beta = 0, -np.inf, np.empty(0)
+    degree, best = 0, None
     for candidate in range(1, 5):
-        fitted = logistic_fit(design(x, candidate), y)
-        if not 2 * ((value := likelihood(design(x, candidate) @ fitted)) - best) > entry:
+        fit = fit_logistic(design(x, candidate)[:, 1:], y)
+        if fit is None or (best is not None and 2 * (fit.llf - best.llf) <= entry):
             break
-        degree, best, beta = candidate, value, fitted
-    if not degree:
+        degree, best = candidate, fit
+    if best is None:
         return None
-    statistic = 2 * (best - likelihood(x))
-    p = expit(design(x, degree) @ beta)
-    covariance = np.linalg.inv((design(x, degree).T * (p * (1 - p))) @ design(x, degree))
+    statistic = 2 * (best.llf - log_expit(np.where(y == 1, x, -x)).sum())
     lowest, highest = np.quantile(risk, [0.001, 0.999])
     grid = np.linspace(lowest, highest, 120).clip(1e-6, 1 - 1e-6)
     at = design(logit(grid), degree)
-    centre, error = at @ beta, np.sqrt(np.einsum("ij,jk,ik->i", at, covariance, at))
+    centre, error = at @ best.params, np.sqrt(((at @ best.cov_params()) * at).sum(axis=1))
     radii = {level: np.sqrt(_critical_value(level, degree, entry)) for level in (0.8, 0.95)}
     bounds = {k: (expit(centre - r * error), expit(centre + r * error)) for k, r in radii.items()}
     return Belt(grid, bounds, degree, statistic, _belt_p_value(statistic, degree, entry))

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from sepsismart.estimators.logistic import log_odds_of
+from sepsismart.estimators.logistic import fit_logistic, log_odds_of, offset
 
 _CELLS_PER_BATCH = 200_000
 
@@ -109,9 +109,10 @@ def calibration(y: np.ndarray, risk: np.ndarray) -> Statistic:
     """The slope of the outcome on the log odds, and the intercept with that slope fixed at 1."""
     x = log_odds_of(risk)
     means = np.column_stack([(risk - y) ** 2, risk, y])
-    with np.errstate(all="ignore"):
-        slope = _refitter(np.column_stack([np.ones_like(x), x]), y, np.zeros_like(x))
-        intercept = _refitter(np.ones((len(x), 1)), y, x)
+    fit = fit_logistic(x, y)
+    line = np.full(2, np.nan) if fit is None else fit.params
+    slope = _refitter(np.column_stack([np.ones_like(x), x]), y, line)
+    intercept = _refitter(np.ones((len(x), 1)), y, np.array([offset(x, y)]), x)
 
     def statistic(weights: np.ndarray) -> dict[str, np.ndarray]:
         brier, mean_risk, observed = (weights @ means).T / weights.sum(axis=1)
@@ -127,13 +128,15 @@ def calibration(y: np.ndarray, risk: np.ndarray) -> Statistic:
 
 
 def _refitter(
-    design: np.ndarray, y: np.ndarray, offset: np.ndarray
+    design: np.ndarray, y: np.ndarray, beta: np.ndarray, fixed: np.ndarray | float = 0
 ) -> Callable[[np.ndarray], np.ndarray]:
-    """Fit a logistic model; each bootstrap sample then takes one Newton step from that fit."""
+    """Each bootstrap sample takes one Newton step from the logistic fit `beta`.
+
+    A whole fit for each of 500 samples of each model would take longer than the study.
+    """
     terms = design.shape[1]
     products = (design[:, :, None] * design[:, None, :]).reshape(len(y), -1)
-    beta = logistic_fit(design, y, offset)
-    p = expit(offset + design @ beta)
+    p = expit(fixed + design @ beta)
     scores, curvatures = design * (y - p)[:, None], products * (p * (1 - p))[:, None]
 
     def refit(weights: np.ndarray) -> np.ndarray:
@@ -143,21 +146,6 @@ def _refitter(
         return beta + (np.linalg.pinv(hessians) @ (weights @ scores)[:, :, None])[:, :, 0]
 
     return refit
-
-
-def logistic_fit(design: np.ndarray, y: np.ndarray, offset: np.ndarray | float = 0) -> np.ndarray:
-    """Coefficients by damped Newton steps, or NaN where the data does not determine them."""
-    beta = np.zeros(design.shape[1])
-    for _ in range(60):
-        p = expit(offset + design @ beta)
-        hessian = (design * (p * (1 - p))[:, None]).T @ design
-        if np.linalg.cond(hessian) > 1e12 or not hessian.any():
-            break
-        step = np.linalg.solve(hessian, design.T @ (y - p))
-        beta += step / max(1, np.abs(step).max())
-        if np.abs(step).max() < 1e-8:
-            return beta
-    return np.full_like(beta, np.nan)
 
 
 def classification(y: np.ndarray, alarm: np.ndarray) -> Statistic:

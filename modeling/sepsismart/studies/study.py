@@ -1,8 +1,10 @@
-"""From a spec's file and a warehouse to the one spec, source and training set of a run."""
+"""From a spec's file and a warehouse to one study: its spec, models, cohort and folds."""
 
 import hashlib
+import json
 import platform
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from importlib import metadata
 from typing import Any
 
@@ -10,16 +12,41 @@ import joblib
 
 from sepsismart.errors import SepsismartError
 from sepsismart.store import Store
-from sepsismart.studies.cohort import Cohort, rows_of
+from sepsismart.studies.cohort import Cohort, load_cohort, rows_of
 from sepsismart.studies.folder import FORMAT_VERSION
 from sepsismart.studies.points_table import with_points_tables
+from sepsismart.studies.recipes import Recipe, resolve_recipes
+from sepsismart.studies.screening import screen
 from sepsismart.studies.spec import Spec, SpecFile, unknown
+from sepsismart.studies.splits import Split, make_splits
 from sepsismart.studies.training_sets import sources_in, training_sets, why_missing
 
 _LIBRARIES = (
     "sepsismart numpy scipy scikit-learn imbalanced-learn xgboost xgboost-cpu lightgbm catboost "
     "statsmodels shap skops"
 )
+
+
+@dataclass
+class Study:
+    """Everything that is settled before a model is fitted. `stamp` is study.yml's provenance."""
+
+    store: Store
+    spec: Spec
+    recipes: dict[str, Recipe]
+    # Models that need an extra that is not installed, each with how to get it.
+    left_out: dict[str, str]
+    cohort: Cohort
+    splits: list[Split]
+    stamp: dict[str, Any]
+
+
+def set_up(store: Store, spec: Spec, estimators: Mapping[str, Any] | None = None) -> Study:
+    recipes, left_out = resolve_recipes(spec, estimators or {})
+    cohort = screen(load_cohort(store, spec), spec)
+    splits = make_splits(cohort, spec.split, spec.seed)
+    stamp = _provenance(store, spec, cohort, estimators or {})
+    return Study(store, spec, recipes, left_out, cohort, splits, stamp)
 
 
 def resolve_spec(
@@ -65,17 +92,17 @@ def _sources_by_training_set(store: Store, names: list[str]) -> dict[str, list[s
     return {name: sources_in(store, name) for name in names if name in present}
 
 
-def provenance(
-    store: Store, spec: Spec, cohort: Cohort, estimators: Mapping[str, Any] | None = None
+def _provenance(
+    store: Store, spec: Spec, cohort: Cohort, estimators: Mapping[str, Any]
 ) -> dict[str, Any]:
     """`run_key` changes with anything that the results depend on."""
     versions = {"python": platform.python_version()}
     for library in _LIBRARIES.split():
         for distribution in metadata.distributions(name=library):
             versions[library] = distribution.version
-    own = {name: repr(estimator) for name, estimator in (estimators or {}).items()}
-    parameters = [joblib.hash(e.get_params()) for e in (estimators or {}).values()]
-    depends_on = repr([spec.model_dump(), cohort.fingerprint(), versions, own, parameters])
+    own = {name: str(estimator) for name, estimator in estimators.items()}
+    made = {n: [type(e).__name__, joblib.hash(e.get_params())] for n, e in estimators.items()}
+    depends_on = json.dumps([spec.model_dump(), cohort.fingerprint(), versions, made], default=str)
     sources = rows_of(store, "sources", spec.sources, "meta")
     return {
         "format_version": FORMAT_VERSION,
