@@ -2,14 +2,13 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import joblib
 import numpy as np
 
 from sepsismart.errors import SepsismartError
-from sepsismart.processes import worker_processes
 from sepsismart.report.figures import (
     BLUE,
     GREY,
@@ -28,7 +27,7 @@ from sepsismart.studies.audits.ladder import Ladder, Rung
 from sepsismart.studies.baselines import BASELINE
 from sepsismart.studies.cohort import Cohort
 from sepsismart.studies.folder import read_json, working_in, write_json
-from sepsismart.studies.progress import following
+from sepsismart.studies.progress import Task, finish
 from sepsismart.studies.runner import StudyRun
 from sepsismart.studies.spec import Spec, SpecFile, unknown
 from sepsismart.studies.statistics import metrics
@@ -87,17 +86,12 @@ def audit_study(
 
     with working_in(out, "audit", stamp["run_key"], PRODUCTS, overwrite) as work:
         paths = [work / f"{position}.json" for position in range(len(ladder.rungs))]
-        workers = (jobs or -1) if spec.parallel == "folds" else 1
-        with (
-            following("Auditing", lambda: sum(p.exists() for p in paths), len(paths), progress),
-            worker_processes(threads=1),
-        ):
-            joblib.Parallel(workers, batch_size=1)(
-                joblib.delayed(_climb)(rung, spec, path)
-                # The last rungs take longest.
-                for rung, path in zip(ladder.rungs[::-1], paths[::-1], strict=True)
-                if not path.exists()
-            )
+        tasks: list[Task] = [
+            (partial(_climb, rung, spec, path), [path])
+            for rung, path in zip(ladder.rungs, paths, strict=True)
+        ]
+        # The last rungs take longest.
+        finish("Auditing", tasks[::-1], jobs, spec.parallel == "folds", progress)
         tested = ready.cohort.take(np.sort(np.concatenate([split.test for split in ready.splits])))
         rungs, baselines = [*map(read_json, paths)], _baselines(tested)
         found = {**stamp, "study": spec.name, "sources": spec.sources}
@@ -118,7 +112,7 @@ def audit_study(
     return StudyRun(out, out / "audit.html", summary, read_json(out / "audit.json"))
 
 
-def _climb(rung: Rung, spec: Spec, path: Path) -> None:
+def _climb(rung: Rung, spec: Spec, path: Path, threads: int) -> None:
     with warnings.catch_warnings(action="ignore"):
         scored = rung.evaluate()
         alarms = metrics.classification(scored.y, scored.alarm)(np.ones((1, len(scored.y))))
