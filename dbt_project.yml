@@ -38,16 +38,20 @@ models:
       # A model enters the definition_hash of every feature below it, unless `only_for` narrows that.
       # Apart from a whole kind, what it lists is also made from the concepts that its SQL names.
       core_intervals: {+meta: {only_for: ["kind:state", "kind:event", "kind:amount", "feed:infusions", "feed:fluids"]}}
+      unread_intervals: {+meta: {only_for: ["kind:state", "kind:event", "kind:amount"]}}
     clinical:
       +schema: clinical
       facts:
         fluid_facts: {+meta: {only_for: ["kind:amount", net_balance]}}
-        gcs_facts: {+meta: {only_for: [gcs, gcs_untestable]}}
+        gcs_facts: {+meta: {only_for: [gcs, gcs_verbal, gcs_untestable]}}
         oxygenation_facts: {+meta: {only_for: [pf_ratio, pf_ratio_ventilated]}}
         temperature_facts: {+meta: {only_for: [temperature]}}
         treatment_facts: {+meta: {only_for: ["kind:state", "kind:event"]}}
         ventilation_facts: {+meta: {only_for: [ventilation]}}
+      hourly:
+        doubted_hours: {+meta: {only_for: ["kind:state", "kind:event", "kind:amount"]}}
       scores:
+        carried_sofa: {+meta: {only_for: [sofa]}}
         bedside_scores: {+meta: {only_for: [bedside_scores]}}
         sofa: {+meta: {only_for: [sofa]}}
     marts:

@@ -9,7 +9,7 @@ feeds:
   medications: {tables: [medication], by_site: true}
   infusions: {tables: [infusiondrug], by_site: true}
   fluids: {tables: [intakeoutput], by_site: true}
-  ventilation: {tables: [respiratorycharting, careplangeneral, treatment]}
+  ventilation: {tables: [respiratorycharting, respiratorycare, careplangeneral, treatment]}
   renal_replacement: {tables: [treatment, intakeoutput]}
   diagnoses: {tables: [diagnosis], by_site: true}
 
@@ -29,6 +29,7 @@ tables:
       hospitaldischargeyear: integer
       hospitaldischargestatus: text
       unittype: text
+      unitstaytype: {type: text, optional: true}
       unitadmitsource: text
       unitdischargeoffset: integer
       unitdischargestatus: text
@@ -93,6 +94,10 @@ tables:
       respchartentryoffset: integer
       respchartvaluelabel: text
       respchartvalue: text
+  respiratorycare:
+    file: respiratoryCare
+    optional: true
+    columns: {respcareid: integer, patientunitstayid: text, respcarestatusoffset: integer, airwaytype: text}
   physicalexam:
     file: physicalExam
     optional: true
@@ -136,6 +141,8 @@ tables:
       drugname: text
       drughiclseqno: integer
       routeadmin: text
+      prn: {type: text, optional: true}
+      frequency: {type: text, optional: true}
       gtc: {type: integer, optional: true}
   microlab:
     file: microLab

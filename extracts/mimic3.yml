@@ -10,6 +10,7 @@ feeds:
   fluids: {tables: [inputevents_cv, inputevents_mv]}
   ventilation: {tables: [chartevents]}
   renal_replacement: {tables: [chartevents]}
+  untestable_verbal: {tables: [chartevents]}
   diagnoses: {tables: [diagnoses_icd]}
 
 tables:
@@ -24,6 +25,7 @@ tables:
       deathtime: timestamp
       admission_type: text
       admission_location: text
+      diagnosis: {type: text, optional: true}
       edregtime: timestamp
       hospital_expire_flag: integer
   icustays:
@@ -80,6 +82,7 @@ tables:
       rate: number
       rateuom: text
       stopped: text
+      orderid: {type: text, optional: true}
   inputevents_mv:
     columns:
       row_id: integer
@@ -94,6 +97,7 @@ tables:
       rate: number
       rateuom: text
       patientweight: number
+      orderid: {type: text, optional: true}
       ordercategoryname: text
       statusdescription: text
   procedureevents_mv:

@@ -10,6 +10,7 @@ feeds:
   fluids: {tables: [inputevents]}
   ventilation: {tables: [chartevents]}
   renal_replacement: {tables: [chartevents]}
+  untestable_verbal: {tables: [chartevents]}
   diagnoses: {tables: [diagnoses_icd]}
 
 tables:
@@ -60,6 +61,7 @@ tables:
       chartdate: timestamp
       charttime: timestamp
       spec_type_desc: text
+      test_name: {type: text, optional: true}
       storedate: timestamp
       storetime: timestamp
       org_name: text
@@ -72,6 +74,11 @@ tables:
       stoptime: timestamp
       drug: text
       route: text
+      pharmacy_id: {type: integer, optional: true}
+  pharmacy:
+    folder: hosp
+    optional: true
+    columns: {pharmacy_id: integer, frequency: text}
   diagnoses_icd:
     folder: hosp
     columns:
@@ -138,6 +145,7 @@ tables:
       rate: number
       rateuom: text
       patientweight: number
+      orderid: {type: text, optional: true}
   procedureevents:
     folder: icu
     columns:

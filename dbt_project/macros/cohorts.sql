@@ -71,13 +71,6 @@
     inner join {{ ref('features_static') }} as features_static on points.stay_key = features_static.stay_key
     left join {{ ref('features_first_day') }} as features_first_day on points.stay_key = features_first_day.stay_key
     left join {{ ref('features_registry') }} as features_registry on points.stay_key = features_registry.stay_key
-    left join {{ ref('registry_patients') }} as registered on points.stay_key = registered.stay_key
     -- A source that stops following people at discharge knows mostly the deaths, which would bias any model.
-    -- A registry's rule for early discharges settles day 28 only.
-    where
-        points.label is not null
-        and (
-            points.followed >= 0.9
-            or (not stays.is_timed {{ 'and registered.has_discharge_rule is not true' if outcome == 'died_30d' }})
-        )
+    where points.label is not null and points.followed >= 0.9
 {% endmacro %}

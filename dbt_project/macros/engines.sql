@@ -5,7 +5,16 @@
 {%- endmacro %}
 
 {% macro duckdb__minutes(timestamp) -%}
-    cast(floor(epoch({{ timestamp }}) / 60) as integer)
+    {{ sepsismart.bounded_minute('floor(epoch(' ~ timestamp ~ ') / 60)') }}
+{%- endmacro %}
+
+
+{% macro replace_every(text, pattern, replacement) -%}
+    {{ adapter.dispatch('replace_every', 'sepsismart')(text, pattern, replacement) }}
+{%- endmacro %}
+
+{% macro duckdb__replace_every(text, pattern, replacement) -%}
+    regexp_replace({{ text }}, '{{ pattern }}', '{{ replacement }}', 'g')
 {%- endmacro %}
 
 

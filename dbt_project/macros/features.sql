@@ -28,12 +28,21 @@
     ) | map(attribute='feature') | list) }}
 {% endmacro %}
 
-{# No fact means zero only once the feed is known to be recorded, and an unknown dose is no number. #}
+{# The concepts for which silence can mean zero. #}
+{% macro concepts_with_a_feed() %}
+    {{ return(sepsismart.rows_of(
+        'select concept from ' ~ ref('all_concepts') ~ ' where feed is not null order by concept'
+    ) | map(attribute='concept') | list) }}
+{% endmacro %}
+
+{# No fact means zero only once the feed is known to be recorded, and nothing casts doubt. An unknown dose is no number. #}
 {% macro finished_feature(value, feature, hour, type) -%}
     {% set is_dose = feature.kind == 'state' and feature.unit not in ('flag', 'level') -%}
     {{ 'nullif(' if is_dose }}
     {%- if feature.feed -%}
-        coalesce({{ value }}, case when feeds.{{ feature.feed }} <= {{ hour }} then cast(0 as {{ type }}) end)
+        coalesce({{ value }}, case
+            when feeds.{{ feature.feed }} <= {{ hour }} and doubts.{{ feature.concept }} is null then cast(0 as {{ type }})
+        end)
     {%- else -%}
         {{ value }}
     {%- endif %}

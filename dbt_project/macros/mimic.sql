@@ -10,6 +10,29 @@
     replace(replace({{ text }}, 'GREATER THAN ', '>'), 'LESS THAN ', '<')
 {%- endmacro %}
 
+{# The items that hold all that was given elsewhere, such as in theatre, entered at one minute. #}
+{% macro mimic_total_codes() %}
+    select distinct items.code
+    from (
+        select code, label from {{ ref('codes_mimic') }} union all select code, label from {{ ref('codes_mimic4') }}
+    ) as items
+    inner join {{ ref('mimic_terms') }} as places
+        on instr({{ sepsismart.words_of('items.label') }}, concat(' ', places.term, ' ')) > 0
+    where places.field = 'elsewhere'
+{% endmacro %}
+
+{#
+    The code seeds list every antibiotic of the item dictionary. Any other item gets no route,
+    so that it does not pass for an unrecognised intravenous drug.
+#}
+{% macro mimic_input_route(inputs, codes) -%}
+    case
+        when {{ codes }}.code is null then null
+        when {{ inputs }}.rate is null and {{ inputs }}.end_minute = {{ inputs }}.start_minute + 1 then 'iv push'
+        else 'iv'
+    end
+{%- endmacro %}
+
 {# Emergency-room results often carry no admission id. The windows never overlap, so no row doubles. #}
 {% macro mimic_admission_windows(release, hours_before=24) %}
     select
@@ -103,6 +126,14 @@
             1
         from {{ ref('stg_' ~ release ~ '__services') }} as services
         left join terms on terms.field = 'service' and upper(services.service) = terms.term
+
+        {% if release == 'mimic3' %}
+            union all
+
+            select encounter_id, 'admission_diagnosis', null, diagnosis, admit_minute, 'admissions', null, 2
+            from {{ ref('stg_mimic3__admissions') }}
+            where diagnosis is not null
+        {% endif %}
 
         {% for name, field, default in [
             ('admission_urgency', 'admission_type', 'emergency'), ('admitted_from', 'admission_location', 'other')

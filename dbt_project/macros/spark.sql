@@ -1,7 +1,11 @@
 {# Spark's versions of the macros in engines.sql. #}
 
 {% macro spark__minutes(timestamp) -%}
-    cast(floor(unix_micros(cast({{ timestamp }} as timestamp)) / 60e6) as integer)
+    {{ sepsismart.bounded_minute('floor(unix_micros(cast(' ~ timestamp ~ ' as timestamp)) / 60e6)') }}
+{%- endmacro %}
+
+{% macro spark__replace_every(text, pattern, replacement) -%}
+    regexp_replace({{ text }}, '{{ pattern }}', '{{ replacement }}')
 {%- endmacro %}
 
 {% macro spark__each_integer(first, last) -%}

@@ -8,6 +8,11 @@
     cast(ceil(cast({{ minute }} as double) / 60) as integer)
 {%- endmacro %}
 
+{# Placeholders such as the year 9999 stay far away, and the difference of two minutes still fits an integer. #}
+{% macro bounded_minute(minute) -%}
+    cast(case when {{ minute }} > 1e9 then 1e9 when {{ minute }} < -1e9 then -1e9 else {{ minute }} end as integer)
+{%- endmacro %}
+
 {# The number in text such as '40%', '<0.5' or '>= 90'; NULL for anything else. #}
 {% macro number_in(text) -%}
     try_cast(regexp_extract({{ text }}, '^ *[<>]?=? *(-?[0-9]*[.]?[0-9]+) *%? *$', 1) as double)
@@ -16,6 +21,13 @@
 {# A unit as units.csv spells it. #}
 {% macro unit_key(unit) -%}
     nullif(replace(replace(replace(lower({{ unit }}), ' ', ''), 'µ', 'u'), 'μ', 'u'), '')
+{%- endmacro %}
+
+{# Why a value that the source did record could not be used. #}
+{% macro unreadable_reasons() -%}
+    (
+        'text that is no number or known term', 'unknown unit', 'below the plausible range', 'above the plausible range'
+    )
 {%- endmacro %}
 
 {# Scores count an unmeasured part as 0, as published. #}

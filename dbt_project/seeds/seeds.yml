@@ -45,14 +45,30 @@ seeds:
 
   - name: drug_names
     description: >
-      `like` patterns over lower-case drug names. The lowest `priority` wins, and a pattern with no
-      concept rules a name out.
+      `like` patterns over lower-case drug names, model-labelled. Each is tried on the name as written and on its
+      words with a blank around each, so `% epi %` is a whole word. The lowest `priority` wins. A pattern with no
+      concept marks a drug that is none of ours, and `unrecognised` keeps an unknown drug from passing for its carrier.
+
+  - name: drug_qualifiers
+    description: Patterns like those of `drug_names`, for what a name says beside its drug. Every match counts.
+
+  - name: culture_terms
+    description: >
+      `like` patterns over lower-case specimens and organisms, model-labelled. The lowest `priority` wins.
+      Any other specimen is a `culture`, and any other organism is growth.
+
+  - name: monitor_steps
+    description: How far an unverified reading may lie from the one before it and count without a second one.
+    config:
+      column_types: {step: double}
 
   - name: care_units
     description: Units' names in lower case, model-labelled. A mixed unit is not surgical; an unlisted one is unknown.
 
   - name: routes
-    description: Routes in lower case. A `local` drug is no treatment; an unlisted route is systemic.
+    description: >
+      Routes in lower case. A `local` drug is no treatment; an unlisted route is systemic. `manner` tells a dose
+      given `at_once` from one that is `running`, where the route shows it.
 
   - name: sepsis_definitions
     description: One row per definition in `label_sepsis`. docs/definitions.md explains the columns.
@@ -88,4 +104,4 @@ seeds:
       column_types: {code: string, unit: string, value: double}
 
   - name: mimic_terms
-    description: What MIMIC's fixed terms mean in the input contract.
+    description: What MIMIC's fixed terms mean in the input contract. A word of `elsewhere` in an item's label makes it a total.

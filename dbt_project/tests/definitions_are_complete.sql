@@ -10,7 +10,7 @@ with judged as (
                     and sofa_points >= 0
                     and onset in ('later', 'earlier', 'organ_failure', 'none')
                     and (culture = 'none' or (
-                        culture in ('any', 'blood')
+                        culture in ('any', 'any_or_screen', 'blood')
                         and pairs_with in ('first', 'every')
                         and hours_culture_to_antibiotic + hours_antibiotic_to_culture is not null
                     ))

@@ -76,9 +76,9 @@ def test_how_the_cohort_changes_with_the_definition(answer, mimic3):
 
 
 def test_whether_two_definitions_pick_the_same_stays(answer, mimic3, real_store):
-    members = real_store.table("label_sepsis").filter(
-        source="mimic3", definition="sepsis3", is_septic=True
-    )
+    labels = real_store.table("label_sepsis").filter(source="mimic3", definition="sepsis3")
+    members, told = labels.filter(is_septic=True), labels.drop_nulls("is_septic")
+    mimic3 = mimic3.filter(pl.col("stay_id").cast(str).is_in(told["stay_id"].to_list()))
     is_septic = mimic3["stay_id"].cast(str).is_in(members["stay_id"].to_list())
     angus = answer("Whether two definitions pick the same stays", "mimic3").filter(other="angus")
     assert angus["both_septic"].item() == mimic3.filter(is_septic)["angus"].sum()
@@ -90,7 +90,7 @@ def test_who_is_left_out_of_the_cohort(answer, raw):
     assert steps["remaining"][0] == patients.height
     # "> 89" is an adult's age, and an empty cell is not.
     age = pl.col("age").str.strip_prefix("> ").cast(int, strict=False)
-    others = patients.filter(age.fill_null(0) < 18)
+    others = patients.filter(age.fill_null(0) < 18, pl.col("unitstaytype") != "stepdown/other")
     assert steps.filter(description="Aged 18 or over")["excluded"].item() == others.height
 
 

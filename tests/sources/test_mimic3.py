@@ -47,5 +47,5 @@ def test_the_other_policies_for_an_intubated_coma_score(tmp_path, policy, totals
     warehouse = tmp_path / "warehouse.duckdb"
     build(sources, warehouse, variables={"intubated_gcs": policy}, select="+gcs_facts")
     with Store(warehouse) as store:
-        query = "select value from clinical.gcs_facts where concept = 'gcs'"
+        query = "select value from clinical.gcs_facts where concept = 'gcs' and clock = 'event'"
         assert store.sql(query)["value"].to_list() == totals

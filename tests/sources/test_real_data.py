@@ -44,7 +44,7 @@ def test_eicu_hospitals_without_cultures_have_no_strict_label(real_store, real_s
     labels = real_store.sql("""
         select site, is_septic, reason
         from marts.label_sepsis join marts.stays using (source, stay_id)
-        where source = 'eicu' and definition = 'sepsis3'""")
+        where source = 'eicu' and definition = 'sepsis3' and age_years >= 18""")
     silent = pl.col("site").is_in(recording.to_list()).not_()
     assert labels.filter(silent).drop("site").unique().rows() == [
         (None, "the hospital records no cultures")

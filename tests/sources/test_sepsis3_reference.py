@@ -1,4 +1,4 @@
-"""`sepsis3` on the MIMIC-IV demo against mimic-code. docs/sources.md explains each cause."""
+"""The published Sepsis-3 rule against mimic-code. docs/sources.md explains each cause."""
 
 from collections import Counter
 
@@ -19,7 +19,8 @@ CAUSES = {
     "suspicion a day or more before the stay": "is_septic and suspicion_minute <= -1440",
     "a laboratory result from before the stay": """is_septic and exists (
         select 1 from marts.sepsis_evidence as evidence
-        where stay_key = labels.stay_key and definition = 'sepsis3' and kind = 'organ'
+        where stay_key = labels.stay_key and definition = 'sepsis3_any_culture'
+            and kind = 'organ'
             and origin = 'labevents' and points > 0 and event_minute < 0)""",
 }
 
@@ -30,7 +31,8 @@ def compared(shared, real_store):
     cases = " ".join(f"when {condition} then '{cause}'" for cause, condition in CAUSES.items())
     ours = real_store.sql(f"""
         select stay_id::bigint as stay_id, is_septic, suspicion_minute, case {cases} end as cause
-        from marts.label_sepsis as labels where source = 'mimic4' and definition = 'sepsis3'""")
+        from marts.label_sepsis as labels
+        where source = 'mimic4' and definition = 'sepsis3_any_culture'""")
     return ours.join(reference, on="stay_id", suffix="_reference")
 
 

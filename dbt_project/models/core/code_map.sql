@@ -1,4 +1,4 @@
--- One row per source and code. A concept's own name is a code in every source.
+-- One row per source and code. A concept's own name is a code in every source, and `none` leaves a row out.
 with sources as (
     select distinct source from {{ ref('core_encounters') }}
 ),
@@ -19,7 +19,7 @@ concept_names as (
 select
     codes.source,
     codes.code,
-    concepts.concept,
+    {{ recorded_concept('concepts.concept') }} as concept,
     {{ unit_key('codes.unit') }} as unit,
     codes.value
 from codes
@@ -27,5 +27,11 @@ left join {{ ref('all_concepts') }} as concepts on codes.concept = concepts.conc
 
 union all
 
-select source, concept as code, concept, null as unit, null as value
+select source, concept as code, {{ recorded_concept('concept') }} as concept, null as unit, null as value
 from concept_names
+
+union all
+
+select source, 'none' as code, null as concept, null as unit, null as value
+from sources
+where source not in (select source from codes where code = 'none')

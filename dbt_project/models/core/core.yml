@@ -36,6 +36,7 @@ models:
       - {name: age_years, data_type: double}
       - {name: sex, data_type: string}
       - {name: care_unit, data_type: string}
+      - {name: setting, data_type: string}
       - {name: problem, data_type: string}
 
   - name: core_observations
@@ -49,6 +50,8 @@ models:
       - {name: known_minute, data_type: integer}
       - {name: precision_minutes, data_type: integer}
       - {name: value, data_type: "decimal(12,4)"}
+      - {name: is_unverified, data_type: boolean}
+      - {name: item, data_type: string}
       - {name: status, data_type: string}
       - {name: reason, data_type: string}
       - {name: raw_value, data_type: double}
@@ -73,6 +76,8 @@ models:
       - {name: rate, data_type: "decimal(12,4)"}
       - {name: volume, data_type: "decimal(12,4)"}
       - {name: is_order, data_type: boolean}
+      - {name: is_total, data_type: boolean}
+      - {name: is_amount_only, data_type: boolean}
       - {name: is_intravenous, data_type: boolean}
       - {name: status, data_type: string}
       - {name: reason, data_type: string}

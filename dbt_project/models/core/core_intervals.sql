@@ -14,38 +14,26 @@ with first_weights as (
 mapped as (
     select
         facts.*,
-        encounters.encounter_key,
-        concepts.concept,
         concepts.kind,
         concepts.high,
         concepts.kind = 'state' and concepts.unit not in ('flag', 'level') as is_dose,
-        codes.value as fixed_value,
-        routes.kind as route_kind,
+        concepts.feed = 'infusions' or facts.concept = 'other_vasopressor' as is_infusion,
         coalesce(facts.rate, rate_terms.value, {{ number_in('facts.rate_text') }}) as raw_rate,
-        coalesce(codes.unit, {{ unit_key('facts.rate_unit') }}) as rate_key,
+        coalesce(facts.fixed_unit, {{ unit_key('facts.rate_unit') }}) as rate_key,
         {{ unit_key('facts.amount_unit') }} as amount_key,
-        -- A date-only row is known, and ends, at the end of its day.
-        case when facts.precision_minutes > 1 then facts.precision_minutes else 0 end as rest_of_day,
         case when facts.weight_kg > 0 then facts.weight_kg else first_weights.weight_kg end as dosing_weight,
         case when facts.weight_kg > 0 then null else first_weights.known_minute end as weight_known_minute
-    from {{ ref('all_intervals') }} as facts
-    left join {{ ref('code_map') }} as codes on facts.source = codes.source and facts.code = codes.code
-    left join {{ ref('drug_map') }} as drugs on facts.name = drugs.name
-    inner join {{ ref('all_concepts') }} as concepts
-        on case when codes.code is null then drugs.concept else codes.concept end = concepts.concept
-    left join {{ ref('routes') }} as routes on lower(trim(facts.route)) = routes.route
+    from {{ ref('matched_intervals') }} as facts
+    inner join {{ ref('all_concepts') }} as concepts on facts.concept = concepts.concept
     left join {{ ref('text_values') }} as rate_terms
         on rate_terms.concept = 'rate' and lower(trim(facts.rate_text)) = rate_terms.term
-    left join {{ ref('core_encounters') }} as encounters
-        on facts.source = encounters.source and facts.encounter_id = encounters.encounter_id
-    left join first_weights on encounters.encounter_key = first_weights.encounter_key
+    left join first_weights on facts.encounter_key = first_weights.encounter_key
 ),
 
 converted as (
     select
         mapped.*,
         rate_units.by_weight,
-        greatest(mapped.known_minute, mapped.start_minute + mapped.rest_of_day) as start_known_minute,
         case
             when mapped.raw_rate = 0 then 0
             when rate_units.by_weight = 'divide' then mapped.raw_rate * rate_units.factor / mapped.dosing_weight
@@ -54,7 +42,11 @@ converted as (
         end as converted_rate,
         mapped.amount * case when mapped.amount_key is null then 1 else amount_units.factor end as volume,
         -- A volume charted at one moment is the volume, whatever rate stands beside it.
-        mapped.raw_rate is not null and coalesce(mapped.end_minute > mapped.start_minute, true) as accrues
+        mapped.raw_rate is not null and coalesce(mapped.last_minute > mapped.start_minute, true) as accrues,
+        mapped.is_infusion
+        and not mapped.has_rate
+        and (mapped.amount is not null or mapped.is_a_total)
+        and mapped.last_minute <= mapped.start_minute + 1 as is_amount_only
     from mapped
     left join {{ ref('unit_map') }} as rate_units
         on mapped.concept = rate_units.concept and mapped.rate_key = rate_units.unit
@@ -66,7 +58,16 @@ repaired as (
     select
         converted.*,
         repairs.reason as unit_slip,
-        converted.converted_rate * coalesce(repairs.factor, 1) as final_rate
+        converted.converted_rate * coalesce(repairs.factor, 1) as final_rate,
+        -- A running fluid's end and total come later, so they cannot tell it from its copy.
+        row_number() over (
+            partition by
+                converted.encounter_key, converted.concept, converted.code, converted.name, converted.item,
+                converted.is_order, converted.refusal, converted.start_minute, converted.raw_rate,
+                case when not converted.accrues then converted.last_minute end,
+                case when not converted.accrues then converted.amount end
+            order by converted.start_known_minute asc, converted.last_minute desc nulls first, converted.row_id asc
+        ) as copy_number
     from converted
     left join {{ ref('repairs') }} as repairs
         on converted.concept = repairs.concept and converted.converted_rate between repairs.low and repairs.high
@@ -76,15 +77,19 @@ judged as (
     select
         repaired.*,
         case
-            when rejection is not null then rejection
+            when refusal is not null then refusal
             when encounter_key is null then 'belongs to no known encounter'
             when start_minute is null then 'no time'
             when end_minute < start_minute then 'ends before it starts'
             when route_kind = 'local' then 'not a systemic route'
-            when is_order and (is_dose or kind = 'amount') then 'an order shows no infusion running'
+            when is_order and (is_dose or is_infusion or kind = 'amount') then 'an order shows no infusion running'
+            when is_infusion and (route_kind = 'other' or (manner = 'at_once' and not has_rate))
+                then 'a single dose, not an infusion'
             when raw_rate is null and rate_text is not null then 'text that is no number or known term'
             when raw_rate < 0 then 'below the plausible range'
             when kind != 'amount' then null
+            -- Two units of blood are often charted alike.
+            when copy_number > 1 and (concept != 'blood_products' or item is not null) then 'repeats another row'
             when accrues and converted_rate is null then 'unknown unit'
             when accrues and converted_rate / 60 > high then 'above the plausible range'
             when accrues then null
@@ -96,6 +101,7 @@ judged as (
         -- The dose is wrong, but the drug was running.
         case
             when is_dose and final_rate > high then 'an implausible dose, kept as on at an unknown dose'
+            when ends_far_off then 'an end far in the future, moved to the end of the encounter'
             else unit_slip
         end as repair
     from repaired
@@ -106,7 +112,7 @@ select
     encounter_key,
     concept,
     start_minute,
-    end_minute + rest_of_day as end_minute,
+    last_minute + rest_of_day as end_minute,
     start_known_minute as known_minute,
     -- A dose that needs a weight is not known before the weight is.
     greatest(start_known_minute, case when by_weight is not null then weight_known_minute end) as rate_known_minute,
@@ -121,6 +127,8 @@ select
     end") }} as rate,
     {{ exact("case when fault is null and kind = 'amount' and not accrues then volume end") }} as volume,
     is_order,
+    is_a_total or (manner = 'running' and is_amount_only) is true as is_total,
+    is_amount_only is true as is_amount_only,
     coalesce(route_kind = 'intravenous', false) as is_intravenous,
     case when fault is not null then 'rejected' when repair is not null then 'repaired' else 'kept' end as status,
     coalesce(fault, repair) as reason,

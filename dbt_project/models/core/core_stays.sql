@@ -13,9 +13,15 @@ select
     stays.end_minute,
     stays.first_hour,
     stays.is_timed,
-    case when stays.age_years > 89 then 90 when stays.age_years >= 0 then stays.age_years end as age_years,
-    case when lower(stays.sex) in ('female', 'male') then lower(stays.sex) end as sex,
+    stays.years as age_years,
+    stays.known_sex as sex,
     stays.care_unit,
+    case
+        when stays.setting is not null then replace(replace(lower(trim(stays.setting)), '-', '_'), ' ', '_')
+        when not stays.is_timed then null
+        when regexp_extract(lower(stays.care_unit), '(step[ _-]?down|intermediate|^sdu$)', 1) != '' then 'step_down'
+        else 'icu'
+    end as setting,
     -- Such a stay is listed, but has no hours and enters no cohort.
     case
         when not stays.is_timed then null
@@ -24,7 +30,7 @@ select
         when stays.end_minute > stays.start_minute + {{ var('longest_stay_days', 1000) }} * 1440
             then 'longer than {{ var("longest_stay_days", 1000) }} days'
     end as problem
-from {{ ref('all_stays') }} as stays
+from {{ ref('stay_demographics') }} as stays
 inner join {{ ref('core_encounters') }} as encounters
     on stays.source = encounters.source and stays.encounter_id = encounters.encounter_id
 where stays.rejection is null and stays.stay_id is not null

@@ -12,8 +12,9 @@ models:
       - {name: age_years, description: "{{ doc('age_years') }}", config: {meta: {unit: years}}}
       - {name: sex, description: "{{ doc('sex') }}", config: {meta: {unit: category}}}
       - {name: care_unit, description: "The unit of admission.", config: {meta: {unit: category}}}
+      - {name: setting, description: "`icu`, or `step_down` for a stay that enters no ICU cohort. NULL for a registry patient.", config: {meta: {unit: category}}}
       - {name: is_timed, description: "False for a registry snapshot, which has no hourly rows.", config: {meta: {unit: flag}}}
-      - {name: stay_number, description: "1 for the encounter's first ICU stay.", config: {meta: {unit: ordinal}}}
+      - {name: stay_number, description: "1 for the encounter's first ICU stay. NULL for a step-down stay.", config: {meta: {unit: ordinal}}}
       - {name: hospital_admission_minute, description: "Hospital admission; negative when before ICU admission.", config: {meta: {unit: minutes}}}
       - {name: icu_discharge_minute, description: "The end of the ICU stay.", config: {meta: {unit: minutes}}}
       - {name: hospital_discharge_minute, description: "The end of the encounter.", config: {meta: {unit: minutes}}}

@@ -8,10 +8,13 @@ select
     stays.age_years,
     stays.sex,
     stays.care_unit,
+    stays.setting,
     stays.is_timed,
-    cast(row_number() over (
-        partition by stays.encounter_key order by stays.start_minute nulls last, stays.stay_id
-    ) as integer) as stay_number,
+    case
+        when coalesce(stays.setting, 'icu') = 'icu' then cast(row_number() over (
+            partition by stays.encounter_key, stays.setting order by stays.start_minute nulls last, stays.stay_id
+        ) as integer)
+    end as stay_number,
     encounters.admit_minute - stays.start_minute as hospital_admission_minute,
     stays.end_minute - stays.start_minute as icu_discharge_minute,
     encounters.discharge_minute - stays.start_minute as hospital_discharge_minute,

@@ -43,3 +43,23 @@ models:
       - {name: stays_with_concept, description: "Those with at least one fact of the concept.", config: {meta: {unit: stays}}}
       - {name: share, description: "The second over the first.", config: {meta: {unit: share}}}
       - {name: facts, description: "Facts of the concept in those stays.", config: {meta: {unit: count}}}
+
+  - name: unrecognised_drugs
+    description: >
+      One row per source and intravenous drug that no seed knows to be an antibiotic or not.
+    columns:
+      - *source
+      - {name: name, description: "The drug's name as the source has it, or else its code.", config: {meta: {unit: text}}}
+      - *raw_rows
+      - {name: encounters, description: "Encounters that have such a row.", config: {meta: {unit: count}}}
+      - {name: stays_with_unknown_label, description: "Stays whose sepsis label, by any definition, is NULL because of it.", config: {meta: {unit: stays}}}
+
+  - name: lost_values
+    description: >
+      One row per source and concept: how many of its values could not be read.
+    columns:
+      - *source
+      - *concept
+      - {name: facts, description: "Its values, read or not.", config: {meta: {unit: count}}}
+      - {name: lost_facts, description: "Those with no time, an unknown unit, unknown text or an implausible value.", config: {meta: {unit: count}}}
+      - {name: main_reason, description: "The commonest of those causes.", config: {meta: {unit: text}}}

@@ -62,6 +62,8 @@ judged as (
     select source, origin, part, status, reason from {{ ref('core_observations') }}
     union all
     select source, origin, part, status, reason from {{ ref('core_intervals') }}
+    union all
+    select source, origin, 2, status, reason from {{ ref('rejected_values') }} where concept in ('age_years', 'sex')
 ),
 
 counts as (

@@ -1,33 +1,29 @@
 {{ config(materialized='by_source') }}
 
 -- What a source records that no seed turns into a concept, by frequency.
-with counted as (
-    {% for table, name in [('all_observations', 'cast(null as string)'), ('all_intervals', 'name')] %}
-        select
-            source,
-            origin,
-            code,
-            {{ name }} as name,
-            count(case when part = 1 then 1 end) as raw_rows,
-            count(*) as facts
-        from {{ ref(table) }}
-        group by source, origin, code{{ ', name' if name == 'name' }}
-        {{ 'union all' if not loop.last }}
-    {% endfor %}
+with observed as (
+    select source, origin, code, count(case when part = 1 then 1 end) as raw_rows, count(*) as facts
+    from {{ ref('all_observations') }}
+    group by source, origin, code
 ),
 
 unmapped as (
     select
-        counted.source,
-        counted.origin,
-        coalesce(counted.name, counted.code) as code,
+        observed.source,
+        observed.origin,
+        observed.code,
         codes.code is not null as is_listed,
-        counted.raw_rows,
-        counted.facts
-    from counted
-    left join {{ ref('code_map') }} as codes on counted.source = codes.source and counted.code = codes.code
-    left join {{ ref('drug_map') }} as drugs on counted.name = drugs.name
-    where case when codes.code is null then drugs.concept else codes.concept end is null
+        observed.raw_rows,
+        observed.facts
+    from observed
+    left join {{ ref('code_map') }} as codes on observed.source = codes.source and observed.code = codes.code
+    where codes.concept is null
+
+    union all
+
+    select source, origin, coalesce(name, code), is_recognised, case when part = 1 then 1 else 0 end, 1
+    from {{ ref('matched_intervals') }}
+    where concept is null
 )
 
 select

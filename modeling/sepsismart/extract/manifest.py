@@ -22,6 +22,7 @@ FeedName = Literal[
     "fluids",
     "ventilation",
     "renal_replacement",
+    "untestable_verbal",
     "diagnoses",
 ]
 

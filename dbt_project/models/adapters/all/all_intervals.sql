@@ -14,5 +14,7 @@
     'weight_kg': ['double', 'null'],
     'route': ['string', 'null'],
     'is_order': ['boolean', 'false'],
+    'is_total': ['boolean', 'false'],
+    'item': ['string', 'null'],
     'precision_minutes': ['integer', '1'],
 }) }}

@@ -7,5 +7,7 @@
     'value': ['double', 'null'],
     'value_text': ['string', 'null'],
     'unit': ['string', 'null'],
+    'is_unverified': ['boolean', 'false'],
+    'item': ['string', 'null'],
     'precision_minutes': ['integer', '1'],
 }) }}

@@ -9,4 +9,5 @@
     'age_years': ['double', 'null'],
     'sex': ['string', 'null'],
     'care_unit': ['string', 'null'],
+    'setting': ['string', 'null'],
 }) }}

@@ -18,6 +18,7 @@ with intervals as (
         weight_kg,
         'iv' as route,
         false as is_order,
+        cast(null as string) as item,
         'infusiondrug' as origin,
         row_id,
         cast(null as string) as rejection
@@ -28,7 +29,11 @@ with intervals as (
     select
         orders.stay_id,
         -- Four orders in ten have no name.
-        coalesce(codes.code, case when orders.name is null then coalesce(classes.code, orders.drug_code) end),
+        coalesce(codes.code, case
+            when orders.name is not null then null
+            when orders.class_code is not null then coalesce(classes.code, 'class:other')
+            else orders.drug_code
+        end),
         orders.name,
         orders.start_offset,
         -- With no stop, or a stop before the start, an order shows one dose and no course.
@@ -40,9 +45,10 @@ with intervals as (
         null,
         orders.route,
         true,
+        null,
         'medication',
         orders.row_id,
-        case when orders.is_cancelled then 'a cancelled order' end
+        case when orders.is_cancelled then 'a cancelled order' when orders.is_as_needed then 'an order only as needed' end
     from {{ ref('stg_eicu__medication') }} as orders
     left join {{ ref('codes_eicu') }} as codes on orders.drug_code = codes.code
     left join {{ ref('codes_eicu') }} as classes on orders.class_code = classes.code
@@ -52,7 +58,8 @@ with intervals as (
     select
         stay_id,
         code,
-        null,
+        -- The label can tell a theatre's total from a bolus.
+        case when code in ('crystalloid', 'colloid') then label end,
         event_offset,
         event_offset,
         known_offset,
@@ -62,6 +69,7 @@ with intervals as (
         null,
         null,
         false,
+        path,
         'intakeoutput',
         row_id,
         null
@@ -83,6 +91,7 @@ select
     intervals.weight_kg,
     intervals.route,
     intervals.is_order,
+    intervals.item,
     intervals.origin,
     intervals.row_id,
     intervals.rejection

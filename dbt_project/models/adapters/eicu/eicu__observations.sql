@@ -8,12 +8,18 @@ treatments as (
     {{ eicu_meanings('treatment', ref('stg_eicu__treatment'), 'path') }}
 ),
 
-specimens as (
-    {{ eicu_meanings('culture', ref('stg_eicu__microlab'), 'specimen') }}
+circulation as (
+    {{ eicu_meanings('circulation', ref('stg_eicu__treatment'), 'path') }}
 ),
 
-sterile as (
-    {{ eicu_meanings('organism', ref('stg_eicu__microlab'), 'organism') }}
+{{ culture_meanings(ref('stg_eicu__microlab')) }},
+
+high_flows as (
+    select distinct stay_id, event_offset
+    from {{ ref('stg_eicu__nursecharting') }}
+    where
+        code = 'nurse:O2 Admin Device|O2 Admin Device'
+        and regexp_extract(lower(value_text), '(hi(gh)?[ -]?flo|hf|vapotherm|optiflow|airvo)', 1) != ''
 ),
 
 -- eICU converts some results of these tests and not others, and multiplies CRP where it should divide.
@@ -53,7 +59,14 @@ observations as (
     -- A coma score that could not be taken is charted as its total.
     select
         nurse.stay_id,
-        coalesce(untestable.meaning, nurse.code),
+        case
+            -- One field holds litres or percent. Only a high-flow cannula gives over 20 L/min, and none over 60.
+            when nurse.code != 'nurse:O2 L/%|O2 L/%' then coalesce(untestable.meaning, nurse.code)
+            when instr(nurse.value_text, '%') > 0 then 'fio2'
+            when try_cast(nurse.value_text as double) > case when high_flows.stay_id is null then 20 else 60 end
+                then 'fio2'
+            else nurse.code
+        end,
         nurse.event_offset,
         nurse.known_offset,
         null,
@@ -65,6 +78,7 @@ observations as (
     from {{ ref('stg_eicu__nursecharting') }} as nurse
     left join {{ ref('eicu_terms') }} as untestable
         on untestable.field = 'untestable' and lower(nurse.value_text) = untestable.pattern
+    left join high_flows on nurse.stay_id = high_flows.stay_id and nurse.event_offset = high_flows.event_offset
 
     union all
 
@@ -78,22 +92,27 @@ observations as (
 
     union all
 
-    select stay_id, code, event_offset, event_offset, null, null, null, 'careplangeneral', row_id, 1
-    from {{ ref('stg_eicu__careplangeneral') }}
+    {% for table in ['careplangeneral', 'respiratorycare'] %}
+        select stay_id, code, event_offset, event_offset, null, null, null, '{{ table }}', row_id, 1
+        from {{ ref('stg_eicu__' ~ table) }}
 
-    union all
+        union all
+    {% endfor %}
 
     select
-        stay_id, coalesce(treatments.meaning, path), event_offset, event_offset, null, null, null,
-        'treatment', row_id, 1
+        stay_id, coalesce(treatments.meaning, nullif(circulation.meaning, 'none'), path), event_offset, event_offset,
+        null, null, null, 'treatment', row_id, 1
     from {{ ref('stg_eicu__treatment') }}
     left join treatments on path = treatments.term
+    left join circulation on path = circulation.term
 
     union all
 
-    select stay_id, code, event_offset, known_offset, value, null, null, 'intakeoutput', row_id, 1
-    from {{ ref('eicu_flowsheet') }}
-    where not is_intake
+    -- A note gives a band of doses. That earns SOFA's points and turns the flag on, but is no dose.
+    select stay_id, 'noted_vasopressor', event_offset, event_offset, null, null, null, 'treatment', row_id, 2
+    from {{ ref('stg_eicu__treatment') }}
+    inner join circulation on path = circulation.term
+    where circulation.meaning in ('noted_2', 'noted_3', 'noted_4')
 
     union all
 
@@ -107,9 +126,10 @@ observations as (
 
     -- No time of result is recorded, so growth is never a feature.
     select stay_id, 'culture_positive', event_offset, null, 1, null, null, 'microlab', row_id, 2
-    from {{ ref('stg_eicu__microlab') }}
-    left join sterile on organism = sterile.term
-    where organism is not null and sterile.term is null
+    from {{ ref('stg_eicu__microlab') }} as cultures
+    left join specimens on cultures.specimen = specimens.term
+    left join no_growth on cultures.organism = no_growth.term
+    where {{ culture_grew('cultures') }}
 
     {% for concept in ['weight', 'height'] %}
         union all
@@ -118,6 +138,17 @@ observations as (
         from stays
         where {{ concept }} is not null
     {% endfor %}
+),
+
+with_outputs as (
+    select observations.*, cast(null as string) as item
+    from observations
+
+    union all
+
+    select stay_id, code, event_offset, known_offset, value, null, null, 'intakeoutput', row_id, 1, path
+    from {{ ref('eicu_flowsheet') }}
+    where not is_intake
 )
 
 select
@@ -129,8 +160,10 @@ select
     observations.value,
     observations.value_text,
     observations.unit,
+    observations.item,
+    observations.origin in ('vitalperiodic', 'vitalaperiodic') as is_unverified,
     observations.origin,
     observations.row_id,
     observations.part
-from observations
+from with_outputs as observations
 left join stays on observations.stay_id = stays.stay_id

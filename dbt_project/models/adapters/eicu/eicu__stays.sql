@@ -10,5 +10,6 @@ select
     {{ number_in('age') }} + case when age like '>%' then 1 else 0 end as age_years,
     gender as sex,
     care_unit,
+    setting,
     'patient' as origin
 from {{ ref('stg_eicu__patient') }}

@@ -16,6 +16,8 @@ select
         else coalesce(meanings.meaning, cells.path, 'no label')
     end as code,
     cells.value,
+    cells.path,
+    cells.label,
     coalesce(concepts.feed = 'fluids', false) as is_intake
 from {{ ref('stg_eicu__intakeoutput') }} as cells
 left join meanings on cells.path = meanings.term

@@ -3,8 +3,9 @@
 select
     intervals.source,
     intervals.encounter_id,
-    coalesce(codes.concept, intervals.code) as code,
-    intervals.name,
+    coalesce(codes.concept, names.concept, intervals.code) as code,
+    -- Many exports have a drug's name as their only code.
+    coalesce(intervals.name, case when codes.concept is null then intervals.code end) as name,
     intervals.start_minute,
     intervals.end_minute,
     intervals.known_minute,
@@ -23,3 +24,5 @@ select
 from {{ extract('events', 'intervals') }} as intervals
 left join {{ ref('events_codes') }} as codes
     on intervals.source = codes.source and lower(intervals.code) = codes.code
+left join {{ ref('events_codes') }} as names
+    on intervals.source = names.source and lower(intervals.name) = names.code

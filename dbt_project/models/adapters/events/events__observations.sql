@@ -6,6 +6,10 @@ with observations as (
         *,
         case when not isnan(try_cast(value as double)) then try_cast(value as double) end as number
     from {{ extract('events', 'observations') }}
+),
+
+specimens as (
+    {{ term_meanings('culture_terms', 'specimen', 'observations', 'coalesce(value_text, value)') }}
 )
 
 select
@@ -13,10 +17,13 @@ select
     observations.encounter_id,
     observations.event_minute,
     observations.known_minute,
-    coalesce(codes.concept, observations.code) as code,
+    case
+        when codes.concept = 'culture' then coalesce(specimens.meaning, 'culture')
+        else coalesce(codes.concept, observations.code)
+    end as code,
     case
         -- A draw has no value of its own.
-        when codes.concept in ('culture', 'blood_culture') then coalesce(observations.number, 1)
+        when codes.concept in ('culture', 'blood_culture', 'screen') then coalesce(observations.number, 1)
         else observations.number
     end as value,
     coalesce(observations.value_text, case when observations.number is null then observations.value end) as value_text,
@@ -28,3 +35,4 @@ select
 from observations
 left join {{ ref('events_codes') }} as codes
     on observations.source = codes.source and lower(observations.code) = codes.code
+left join specimens on coalesce(observations.value_text, observations.value) = specimens.term

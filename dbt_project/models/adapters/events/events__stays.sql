@@ -9,7 +9,7 @@ select
     first_hour,
     is_timed,
     age_years,
-    case lower(sex) when 'f' then 'female' when 'm' then 'male' else sex end as sex,
+    sex,
     care_unit,
     'stays' as origin,
     row_id,

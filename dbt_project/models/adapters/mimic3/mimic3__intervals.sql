@@ -6,6 +6,10 @@ with codes as (
     left join {{ ref('all_concepts') }} as concepts on codes.concept = concepts.concept
 ),
 
+totals as (
+    {{ mimic_total_codes() }}
+),
+
 metavision as (
     select * from {{ ref('stg_mimic3__inputevents_mv') }}
 ),
@@ -30,6 +34,7 @@ inputs as (
         amount,
         amount_unit,
         weight_kg,
+        order_id,
         'inputevents_mv' as origin,
         row_id,
         case when lower(status) = 'rewritten' then 'rewritten, so never given' end as rejection
@@ -52,6 +57,7 @@ inputs as (
         carevue.amount,
         carevue.amount_unit,
         null,
+        carevue.order_id,
         'inputevents_cv',
         carevue.row_id,
         case
@@ -76,17 +82,18 @@ intervals as (
         inputs.amount,
         inputs.amount_unit,
         inputs.weight_kg,
-        'iv' as route,
+        {{ mimic_input_route('inputs', 'codes') }} as route,
         false as is_order,
+        -- Beside a drip's rates, CareVue charts how much of it ran each hour.
+        totals.code is not null or (inputs.origin = 'inputevents_cv' and codes.kind = 'state') as is_total,
+        inputs.order_id as item,
         1 as precision_minutes,
         inputs.origin,
         inputs.row_id,
-        coalesce(inputs.rejection, case
-            when codes.kind = 'state' and inputs.rate is null and inputs.start_minute = inputs.end_minute
-                then 'a drug total; the rate rows give the dose'
-        end) as rejection
+        inputs.rejection
     from inputs
     left join codes on inputs.code = codes.code
+    left join totals on inputs.code = totals.code
 
     union all
 
@@ -105,6 +112,8 @@ intervals as (
         null,
         null,
         false,
+        false,
+        null,
         1,
         'procedureevents_mv',
         row_id,
@@ -127,6 +136,8 @@ intervals as (
         null,
         route,
         true,
+        false,
+        null,
         1440,
         'prescriptions',
         row_id,

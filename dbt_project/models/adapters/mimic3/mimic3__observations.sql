@@ -43,17 +43,19 @@ labs as (
     left join admission_windows on {{ mimic_in_admission_window('labevents') }}
 ),
 
+{{ culture_meanings(ref('stg_mimic3__microbiologyevents')) }},
+
 cultures as (
     select
         cultures.encounter_id,
         coalesce(specimens.meaning, 'culture') as code,
         coalesce(cultures.event_minute, cultures.day_minute) as event_minute,
         case when cultures.event_minute is null then 1440 else 1 end as precision_minutes,
-        cultures.organism is not null and organisms.meaning is null as grew,
+        {{ culture_grew('cultures') }} as grew,
         cultures.row_id
     from {{ ref('stg_mimic3__microbiologyevents') }} as cultures
-    left join terms as specimens on specimens.field = 'culture' and upper(cultures.specimen) = specimens.term
-    left join terms as organisms on organisms.field = 'organism' and upper(cultures.organism) = organisms.term
+    left join specimens on cultures.specimen = specimens.term
+    left join no_growth on cultures.organism = no_growth.term
 ),
 
 observations as (
@@ -65,6 +67,7 @@ observations as (
         value,
         value_text,
         unit,
+        cast(null as string) as item,
         1 as precision_minutes,
         'chartevents' as origin,
         row_id,
@@ -78,7 +81,7 @@ observations as (
 
     union all
 
-    select encounter_id, code, event_minute, null, value, value_text, unit, 1, 'labevents', row_id, 1, null
+    select encounter_id, code, event_minute, null, value, value_text, unit, null, 1, 'labevents', row_id, 1, null
     from labs
 
     union all
@@ -92,6 +95,7 @@ observations as (
         outputs.value,
         null,
         outputs.unit,
+        outputs.code,
         1,
         'outputevents',
         outputs.row_id,
@@ -104,8 +108,8 @@ observations as (
 
     -- What dialysis removed is an output, and shows the treatment too.
     select
-        outputs.encounter_id, outputs.code, outputs.event_minute, outputs.store_minute, outputs.value, null, null, 1,
-        'outputevents', outputs.row_id, 2, case when outputs.error_flag = 1 then 'flagged as an error' end
+        outputs.encounter_id, outputs.code, outputs.event_minute, outputs.store_minute, outputs.value, null, null, null,
+        1, 'outputevents', outputs.row_id, 2, case when outputs.error_flag = 1 then 'flagged as an error' end
     from {{ ref('stg_mimic3__outputevents') }} as outputs
     inner join codes on outputs.code = codes.code and codes.concept = 'rrt'
     where outputs.value is not null
@@ -113,7 +117,8 @@ observations as (
     union all
 
     select
-        encounter_id, code, event_minute, null, 1, null, null, precision_minutes, 'microbiologyevents', row_id, 1, null
+        encounter_id, code, event_minute, null, 1, null, null, null, precision_minutes,
+        'microbiologyevents', row_id, 1, null
     from cultures
 
     union all
@@ -124,6 +129,7 @@ observations as (
         event_minute,
         null,
         1,
+        null,
         null,
         null,
         precision_minutes,

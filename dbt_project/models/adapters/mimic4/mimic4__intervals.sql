@@ -1,5 +1,13 @@
 {{ config(enabled=adapter_enabled('mimic4')) }}
 
+with totals as (
+    {{ mimic_total_codes() }}
+),
+
+as_needed as (
+    select distinct pharmacy_id from {{ ref('stg_mimic4__pharmacy') }} where is_as_needed
+)
+
 select
     'mimic4' as source,
     inputs.encounter_id,
@@ -14,12 +22,16 @@ select
     inputs.amount,
     inputs.amount_unit,
     inputs.weight_kg,
-    'iv' as route,
+    {{ mimic_input_route('inputs', 'codes') }} as route,
     false as is_order,
+    totals.code is not null as is_total,
+    inputs.order_id as item,
     'inputevents' as origin,
-    inputs.row_id
+    inputs.row_id,
+    cast(null as string) as rejection
 from {{ ref('stg_mimic4__inputevents') }} as inputs
 left join {{ ref('mimic4_codes') }} as codes on inputs.code = codes.code
+left join totals on inputs.code = totals.code
 
 union all
 
@@ -34,8 +46,11 @@ select
     case when end_minute - start_minute <= 1 then store_minute end,
     null, null, null, null, null, null,
     false,
+    false,
+    null,
     'procedureevents',
-    row_id
+    row_id,
+    null
 from {{ ref('stg_mimic4__procedureevents') }}
 
 union all
@@ -50,6 +65,10 @@ select
     null, null, null, null, null, null,
     route,
     true,
+    false,
+    null,
     'prescriptions',
-    row_id
-from {{ ref('stg_mimic4__prescriptions') }}
+    row_id,
+    case when as_needed.pharmacy_id is not null then 'an order only as needed' end
+from {{ ref('stg_mimic4__prescriptions') }} as orders
+left join as_needed on orders.pharmacy_id = as_needed.pharmacy_id

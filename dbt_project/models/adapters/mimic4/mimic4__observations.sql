@@ -37,6 +37,8 @@ labs as (
     left join codes on labevents.code = codes.code
 ),
 
+{{ culture_meanings(ref('stg_mimic4__microbiologyevents')) }},
+
 observations as (
     select
         encounter_id,
@@ -46,6 +48,7 @@ observations as (
         value,
         value_text,
         unit,
+        cast(null as string) as item,
         1 as precision_minutes,
         'chartevents' as origin,
         row_id,
@@ -63,6 +66,7 @@ observations as (
         labs.value,
         labs.value_text,
         labs.unit,
+        null,
         1,
         'labevents',
         labs.row_id,
@@ -81,6 +85,7 @@ observations as (
         outputs.value,
         null,
         outputs.unit,
+        outputs.code,
         1,
         'outputevents',
         outputs.row_id,
@@ -91,7 +96,7 @@ observations as (
 
     {% for code, known_minute, condition in [
         ("coalesce(specimens.meaning, 'culture')", 'null', 'true'),
-        ("'culture_positive'", 'cultures.result_minute', 'cultures.organism is not null and no_results.term is null'),
+        ("'culture_positive'", 'cultures.result_minute', culture_grew('cultures')),
     ] %}
         union all
 
@@ -103,14 +108,15 @@ observations as (
             1,
             null,
             null,
+            null,
             cultures.precision_minutes,
             'microbiologyevents',
             cultures.row_id,
             {{ loop.index }},
             null
         from microbiologyevents as cultures
-        left join terms as specimens on specimens.field = 'culture' and upper(cultures.specimen) = specimens.term
-        left join terms as no_results on no_results.field = 'organism' and upper(cultures.organism) = no_results.term
+        left join specimens on cultures.specimen = specimens.term
+        left join no_growth on cultures.organism = no_growth.term
         where {{ condition }}
     {% endfor %}
 )

@@ -12,3 +12,8 @@ union all
 
 select 'mimic4', 'd_labitems', 'kept', 'names a laboratory test', count(*)
 from {{ extract('mimic4', 'd_labitems') }}
+
+union all
+
+select 'mimic4', 'pharmacy', 'kept', 'tells whether an order is only as needed', count(*)
+from {{ ref('stg_mimic4__pharmacy') }}

@@ -7,7 +7,7 @@ select
     icustays.start_minute,
     icustays.end_minute,
     patients.anchor_age + icustays.start_year - patients.anchor_year as age_years,
-    case upper(patients.gender) when 'F' then 'female' when 'M' then 'male' end as sex,
+    patients.gender as sex,
     icustays.care_unit,
     'icustays' as origin
 from {{ ref('stg_mimic4__icustays') }} as icustays

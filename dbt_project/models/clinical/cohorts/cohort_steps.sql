@@ -1,6 +1,8 @@
 {% set entry = [
     ('Usable admission and discharge times', 'problem is null'),
+    ('In an intensive care unit', "setting = 'icu'"),
     ('Alive at admission', 'not died_before_admission'),
+    ('Not the account of an organ donor', 'not is_donor_account'),
     ('Aged ' ~ var('adult_age', 18) | int ~ ' or over', 'age_years >= ' ~ var('adult_age', 18) | int),
 ] %}
 {% set cohorts = {
@@ -20,12 +22,21 @@
 } %}
 
 -- One row per cohort, ICU stay and step, with whether the stay passes that step.
-with stays as (
+-- A donor's account is opened after death. A living donor's admission does not have this wording.
+with donor_accounts as (
+    select distinct encounter_key
+    from {{ ref('core_attributes') }}
+    where name = 'admission_diagnosis' and regexp_extract(lower(value_text), '(organ donor|donor account)', 1) != ''
+),
+
+stays as (
     select
         stays.source,
         stays.stay_key,
         stays.problem,
+        stays.setting,
         stays.age_years,
+        donor_accounts.encounter_key is not null as is_donor_account,
         mortality.died_before_admission,
         least(coalesce(stays.icu_discharge_minute, 60 * spans.last_hour), mortality.dead_by_minute) as last_minute,
         sepsis3.is_septic as sepsis3,
@@ -35,6 +46,7 @@ with stays as (
     from {{ ref('stays') }} as stays
     inner join {{ ref('label_mortality') }} as mortality on stays.stay_key = mortality.stay_key
     left join {{ ref('stay_spans') }} as spans on stays.stay_key = spans.stay_key
+    left join donor_accounts on spans.encounter_key = donor_accounts.encounter_key
     left join {{ ref('label_sepsis') }} as sepsis3
         on stays.stay_key = sepsis3.stay_key and sepsis3.definition = {{ chosen_definition('cohort') }}
     left join {{ ref('label_sepsis') }} as coded on stays.stay_key = coded.stay_key and coded.definition = 'coded'

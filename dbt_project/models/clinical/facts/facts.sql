@@ -1,9 +1,9 @@
 {{ config(materialized='view') }}
 
 -- Everything about a stay, as values of concepts. `only_clock` marks a row that holds on one clock alone.
-select stay_key, concept, event_minute, known_minute, value, origin, row_id, cast(null as string) as only_clock
+select stay_key, concept, event_minute, known_minute, value, origin, row_id, only_clock
 from {{ ref('stay_observations') }}
-where concept not in ('temperature', 'gcs', 'ventilation') and not (concept = 'gcs_verbal' and value = 0)
+where concept not in ('temperature', 'gcs', 'gcs_verbal', 'ventilation')
 
 union all
 
@@ -17,26 +17,32 @@ where concept != 'ventilation'
     select stay_key, 'culture', event_minute, known_minute, value, origin, row_id, null
     from {{ ref(model) }}
     where concept = 'blood_culture'
+
+    union all
+
+    select stay_key, 'vasopressor', event_minute, known_minute, {{ exact('1') }}, origin, row_id, null
+    from {{ ref(model) }}
+    where concept in {{ vasopressors() }} and value > 0
 {% endfor %}
 
-union all
+{% for model in ['gcs_facts', 'oxygenation_facts'] %}
+    union all
 
-select stay_key, concept, event_minute, known_minute, value, origin, row_id, null
-from {{ ref('gcs_facts') }}
-
-union all
-
-select stay_key, concept, event_minute, known_minute, value, origin, row_id, clock
-from {{ ref('oxygenation_facts') }}
+    select stay_key, concept, event_minute, known_minute, value, origin, row_id, clock
+    from {{ ref(model) }}
+{% endfor %}
 
 union all
 
 select stay_key, 'ventilation', event_minute, known_minute, value, null, null, null
 from {{ ref('ventilation_facts') }}
 
-{% for model in ['temperature_facts', 'fluid_facts'] %}
-    union all
+union all
 
-    select stay_key, concept, event_minute, known_minute, value, null, null, null
-    from {{ ref(model) }}
-{% endfor %}
+select stay_key, concept, event_minute, known_minute, value, null, null, only_clock
+from {{ ref('temperature_facts') }}
+
+union all
+
+select stay_key, concept, event_minute, known_minute, value, null, null, null
+from {{ ref('fluid_facts') }}

@@ -14,9 +14,10 @@ with given as (
 
     union all
 
-    select stay_key, concept, end_minute, known_minute, volume, volume
+    -- A total, such as a theatre's, was given over a time that nobody recorded.
+    select stay_key, concept, end_minute, known_minute, volume, case when is_total then 0 else volume end
     from {{ ref('stay_intervals') }}
-    where volume is not null and end_minute is not null
+    where volume is not null and end_minute <= 60 * last_hour
 )
 
 select

@@ -7,14 +7,60 @@
 
 -- The Glasgow Coma Scale, from parts charted at one time or else from a charted total. A tube makes
 -- the verbal part untestable; the total is then 15, as in the published cohorts, or as `intubated_gcs` says.
-with observations as (
-    select * from {{ ref('stay_observations') }}
-    where {{ in_shard() }} and concept in ('gcs', 'gcs_eye', 'gcs_motor', 'gcs_verbal')
+with charted as (
+    select observations.*, clocks.clock
+    from {{ ref('stay_observations') }} as observations
+    cross join {{ both_clocks() }}
+    where {{ in_shard() }} and observations.concept in ('gcs', 'gcs_eye', 'gcs_motor', 'gcs_verbal')
+),
+
+support as (
+    {{ breathing_support('oxygen_device', valid_minutes=480) }}
+),
+
+-- Many charts have no entry for a tube, and give 1. A patient who is ventilated, and not by mask, has one.
+-- A source with the feed `untestable_verbal` has such an entry, so its 1 stands.
+tubes as (
+    select charted.clock, charted.stay_key, charted.event_minute, charted.known_minute
+    from charted
+    inner join support on {{ with_support('charted') }}
+    inner join {{ ref('stay_spans') }} as stays on charted.stay_key = stays.stay_key
+    where
+        charted.concept = 'gcs_verbal'
+        and charted.value = 1
+        and stays.source not in (
+            select source from {{ ref('meta_feeds') }} where feed = 'untestable_verbal' and scope = 'all'
+        )
+    group by charted.clock, charted.stay_key, charted.event_minute, charted.known_minute
+    having {{ latest_support('ventilation') }} = 1 and {{ latest_support('oxygen_device') }} is distinct from 2
+),
+
+observations as (
+    select
+        charted.clock,
+        charted.stay_key,
+        charted.concept,
+        charted.event_minute,
+        charted.known_minute,
+        case
+            when tubes.stay_key is not null and charted.concept = 'gcs_verbal' and charted.value = 1 then 0
+            else charted.value
+        end as value,
+        charted.origin,
+        charted.row_id
+    from charted
+    left join tubes
+        on
+            charted.clock = tubes.clock
+            and charted.stay_key = tubes.stay_key
+            and charted.event_minute = tubes.event_minute
+            and charted.known_minute = tubes.known_minute
 ),
 
 -- The first entry of each part, so that a later correction changes nothing already known.
 assessments as (
     select
+        clock,
         stay_key,
         event_minute,
         {% for part, concept in [
@@ -27,17 +73,19 @@ assessments as (
         min(origin) as origin,
         min(row_id) as row_id
     from observations
-    group by stay_key, event_minute
+    group by clock, stay_key, event_minute
 ),
 
+-- No total comes from parts that are not known.
 totals as (
-    select stay_key, event_minute, total_known as known_minute, total as value, origin, row_id
+    select clock, stay_key, event_minute, total_known as known_minute, total as value, origin, row_id
     from assessments
-    where total is not null and not coalesce(verbal = 0 and verbal_known <= total_known, false)
+    where total is not null and not coalesce(verbal = 0 and (clock = 'event' or verbal_known <= total_known), false)
 
     union all
 
     select
+        clock,
         stay_key,
         event_minute,
         greatest(eye_known, motor_known, verbal_known),
@@ -54,31 +102,29 @@ totals as (
 
     union all
 
-    select stay_key, event_minute, verbal_known, 15, origin, row_id
+    select
+        clock,
+        stay_key,
+        event_minute,
+        greatest(
+            verbal_known, least(total_known, case when eye + motor is not null then greatest(eye_known, motor_known) end)
+        ),
+        15,
+        origin,
+        row_id
     from assessments
-    where verbal = 0 and {{ policy == 'normal' }}
-
-    union all
-
-    -- With a part left out, the total can be no higher than this. Only hindsight shows that the part
-    -- never came, so the row has no known time.
-    select stay_key, event_minute, null, coalesce(eye, 4) + coalesce(motor, 6) + verbal, origin, row_id
-    from assessments
-    where verbal > 0 and total is null and eye + motor is null
+    where verbal = 0 and coalesce(total, eye + motor) is not null and {{ policy == 'normal' }}
 )
 
-select stay_key, 'gcs' as concept, event_minute, known_minute, {{ exact('value') }} as value, origin, row_id
+select clock, stay_key, 'gcs' as concept, event_minute, known_minute, {{ exact('value') }} as value, origin, row_id
 from totals
 
-union all
+{% for concept, value, condition in [
+    ('gcs_verbal', 'value', 'value > 0'), ('gcs_untestable', 'case when value = 0 then 1 else 0 end', 'true'),
+] %}
+    union all
 
-select
-    stay_key,
-    'gcs_untestable',
-    event_minute,
-    known_minute,
-    {{ exact('case when value = 0 then 1 else 0 end') }},
-    origin,
-    row_id
-from observations
-where concept = 'gcs_verbal'
+    select clock, stay_key, '{{ concept }}', event_minute, known_minute, {{ exact(value) }}, origin, row_id
+    from observations
+    where concept = 'gcs_verbal' and {{ condition }}
+{% endfor %}

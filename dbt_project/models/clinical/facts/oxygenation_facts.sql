@@ -9,25 +9,8 @@ with gases as (
     where {{ in_shard() }} and observations.concept = 'pao2'
 ),
 
-settings as (
-    select stay_key, concept, event_minute, known_minute, value, 240 as valid_minutes
-    from {{ ref('stay_observations') }}
-    where {{ in_shard() }} and concept = 'fio2'
-    union all
-    select stay_key, 'ventilation', event_minute, known_minute, value, 480
-    from {{ ref('ventilation_facts') }}
-    where {{ in_shard() }}
-),
-
--- Joining on 8-hour blocks keeps the cost in step with the length of the stay.
-blocks as (
-    select
-        settings.*,
-        {{ each_integer(
-            'cast(floor(event_minute / 480.0) as integer)',
-            'cast(floor((event_minute + valid_minutes) / 480.0) as integer)'
-        ) }} as block
-    from settings
+support as (
+    {{ breathing_support('fio2', valid_minutes=240) }}
 ),
 
 paired as (
@@ -39,21 +22,10 @@ paired as (
         gases.value as pao2,
         gases.origin,
         gases.row_id,
-        {% for concept in ['fio2', 'ventilation'] %}
-            max_by(
-                blocks.value,
-                case
-                    when blocks.concept = '{{ concept }}' then cast(blocks.event_minute as bigint) * 1000 + blocks.value
-                end
-            ) as {{ concept }}{{ ',' if not loop.last }}
-        {% endfor %}
+        {{ latest_support('fio2') }} as fio2,
+        {{ latest_support('ventilation') }} as ventilation
     from gases
-    inner join blocks
-        on
-            gases.stay_key = blocks.stay_key
-            and cast(floor(gases.event_minute / 480.0) as integer) = blocks.block
-            and gases.event_minute between blocks.event_minute and blocks.event_minute + blocks.valid_minutes
-            and (gases.clock = 'event' or blocks.known_minute <= gases.known_minute)
+    inner join support on {{ with_support('gases') }}
     group by
         gases.stay_key, gases.clock, gases.event_minute, gases.known_minute, gases.value, gases.origin, gases.row_id
 )

@@ -14,6 +14,8 @@ select
     intervals.rate,
     intervals.volume,
     intervals.is_order,
+    intervals.is_total,
+    intervals.is_amount_only,
     intervals.is_intravenous,
     intervals.code,
     intervals.origin,
@@ -21,4 +23,8 @@ select
 from {{ ref('core_intervals') }} as intervals
 inner join {{ ref('stay_spans') }} as spans on intervals.encounter_key = spans.encounter_key
 inner join {{ ref('all_concepts') }} as concepts on intervals.concept = concepts.concept
-where {{ in_shard('spans.stay_key') }} and intervals.status != 'rejected'
+where
+    {{ in_shard('spans.stay_key') }}
+    and intervals.status != 'rejected'
+    -- A time over ten years from the stay is a placeholder or a slip, such as 1900.
+    and abs(intervals.start_minute - spans.start_minute) < 3653 * 1440

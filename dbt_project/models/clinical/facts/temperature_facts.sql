@@ -9,6 +9,6 @@ with readings as (
     where {{ in_shard() }} and concept = 'temperature'
 )
 
-select stay_key, concept, event_minute, known_minute, value
+select stay_key, concept, event_minute, known_minute, value, only_clock
 from readings
 where earlier_value is null or abs(value - earlier_value) > 0.1

@@ -10,6 +10,20 @@ with running as (
     where kind = 'state' or (kind = 'event' and rate > 0)
 ),
 
+-- Some charts give only the amount of a drug that ran each hour. One amount alone may be a single dose.
+amounts as (
+    select
+        running.*,
+        min(case when not is_amount_only then greatest(event_minute, known_minute) end) over (
+            partition by stay_key, concept order by event_minute range 300 preceding
+        ) as rate_seen_minute,
+        min(case when is_amount_only then known_minute end) over (
+            partition by stay_key, concept order by event_minute range between 120 preceding and 30 preceding
+        ) as earlier_amount_seen_minute
+    from running
+    where concept in {{ concepts_where("feed = 'infusions' or concept = 'other_vasopressor'") }}
+),
+
 facts as (
     select
         stay_key,
@@ -20,6 +34,26 @@ facts as (
         origin,
         row_id
     from running
+    where not is_amount_only
+
+    union all
+
+    -- They show that it runs, at an unknown dose, unless a rate of the last 5 hours says more.
+    select
+        stay_key,
+        concept,
+        event_minute,
+        greatest(known_minute, case when not is_total then earlier_amount_seen_minute end),
+        rate,
+        origin,
+        row_id
+    from amounts
+    where
+        is_amount_only
+        and (is_total or earlier_amount_seen_minute is not null)
+        and coalesce(
+            rate_seen_minute > greatest(known_minute, case when not is_total then earlier_amount_seen_minute end), true
+        )
 
     union all
 
@@ -31,16 +65,14 @@ facts as (
 
     union all
 
-    select stay_key, 'vasopressor', event_minute, greatest(event_minute, known_minute), 1, origin, row_id
-    from running
-    where rate > 0 and concept in ('norepinephrine', 'epinephrine', 'dopamine', 'phenylephrine', 'vasopressin')
-
-    union all
-
     select stay_key, concept, end_minute, greatest(end_minute, known_minute), 0, origin, row_id
     from {{ ref('stay_intervals') }}
     -- A one-minute row, such as an intubation, marks a moment and stops nothing.
-    where kind = 'state' and end_minute > start_minute + case when concept = 'ventilation' then 1 else 0 end
+    where
+        kind = 'state'
+        and not is_amount_only
+        and end_minute > start_minute + case when concept = 'ventilation' then 1 else 0 end
+        and end_minute <= 60 * last_hour
 )
 
 select stay_key, concept, event_minute, known_minute, {{ exact('value') }} as value, origin, row_id

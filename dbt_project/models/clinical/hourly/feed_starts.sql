@@ -8,7 +8,12 @@ with first_facts as (
     select hourly.stay_key, concepts.feed, min(hourly.hour) as hour
     from {{ ref('hourly_observations') }} as hourly
     inner join {{ ref('all_concepts') }} as concepts on hourly.concept = concepts.concept
-    where {{ in_shard('hourly.stay_key') }} and hourly.clock = 'known' and concepts.feed is not null
+    -- A note can turn the flag `vasopressor` on in a hospital that records no infusions.
+    where
+        {{ in_shard('hourly.stay_key') }}
+        and hourly.clock = 'known'
+        and concepts.feed is not null
+        and concepts.concept != 'vasopressor'
     group by hourly.stay_key, concepts.feed
 ),
 

@@ -19,17 +19,25 @@ with pivoted as (
     from {{ ref('first_day_observations') }}
     where {{ in_shard() }}
     group by clock, stay_key
+),
+
+urine as (
+    select clock, stay_key, {{ daily_urine('volume', 'hours') }} as daily_urine
+    from {{ ref('urine_hours') }}
+    where hour <= 24
+    group by clock, stay_key
 )
 
 select
     clocks.clock,
     stays.stay_key,
     -- Daily urine thresholds say nothing about a shorter stay.
-    case when stays.last_hour >= 24 then pivoted.urine_output_sum end as daily_urine
+    case when stays.last_hour >= 24 then urine.daily_urine end as daily_urine
     {%- for feature in features %},
         pivoted.{{ feature.feature }}
     {%- endfor %}
 from {{ ref('stay_spans') }} as stays
 cross join {{ both_clocks() }}
 left join pivoted on stays.stay_key = pivoted.stay_key and clocks.clock = pivoted.clock
+left join urine on stays.stay_key = urine.stay_key and clocks.clock = urine.clock
 where {{ in_shard('stays.stay_key') }}

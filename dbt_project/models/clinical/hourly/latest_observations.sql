@@ -15,7 +15,7 @@ with successions as (
             rows between unbounded preceding and 1 preceding
         ) as next_hour
     from {{ ref('hourly_observations') }}
-    where {{ in_shard() }} and last_minute is not null
+    where {{ in_shard() }} and last_minute is not null and concept != 'vasopressor'
 ),
 
 spans as (
@@ -29,10 +29,24 @@ spans as (
             successions.next_hour - 1,
             stays.last_hour,
             greatest(successions.hour, cast(floor(successions.last_minute / 60.0) as integer) + concepts.carry_hours)
-        ) as to_hour
+        ) as to_hour,
+        -- A treatment that nobody stopped is neither on nor off from then, until a day of silence has passed.
+        case
+            when concepts.kind = 'state' and successions.value_last > 0
+                then least(successions.next_hour - 1, stays.last_hour, floor(successions.last_minute / 60.0) + 24)
+        end as in_doubt_to_hour
     from successions
     inner join {{ ref('all_concepts') }} as concepts on successions.concept = concepts.concept
     inner join {{ ref('stay_spans') }} as stays on successions.stay_key = stays.stay_key
 )
 
-select * from spans where from_hour <= to_hour
+select stay_key, concept, last_minute, value_last, from_hour, to_hour, cast(in_doubt_to_hour as integer) as in_doubt_to_hour
+from spans
+where from_hour <= to_hour
+
+union all
+
+-- The flag is on for exactly as long as one of its drugs is. These rows can overlap.
+select stay_key, 'vasopressor', last_minute, {{ exact('1') }}, from_hour, to_hour, cast(in_doubt_to_hour as integer)
+from spans
+where from_hour <= to_hour and concept in {{ vasopressors() }} and value_last > 0

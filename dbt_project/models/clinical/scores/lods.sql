@@ -1,4 +1,5 @@
 -- The Logistic Organ Dysfunction System (Le Gall 1996), from the first day's worst values.
+-- Where the paper leaves room, the edges of the bands follow MIT-LCP/mimic-code.
 with components as (
     select
         stay_key,

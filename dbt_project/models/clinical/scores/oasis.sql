@@ -1,4 +1,5 @@
 -- The Oxford Acute Severity of Illness Score (Johnson 2013), from the first day's extremes.
+-- The edges of the bands, and the order in which a low and a high value are tried, follow MIT-LCP/mimic-code.
 with components as (
     select
         admissions.stay_key,

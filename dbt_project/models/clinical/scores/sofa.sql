@@ -28,9 +28,9 @@ with components as (
         end as liver,
         -- A drug at an unknown dose earns the fewest points that it can.
         case
-            when dopamine > 15 or epinephrine > 0.1 or norepinephrine > 0.1 then 4
-            when dopamine > 5 or epinephrine > 0 or norepinephrine > 0 then 3
-            when dopamine > 0 or dobutamine > 0 then 2
+            when dopamine > 15 or epinephrine > 0.1 or norepinephrine > 0.1 or noted_cardiovascular = 4 then 4
+            when dopamine > 5 or epinephrine > 0 or norepinephrine > 0 or noted_cardiovascular = 3 then 3
+            when dopamine > 0 or dobutamine > 0 or noted_cardiovascular = 2 then 2
             when map < 70 then 1
             when map is not null then 0
         end as cardiovascular,
@@ -42,14 +42,21 @@ with components as (
             when gcs is not null then 0
         end as cns,
         case
-            when creatinine >= 5 or daily_urine < 200 then 4
-            when creatinine >= 3.5 or daily_urine < 500 then 3
+            when creatinine >= 5 then 4
+            when creatinine >= 3.5 then 3
             when creatinine >= 2 then 2
             when creatinine >= 1.2 then 1
-            when coalesce(creatinine, daily_urine) is not null then 0
-        end as renal
+            when creatinine is not null then 0
+        end as renal_by_creatinine,
+        case when daily_urine < 200 then 4 when daily_urine < 500 then 3 when daily_urine is not null then 0 end
+            as renal_by_urine
     from {{ ref('sofa_inputs') }}
+),
+
+with_renal as (
+    select components.*, greatest(renal_by_creatinine, renal_by_urine) as renal
+    from components
 )
 
-select components.*, {{ total_of(sofa_components()) }} as sofa
-from components
+select with_renal.*, {{ total_of(sofa_components()) }} as sofa
+from with_renal

@@ -3,7 +3,7 @@
 {% set worst = {
     'pf_ratio': 'min', 'pf_ratio_ventilated': 'min', 'platelets': 'min', 'bilirubin': 'max', 'map': 'min',
     'norepinephrine': 'max', 'epinephrine': 'max', 'dopamine': 'max', 'dobutamine': 'max',
-    'gcs': 'min', 'creatinine': 'max',
+    'noted_cardiovascular': 'max', 'gcs': 'min', 'creatinine': 'max',
 } %}
 
 -- The worst values that SOFA scores: of the 24 hours up to each hour, and of the first day (hour NULL).
@@ -12,13 +12,12 @@ with hourly as (
     select
         clock,
         stay_key,
-        hour,
-        {% for concept, extreme in worst.items() %}
-            max(case when concept = '{{ concept }}' then value_{{ extreme }} end) as {{ concept }},
-        {% endfor %}
-        max(case when concept = 'urine_output' then value_sum end) as urine_output
+        hour
+        {%- for concept, extreme in worst.items() %},
+            max(case when concept = '{{ concept }}' then value_{{ extreme }} end) as {{ concept }}
+        {%- endfor %}
     from {{ ref('hourly_observations') }}
-    where {{ in_shard() }} and concept in ('{{ worst | join("', '") }}', 'urine_output')  -- noqa: LT05
+    where {{ in_shard() }} and concept in ('{{ worst | join("', '") }}')  -- noqa: LT05
     group by clock, stay_key, hour
 ),
 
@@ -47,13 +46,16 @@ windowed as (
             {{ extreme }}(hourly.{{ concept }}) over last_day as {{ concept }},
         {% endfor %}
         -- Daily urine thresholds need a day of observation.
-        case when grid.hour >= 24 then sum(hourly.urine_output) over last_day end as daily_urine
+        case when grid.hour >= 24 then {{ daily_urine('urine.volume', 'urine.hours', 'over last_day') }} end
+            as daily_urine
     from grid
     left join hourly on grid.clock = hourly.clock and grid.stay_key = hourly.stay_key and grid.hour = hourly.hour
+    left join {{ ref('urine_hours') }} as urine
+        on grid.clock = urine.clock and grid.stay_key = urine.stay_key and grid.hour = urine.hour
     window last_day as (partition by grid.clock, grid.stay_key order by grid.hour rows 23 preceding)
 )
 
-select clock, stay_key, hour, {{ worst | join(', ') }}, cast(daily_urine as decimal(18, 4)) as daily_urine
+select clock, stay_key, hour, {{ worst | join(', ') }}, daily_urine
 from windowed
 where hour >= case when clock = 'event' then -24 else 1 end
 

@@ -1,5 +1,7 @@
 {{ config(materialized='sharded') }}
 
+{% set half_day = 'case when precision_minutes > 1 then precision_minutes / 2 else 0 end' %}
+
 -- The antibiotics that can begin a suspicion under each definition. Where it asks for a course, that is
 -- the first dose of one that lasts long enough, or until death, with no gap over 24 hours.
 with definitions as (
@@ -34,6 +36,9 @@ courses as (
         numbered.*,
         min(start_minute) over whole_course as course_start,
         max(end_minute) over whole_course as course_end,
+        -- A date tells no hour, so a course's length counts from and to the middle of such a day.
+        max(end_minute - {{ half_day }}) over whole_course - min(start_minute + {{ half_day }}) over whole_course
+            as course_minutes,
         min(case when marks_start then start_minute end) over whole_course as first_dose
     from numbered
     window whole_course as (partition by definition, stay_key, course)
@@ -58,7 +63,7 @@ where
         or (
             courses.start_minute = courses.first_dose
             and (
-                courses.course_end - courses.course_start >= 60 * courses.antibiotic_hours
+                courses.course_minutes >= 60 * courses.antibiotic_hours
                 or outcomes.death_minute <= courses.course_end + 1440
             )
         )

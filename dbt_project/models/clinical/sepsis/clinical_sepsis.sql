@@ -1,3 +1,5 @@
+{% set is_child = 'stays.age_years < ' ~ var('adult_age', 18) | int %}
+
 -- One row per stay and clinical definition, from its earliest episode. A stay is negative only where
 -- the hospital records all that could have made it positive.
 with episodes as (
@@ -21,6 +23,10 @@ treated as (
     select distinct stay_key from {{ ref('antibiotics') }}
 ),
 
+doubted as (
+    select distinct definition, stay_key from {{ ref('doubtful_suspicions') }}
+),
+
 judged as (
     select
         stays.stay_key,
@@ -37,9 +43,11 @@ judged as (
         case
             when episodes.organ_failure_minute is not null then null
             when not stays.is_timed then 'the source has no timed record'
+            when {{ is_child }} then 'the definition is for adults'
             when stays.problem is not null then concat('the stay has unusable times: ', stays.problem)
             when episodes.stay_key is null and definitions.culture != 'none' and not feeds.has_cultures
                 then 'the hospital records no cultures'
+            when doubted.stay_key is not null then 'an unrecognised intravenous drug may be an antibiotic'
             when episodes.stay_key is null and not feeds.has_medications then 'the hospital records no antibiotics'
             when episodes.stay_key is null then null
             when measured.stay_key is null then 'no organ function was measured'
@@ -55,7 +63,12 @@ judged as (
     inner join {{ ref('all_sepsis_definitions') }} as definitions on definitions.method = 'clinical'
     inner join {{ ref('stay_feeds') }} as feeds on stays.stay_key = feeds.stay_key
     left join episodes
-        on stays.stay_key = episodes.stay_key and definitions.definition = episodes.definition and episodes.choice = 1
+        on
+            stays.stay_key = episodes.stay_key
+            and definitions.definition = episodes.definition
+            and episodes.choice = 1
+            and ({{ is_child }}) is not true
+    left join doubted on stays.stay_key = doubted.stay_key and definitions.definition = doubted.definition
     left join measured on stays.stay_key = measured.stay_key
     left join treated on stays.stay_key = treated.stay_key
 )

@@ -1,4 +1,4 @@
--- Each culture drawn. One draw has a source row for each organism and antibiotic tested.
+-- Each culture or screen taken. One draw has a source row for each organism and antibiotic tested.
 with draws as (
     select
         spans.stay_key,
@@ -9,13 +9,13 @@ with draws as (
         observations.row_id
     from {{ ref('core_observations') }} as observations
     inner join {{ ref('stay_spans') }} as spans on observations.encounter_key = spans.encounter_key
-    where observations.concept in ('culture', 'blood_culture') and observations.value > 0
+    where observations.concept in ('culture', 'blood_culture', 'screen') and observations.value > 0
 
     union all
 
     select stay_key, concept, start_minute, precision_minutes, origin, row_id
     from {{ ref('stay_intervals') }}
-    where concept in ('culture', 'blood_culture')
+    where concept in ('culture', 'blood_culture', 'screen')
 )
 
 select
@@ -24,6 +24,7 @@ select
     event_minute + precision_minutes - 1 as latest_minute,
     precision_minutes,
     concept = 'blood_culture' as is_blood,
+    concept = 'screen' as is_screen,
     origin,
     min(row_id) as row_id
 from draws

@@ -21,9 +21,13 @@ scores as (
 hourly_scores as (
     select
         scores.*,
-        min(sofa) over (partition by stay_key order by hour range 24 preceding) as lowest_of_last_day
+        carried.sofa as carried_sofa,
+        min(carried.sofa) over (partition by scores.stay_key order by scores.hour range 24 preceding)
+            as lowest_of_last_day
     from scores
-    where hour is not null
+    inner join {{ ref('carried_sofa') }} as carried
+        on scores.stay_key = carried.stay_key and scores.hour = carried.hour and carried.clock = 'event'
+    where {{ in_shard('carried.stay_key') }}
 ),
 
 window_hours as (
@@ -45,11 +49,12 @@ candidates as (
         window_hours.suspicion_minute,
         window_hours.sofa_points,
         window_hours.hour,
-        hourly_scores.sofa,
+        case when window_hours.organ_failure = 'threshold' then hourly_scores.sofa else hourly_scores.carried_sofa end
+            as sofa,
         case window_hours.organ_failure
             when 'threshold' then 0
             when 'rise_within_24h' then hourly_scores.lowest_of_last_day
-            when 'rise' then min(hourly_scores.sofa) over (
+            when 'rise' then min(hourly_scores.carried_sofa) over (
                 partition by window_hours.definition, window_hours.stay_key, window_hours.suspicion_minute
                 order by window_hours.hour
                 rows unbounded preceding

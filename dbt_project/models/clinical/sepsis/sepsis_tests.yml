@@ -120,7 +120,7 @@ unit_tests:
           - {stay_key: 5, definition: sepsis3_challenge, suspicion_minute: 3000}  # up by 2 in 25 h
       - input: ref('sofa')
         format: csv
-        rows: |
+        rows: &scores |
           clock,stay_key,hour,sofa
           event,1,,1
           event,1,51,0
@@ -134,6 +134,9 @@ unit_tests:
           event,4,52,3
           event,5,27,1
           event,5,52,3
+      - input: ref('carried_sofa')
+        format: csv
+        rows: *scores
     expect:
       format: csv
       rows: |

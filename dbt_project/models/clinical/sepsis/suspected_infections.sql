@@ -12,13 +12,7 @@ with antibiotics as (
     from {{ ref('antibiotic_starts') }} as starts
     inner join {{ ref('all_sepsis_definitions') }} as definitions on starts.definition = definitions.definition
     inner join {{ ref('core_stays') }} as stays on starts.stay_key = stays.stay_key
-    where
-        coalesce(starts.latest_minute >= -60 * definitions.antibiotic_hours_before_stay, true)
-        and coalesce(
-            starts.start_minute <= stays.end_minute - stays.start_minute
-            or definitions.suspicion_hours_from_admission is not null,
-            true
-        )
+    where {{ starts_in_stay('starts') }}
 ),
 
 pairs as (
@@ -44,12 +38,7 @@ pairs as (
             order by cultures.latest_minute
         ) as is_answered
     from antibiotics
-    inner join {{ ref('cultures') }} as cultures
-        on
-            antibiotics.stay_key = cultures.stay_key
-            and (antibiotics.culture = 'any' or (antibiotics.culture = 'blood' and cultures.is_blood))
-            and cultures.latest_minute >= antibiotics.start_minute - 60 * antibiotics.hours_culture_to_antibiotic
-            and cultures.event_minute <= antibiotics.latest_minute + 60 * antibiotics.hours_antibiotic_to_culture
+    inner join {{ ref('cultures') }} as cultures on {{ culture_pairs_with('antibiotics', 'antibiotics') }}
 
     union all
 

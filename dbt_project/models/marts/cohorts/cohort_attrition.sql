@@ -2,7 +2,7 @@
 with steps as (
     select distinct cohort, source, step, description from {{ ref('cohort_steps') }}
     union all
-    select distinct cohort, source, 0 as step, 'All ICU stays' as description from {{ ref('cohort_steps') }}
+    select distinct cohort, source, 0 as step, 'All stays' as description from {{ ref('cohort_steps') }}
     union all
     select 'cohort_registry', source, step, description from {{ ref('registry_steps') }}
     union all

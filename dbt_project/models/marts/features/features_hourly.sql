@@ -76,6 +76,8 @@ select
     grid.stay_key
 from grid
 left join {{ ref('feed_starts') }} as feeds on grid.stay_key = feeds.stay_key
+left join (select * from {{ ref('doubted_hours') }} where {{ in_shard() }}) as doubts
+    on grid.stay_key = doubts.stay_key and grid.hour = doubts.hour
 {% for family, members in families %}
     {% for part in [family ~ '_arrived', family ~ '_latest'] %}
         left join {{ part }} on grid.stay_key = {{ part }}.stay_key and grid.hour = {{ part }}.hour

@@ -11,6 +11,10 @@ with sofa as (
     select * from {{ ref('sofa') }} where {{ in_shard() }} and clock = 'known'
 ),
 
+carried_sofa as (
+    select * from {{ ref('carried_sofa') }} where {{ in_shard() }} and clock = 'known'
+),
+
 latest as (
     select
         stay_key,
@@ -111,7 +115,7 @@ windows as (
             cast(avg(coalesce(arrivals.{{ group }}, 0)) over so_far as float) as {{ group }}_per_hour,
         {% endfor %}
         cast(sofa.sofa as float) as sofa,
-        cast(sofa.sofa - min(sofa.sofa) over last_24 as float) as sofa_change_24h,
+        cast(carried_sofa.sofa - min(carried_sofa.sofa) over last_24 as float) as sofa_change_24h,
         {% for component in sofa_components() %}
             cast(sofa.{{ component }} as float) as sofa_{{ component }},
         {% endfor %}
@@ -130,6 +134,7 @@ windows as (
     from {{ ref('features_hourly') }} as hourly
     left join arrivals on hourly.stay_key = arrivals.stay_key and hourly.hour = arrivals.hour
     left join sofa on hourly.stay_key = sofa.stay_key and hourly.hour = sofa.hour
+    left join carried_sofa on hourly.stay_key = carried_sofa.stay_key and hourly.hour = carried_sofa.hour
     left join bedside on hourly.stay_key = bedside.stay_key and hourly.hour = bedside.hour
     where {{ in_shard('hourly.stay_key') }}
     window

@@ -4,7 +4,7 @@
     ('respiration', 'pf_ratio', 1), ('respiration', 'pf_ratio_ventilated', 1), ('coagulation', 'platelets', 1),
     ('liver', 'bilirubin', -1), ('cardiovascular', 'map', 1), ('cardiovascular', 'norepinephrine', -1),
     ('cardiovascular', 'epinephrine', -1), ('cardiovascular', 'dopamine', -1), ('cardiovascular', 'dobutamine', -1),
-    ('cns', 'gcs', 1), ('renal', 'creatinine', -1),
+    ('cardiovascular', 'noted_cardiovascular', -1), ('cns', 'gcs', 1), ('renal', 'creatinine', -1),
 ] %}
 
 -- The source rows behind label_sepsis. Antibiotics, cultures and codes are listed for every stay. Organ rows
@@ -124,7 +124,7 @@ evidence as (
         'culture',
         event_minute,
         precision_minutes,
-        case when is_blood then 'blood_culture' else 'culture' end,
+        case when is_blood then 'blood_culture' when is_screen then 'screen' else 'culture' end,
         null,
         null,
         null,
@@ -132,6 +132,13 @@ evidence as (
         origin,
         row_id
     from {{ ref('cultures') }}
+    where {{ in_shard() }}
+
+    union all
+
+    select distinct
+        stay_key, null, 'unrecognised_drug', start_minute, precision_minutes, name, null, null, null, null, origin, row_id
+    from {{ ref('doubtful_suspicions') }}
     where {{ in_shard() }}
 
     union all

@@ -8,8 +8,9 @@ select
     -- A stop that was never recorded reads 0.
     nullif(drugstopoffset, 0) as stop_offset,
     lower(drugordercancelled) = 'yes' as is_cancelled,
+    lower(prn) = 'yes' or lower(frequency) like '%prn%' as is_as_needed,
     drugname as name,
     'hicl:' || cast(drughiclseqno as string) as drug_code,
-    'class:' || cast(gtc as string) as class_code,
+    'class:' || cast(nullif(gtc, 0) as string) as class_code,
     routeadmin as route
 from {{ extract('eicu', 'medication') }}

@@ -17,5 +17,6 @@ select
     lower(hospitaldischargestatus) as hospital_status,
     lower(unitdischargestatus) as unit_status,
     unittype as care_unit,
+    case when lower(unitstaytype) like 'stepdown%' then 'step_down' end as setting,
     unitadmitsource as admit_source
 from {{ extract('eicu', 'patient') }}

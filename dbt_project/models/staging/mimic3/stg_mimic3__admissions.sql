@@ -8,5 +8,6 @@ select
     {{ minutes('deathtime') }} as death_minute,
     admission_type,
     admission_location,
+    diagnosis,
     hospital_expire_flag
 from {{ extract('mimic3', 'admissions') }}

@@ -10,5 +10,6 @@ select
     amountuom as amount_unit,
     rate,
     rateuom as rate_unit,
-    stopped
+    stopped,
+    orderid as order_id
 from {{ extract('mimic3', 'inputevents_cv') }}

@@ -11,6 +11,7 @@ select
     amountuom as amount_unit,
     rate,
     rateuom as rate_unit,
+    orderid as order_id,
     patientweight as weight_kg,
     statusdescription as status
 from {{ extract('mimic3', 'inputevents_mv') }}

@@ -11,5 +11,6 @@ select
     amountuom as amount_unit,
     rate,
     rateuom as rate_unit,
+    orderid as order_id,
     patientweight as weight_kg
 from {{ extract('mimic4', 'inputevents') }}

@@ -7,6 +7,7 @@ select
     coalesce({{ minutes('charttime') }}, {{ minutes('chartdate') }}) as event_minute,
     case when charttime is null then 1440 else 1 end as precision_minutes,
     coalesce({{ minutes('storetime') }}, {{ minutes('storedate') }} + 1440) as result_minute,
-    spec_type_desc as specimen,
+    -- Only its test tells a screening swab from a wound's.
+    concat_ws(' | ', spec_type_desc, test_name) as specimen,
     org_name as organism
 from {{ extract('mimic4', 'microbiologyevents') }}

@@ -5,6 +5,7 @@ select
     hadm_id as encounter_id,
     {{ minutes('starttime') }} as start_minute,
     {{ minutes('stoptime') }} as end_minute,
+    pharmacy_id,
     drug,
     route
 from {{ extract('mimic4', 'prescriptions') }}

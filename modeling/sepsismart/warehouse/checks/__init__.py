@@ -20,4 +20,21 @@ def check_build(draft: duckdb.DuckDBPyConnection, suites: Mapping[Path, Suite]) 
     if failures := [str(found) for found in results.findings if found.severity == "failure"]:
         raise SepsismartError("\n".join(failures))
     results.store(draft)
-    return [str(finding) for finding in results.findings]
+    return [*map(str, results.findings), *_unrecognised_drugs(draft)]
+
+
+def _unrecognised_drugs(draft: duckdb.DuckDBPyConnection) -> list[str]:
+    """Not a suite, whose findings go on a page that people share: names are free text."""
+    sources = draft.sql("""
+        select
+            source, count(*), max(stays_with_unknown_label) > 0,
+            list(name order by stays_with_unknown_label desc, raw_rows desc, name)[:10]
+        from quality.unrecognised_drugs group by source order by source""").fetchall()
+    return [
+        f"{source}: unrecognised intravenous drugs ({count:,}): "
+        f"{', '.join(repr(name[:60]) for name in names)}. "
+        f"{'They leave some labels unknown' if matter else 'They change no sepsis label so far'}. "
+        "quality.unrecognised_drugs lists them all. Mark each as `antibiotic` or `none` in your "
+        "codes table, or add it to your drug names."
+        for source, count, matter, names in sources
+    ]

@@ -1,0 +1,101 @@
+unit_tests:
+  # Every band of the Royal College of Physicians' chart (2017, SpO2 scale 1), at both of its ends.
+  - name: news2_bands
+    model: bedside_scores
+    given:
+      - input: ref('stay_spans')
+        rows: []
+      - input: ref('features_hourly')
+        rows:
+          - {stay_key: 1, hour: 1, resp_rate_last: 8}
+          - {stay_key: 1, hour: 2, resp_rate_last: 9}
+          - {stay_key: 1, hour: 3, resp_rate_last: 11}
+          - {stay_key: 1, hour: 4, resp_rate_last: 12}
+          - {stay_key: 1, hour: 5, resp_rate_last: 20}
+          - {stay_key: 1, hour: 6, resp_rate_last: 21}
+          - {stay_key: 1, hour: 7, resp_rate_last: 24}
+          - {stay_key: 1, hour: 8, resp_rate_last: 25}
+          - {stay_key: 1, hour: 9, spo2_last: 91}
+          - {stay_key: 1, hour: 10, spo2_last: 92}
+          - {stay_key: 1, hour: 11, spo2_last: 93}
+          - {stay_key: 1, hour: 12, spo2_last: 94}
+          - {stay_key: 1, hour: 13, spo2_last: 95}
+          - {stay_key: 1, hour: 14, spo2_last: 96}
+          - {stay_key: 1, hour: 15, sbp_last: 90}
+          - {stay_key: 1, hour: 16, sbp_last: 91}
+          - {stay_key: 1, hour: 17, sbp_last: 100}
+          - {stay_key: 1, hour: 18, sbp_last: 101}
+          - {stay_key: 1, hour: 19, sbp_last: 110}
+          - {stay_key: 1, hour: 20, sbp_last: 111}
+          - {stay_key: 1, hour: 21, sbp_last: 219}
+          - {stay_key: 1, hour: 22, sbp_last: 220}
+          - {stay_key: 1, hour: 23, heart_rate_last: 40}
+          - {stay_key: 1, hour: 24, heart_rate_last: 41}
+          - {stay_key: 1, hour: 25, heart_rate_last: 50}
+          - {stay_key: 1, hour: 26, heart_rate_last: 51}
+          - {stay_key: 1, hour: 27, heart_rate_last: 90}
+          - {stay_key: 1, hour: 28, heart_rate_last: 91}
+          - {stay_key: 1, hour: 29, heart_rate_last: 110}
+          - {stay_key: 1, hour: 30, heart_rate_last: 111}
+          - {stay_key: 1, hour: 31, heart_rate_last: 130}
+          - {stay_key: 1, hour: 32, heart_rate_last: 131}
+          - {stay_key: 1, hour: 33, temperature_last: 35}
+          - {stay_key: 1, hour: 34, temperature_last: 35.1}
+          - {stay_key: 1, hour: 35, temperature_last: 36}
+          - {stay_key: 1, hour: 36, temperature_last: 36.1}
+          - {stay_key: 1, hour: 37, temperature_last: 38}
+          - {stay_key: 1, hour: 38, temperature_last: 38.1}
+          - {stay_key: 1, hour: 39, temperature_last: 39}
+          - {stay_key: 1, hour: 40, temperature_last: 39.1}
+          - {stay_key: 1, hour: 41, spo2_last: 98, fio2_last: 21}
+          - {stay_key: 1, hour: 42, spo2_last: 98, oxygen_flow_last: 2}
+          - {stay_key: 1, hour: 43, spo2_last: 98, gcs_last: 15}
+          - {stay_key: 1, hour: 44, spo2_last: 98, gcs_last: 14}
+          - {stay_key: 1, hour: 45, resp_rate_last: 26, spo2_last: 93, fio2_last: 40, sbp_last: 95, heart_rate_last: 115, gcs_last: 13, temperature_last: 38.5}
+    expect:
+      rows:
+        - {hour: 1, news2: 3}
+        - {hour: 2, news2: 1}
+        - {hour: 3, news2: 1}
+        - {hour: 4, news2: 0}
+        - {hour: 5, news2: 0}
+        - {hour: 6, news2: 2}
+        - {hour: 7, news2: 2}
+        - {hour: 8, news2: 3}
+        - {hour: 9, news2: 3}
+        - {hour: 10, news2: 2}
+        - {hour: 11, news2: 2}
+        - {hour: 12, news2: 1}
+        - {hour: 13, news2: 1}
+        - {hour: 14, news2: 0}
+        - {hour: 15, news2: 3}
+        - {hour: 16, news2: 2}
+        - {hour: 17, news2: 2}
+        - {hour: 18, news2: 1}
+        - {hour: 19, news2: 1}
+        - {hour: 20, news2: 0}
+        - {hour: 21, news2: 0}
+        - {hour: 22, news2: 3}
+        - {hour: 23, news2: 3}
+        - {hour: 24, news2: 1}
+        - {hour: 25, news2: 1}
+        - {hour: 26, news2: 0}
+        - {hour: 27, news2: 0}
+        - {hour: 28, news2: 1}
+        - {hour: 29, news2: 1}
+        - {hour: 30, news2: 2}
+        - {hour: 31, news2: 2}
+        - {hour: 32, news2: 3}
+        - {hour: 33, news2: 3}
+        - {hour: 34, news2: 1}
+        - {hour: 35, news2: 1}
+        - {hour: 36, news2: 0}
+        - {hour: 37, news2: 0}
+        - {hour: 38, news2: 1}
+        - {hour: 39, news2: 1}
+        - {hour: 40, news2: 2}
+        - {hour: 41, news2: 0}
+        - {hour: 42, news2: 2}
+        - {hour: 43, news2: 0}
+        - {hour: 44, news2: 3}
+        - {hour: 45, news2: 15}

@@ -1,0 +1,52 @@
+{{ config(materialized='ephemeral') }}
+
+{% set longest = var('longest_stay_days', 1000) | int * 1440 %}
+
+-- Every interval with what its code, name and route say of it. `concept` is NULL for one that is none of ours.
+with matched as (
+    select
+        facts.*,
+        encounters.encounter_key,
+        encounters.discharge_minute,
+        case
+            when codes.code is not null then codes.concept
+            -- A fluid's name is also that of an order for it, and of a pump's setting. Neither gives a volume.
+            when named.kind is distinct from 'amount' then drugs.concept
+            when not facts.is_order and (facts.amount is not null or facts.end_minute is distinct from facts.start_minute)
+                then drugs.concept
+        end as concept,
+        codes.code is not null or drugs.is_recognised is true as is_recognised,
+        codes.value as fixed_value,
+        codes.unit as fixed_unit,
+        coalesce(routes.kind, case when drugs.says_intravenous then 'intravenous' end) as route_kind,
+        coalesce(routes.manner, case when drugs.says_single_dose then 'at_once' end) as manner,
+        facts.rate is not null or facts.rate_text is not null as has_rate,
+        facts.is_total or drugs.says_total is true as is_a_total,
+        coalesce(facts.rejection, case
+            when drugs.says_no_dose then 'a reminder or a placeholder, not a dose'
+            when drugs.says_as_needed and facts.is_order then 'an order only as needed'
+        end) as refusal,
+        facts.end_minute > facts.start_minute + {{ longest }}
+        or facts.end_minute > greatest(facts.start_minute, encounters.discharge_minute) + 30 * 1440
+        and encounters.discharge_minute is not null as ends_far_off,
+        -- A date-only row is known, and ends, at the end of its day.
+        case when facts.precision_minutes > 1 then facts.precision_minutes else 0 end as rest_of_day
+    from {{ ref('all_intervals') }} as facts
+    left join {{ ref('code_map') }} as codes on facts.source = codes.source and facts.code = codes.code
+    left join {{ ref('drug_map') }} as drugs on facts.name = drugs.name
+    left join {{ ref('all_concepts') }} as named on drugs.concept = named.concept
+    left join {{ ref('routes') }} as routes on lower(trim(facts.route)) = routes.route
+    left join {{ ref('core_encounters') }} as encounters
+        on facts.source = encounters.source and facts.encounter_id = encounters.encounter_id
+)
+
+select
+    matched.*,
+    greatest(known_minute, start_minute + rest_of_day) as start_known_minute,
+    case
+        when ends_far_off then case when discharge_minute is not null then greatest(start_minute, discharge_minute) end
+        when end_minute is not null or is_order or has_rate then end_minute
+        -- What has an amount and no rate, or is given at once, is not still running.
+        when amount is not null or manner = 'at_once' then start_minute
+    end as last_minute
+from matched

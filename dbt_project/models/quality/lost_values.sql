@@ -1,0 +1,30 @@
+-- One row per source and concept: how many of its values could not be read. Rows that are left out on purpose,
+-- such as cancelled orders, are not counted.
+with judged as (
+    {% for model in ['core_observations', 'core_intervals'] %}
+        select source, concept, case when status = 'rejected' then reason end as fault, count(*) as facts
+        from {{ ref(model) }}
+        where status != 'rejected' or reason in {{ unreadable_reasons() }} or reason = 'no time'
+        group by 1, 2, 3
+
+        union all
+    {% endfor %}
+
+    {% for concept, fault in [('age_years', 'age_fault'), ('sex', 'sex_fault')] %}
+        select source, '{{ concept }}', {{ fault }}, count(*)
+        from {{ ref('stay_demographics') }}
+        where {{ concept }} is not null
+        group by 1, 3
+        {{ 'union all' if not loop.last }}
+    {% endfor %}
+)
+
+select
+    source,
+    concept,
+    cast(sum(facts) as bigint) as facts,
+    cast(sum(case when fault is not null then facts else 0 end) as bigint) as lost_facts,
+    max_by(fault, case when fault is not null then concat(lpad(cast(facts as string), 20, '0'), fault) end)
+        as main_reason
+from judged
+group by source, concept
