@@ -137,6 +137,14 @@ def test_race_is_a_feature_only_when_asked_for(run, with_race, features):
     assert "race_black" in run({"features": features}, warehouse=with_race).metrics["features"]
 
 
+def test_race_that_another_model_asks_for_does_not_reach_final(run, stays, with_race):
+    models = {"lda": {"steps": {"features": {"only": ["age_years", "race_black"]}}}}
+    final = load_final(run({"models": models}, warehouse=with_race).folder)
+    rows = stays.with_columns(trace_elements=1)
+    risks = [final.risk(rows.with_columns(race_black=flag)).tolist() for flag in (0, 1)]
+    assert risks[0] == risks[1]
+
+
 @pytest.fixture
 def mistyped(stays):
     period = pl.when(stay_id="STAY00300").then(pl.lit("2205")).otherwise("period")

@@ -21,6 +21,9 @@ OWN_SETS = {
         from marts.train_onset as hourly
         join marts.features_first_day as day using (source, stay_id)
         join marts.retrospective using (source, stay_id)""",
+    "with_a_first_day_score": f"""
+        select {KEYS}, heart_rate_min, day.qsofa
+        from marts.train_onset join marts.scores_first_day as day using (source, stay_id)""",
     "mortality_with_an_onset": "select *, 60 as onset_minute from marts.train_mortality_hospital",
     "repeated": "from marts.train_later_sepsis union all from marts.train_later_sepsis",
     "without_hours": "select * exclude (hour) from marts.train_later_sepsis",
@@ -54,13 +57,16 @@ def load(store):
     return load
 
 
-@pytest.mark.parametrize("name", ["hourly", "at_hour_3", "joined_to_the_first_day"])
+@pytest.mark.parametrize(
+    "name", ["hourly", "at_hour_3", "joined_to_the_first_day", "with_a_first_day_score"]
+)
 def test_baselines_are_as_known_at_each_row(store, load, name):
     cohort = load(name)
     assert cohort.baselines == ["news2", "qsofa", "sirs", "sofa"]
-    known = cohort.rows.join(store.table("features_window").select(*ROW, "sofa"), on=ROW)
+    known = cohort.rows.join(store.table("features_window").select(*ROW, "sofa", "qsofa"), on=ROW)
     assert known.height == len(cohort)
-    assert known["baseline_sofa"].equals(known["sofa"].cast(float))
+    for score in ("sofa", "qsofa"):
+        assert known[f"baseline_{score}"].equals(known[score].cast(float))
 
 
 def test_a_named_first_day_score_reaches_only_the_rows_that_knew_it(load):

@@ -33,10 +33,10 @@ class Baselines:
 
 
 def load_baselines(store: Store, spec: Spec, rows: pl.DataFrame, columns: Columns) -> Baselines:
-    """A baseline is a stay's score, a column of the training set, or a score of the row's hour.
+    """A baseline is a stay's score, a score of the row's hour, or a column of the training set.
 
-    A stay's score covers its first day. It comes first for rows at the end of that day, and last
-    for others, where it is given only to the rows that follow that day.
+    A stay's score covers its first day. It comes first for rows at the end of that day.
+    At other hours it is given only to the rows that follow that day.
     """
     of_stays = _scores_of_stays(store, spec.sources)
     stay_scores = set(of_stays["score"])
@@ -58,19 +58,17 @@ def load_baselines(store: Store, spec: Spec, rows: pl.DataFrame, columns: Column
         return rows.select(_ROW).join(values, on=_ROW, how="left", maintain_order="left")["value"]
 
     def find(name: str) -> pl.Series:
-        is_column = name in columns.names and columns.unusable.get(name) != FIRST_DAY
-        if (name in REQUIRED and name != "hour") or columns.unusable.get(name) == LATER:
-            if name not in stay_scores:
-                raise SepsismartError(
-                    f"'{name}' cannot be a baseline: it is no score that is known at the "
-                    "prediction time. Remove it from the spec's baselines."
-                )
-            is_column = False
-        if not (is_at_first_day and name in stay_scores):
-            if is_column:
-                return of_rows(spec.training_set[0], name)
-            if name in hourly:
-                return of_rows("features_window", name)
+        is_own = name not in stay_scores
+        if is_own and (columns.unusable.get(name) == LATER or name in set(REQUIRED) - {"hour"}):
+            raise SepsismartError(
+                f"'{name}' cannot be a baseline: it is no score that is known at the prediction "
+                "time. Remove it from the spec's baselines."
+            )
+        # The mart comes before the column, which may hold a first-day score under the same name.
+        if name in hourly and (is_own or not is_at_first_day):
+            return of_rows("features_window", name)
+        if is_own and name in columns.names and columns.unusable.get(name) != FIRST_DAY:
+            return of_rows(spec.training_set[0], name)
         scores = of_stays.filter(score=name)
         joined = rows.join(scores, on=_ROW[:2], how="left", maintain_order="left")
         is_known = ~pl.col("is_timed") | (pl.col("hour") >= pl.col("from_hour"))

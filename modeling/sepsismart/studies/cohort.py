@@ -1,7 +1,7 @@
 """The rows and features of a study, read from the marts."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
@@ -18,6 +18,7 @@ from sepsismart.studies.columns import (
     KEYS,
     OUTCOMES,
     REQUIRED,
+    Columns,
     Entry,
     catalog_of,
     choose_features,
@@ -46,6 +47,8 @@ class Cohort:
     notes: list[str] = field(default_factory=list)
     # Why each column that the spec would have taken is no feature.
     left_out: dict[str, str] = field(default_factory=dict)
+    # Race that one model asked for, and that the others must not take.
+    only_by_name: set[str] = field(default_factory=set)
     # The baselines that rise with risk by definition.
     rising: list[str] = field(default_factory=list)
     # Pairs of sources whose rows show the same people, with the evidence.
@@ -91,7 +94,9 @@ class Cohort:
         return self.X.take([self.features.index(name) for name in features], axis=1)
 
     def chosen(self, choice: Features) -> list[str]:
-        return [name for name in choose_features(choice, self.catalog) if name in self.features]
+        """The features of a model that makes this choice."""
+        offered = set(self.features) - (self.only_by_name - set(choice.only or []))
+        return [name for name in choose_features(choice, self.catalog) if name in offered]
 
     def keeping(self, features: list[str]) -> Self:
         return replace(self, X=self.columns(features), features=features)
@@ -118,31 +123,12 @@ def rows_of(store: Store, table: str, sources: list[str], schema: str = "marts")
 
 def load_cohort(store: Store, spec: Spec) -> Cohort:
     (table,) = spec.training_set
-    relation = f"marts.{identifier(table)}"
     columns = read_columns(store, table, spec.sources)
-    catalog, named = columns.features, named_features(spec)
-    for name in [*named, *spec.cohort.where]:
-        if name in columns.unusable:
-            raise SepsismartError(
-                f"'{name}' cannot be a feature: it is {columns.unusable[name]}. A model that used "
-                "it might not be usable on a patient. Remove it from the spec."
-            )
-    chosen = choose_features(spec.features, catalog)
-    # Most of an hourly mart's columns are empty in any one source, and would fill the memory.
-    unusable = [name for name in columns.names if name in columns.unusable and name not in OUTCOMES]
-    race = [name for name, entry in catalog.items() if is_race(entry)]
-    recorded = set(recorded_features(store, spec, list({*chosen, *unusable, *race})))
-    left_out = {name: NEVER_RECORDED for name in chosen if name not in recorded}
-    left_out |= {name: columns.unusable[name] for name in unusable if name in recorded}
-    race = [name for name in race if name in recorded]
-    if not spec.features.race:
-        left_out |= {name: "race or ethnicity" for name in race if name in chosen}
-    left_out = {name: why for name, why in left_out.items() if name not in named}
-    features = [name for name in chosen if name not in left_out]
+    features, race, left_out = _sort_columns(store, spec, columns)
 
     def select(expressions: list[str]) -> pl.DataFrame:
         return store.sql(
-            f"select {', '.join(expressions)} from {relation}"
+            f"select {', '.join(expressions)} from marts.{identifier(table)}"
             " where list_contains(?, source) order by source, stay_id, hour",
             [spec.sources],
         )
@@ -164,7 +150,38 @@ def load_cohort(store: Store, spec: Spec) -> Cohort:
     rows = _joined(rows, facts).with_columns(pl.col("site", "period").cast(str), patient=patient)
     baselines = load_baselines(store, spec, rows, columns)
     rows = rows.with_columns(baselines.values)
-    cohort = Cohort(rows, X, features, catalog, [], baselines.notes, left_out, baselines.rising)
+    cohort = Cohort(rows, X, features, columns.features, left_out=left_out)
+    cohort.notes, cohort.rising = baselines.notes, baselines.rising
+    if not spec.features.race:
+        cohort.only_by_name = set(race) - set(spec.features.only or [])
+    return _narrowed(cohort, spec, select)
+
+
+def _sort_columns(
+    store: Store, spec: Spec, columns: Columns
+) -> tuple[list[str], list[str], dict[str, str]]:
+    """The features to load, the columns that hold race, and why any other column is left out."""
+    named = named_features(spec)
+    for name in [*named, *spec.cohort.where]:
+        if name in columns.unusable:
+            raise SepsismartError(
+                f"'{name}' cannot be a feature: it is {columns.unusable[name]}. A model that used "
+                "it might not be usable on a patient. Remove it from the spec."
+            )
+    chosen = choose_features(spec.features, columns.features)
+    # Most of an hourly mart's columns are empty in any one source, and would fill the memory.
+    recorded = recorded_features(store, spec, [n for n in columns.names if n not in OUTCOMES])
+    race = [n for n in recorded if n in columns.features and is_race(columns.features[n])]
+    left_out = {name: NEVER_RECORDED for name in chosen if name not in recorded}
+    left_out |= {name: columns.unusable[name] for name in recorded if name in columns.unusable}
+    if not spec.features.race:
+        left_out |= {name: "race or ethnicity" for name in race if name in chosen}
+    left_out = {name: why for name, why in left_out.items() if name not in named}
+    return [name for name in chosen if name not in left_out], race, left_out
+
+
+def _narrowed(cohort: Cohort, spec: Spec, select: Callable[[list[str]], pl.DataFrame]) -> Cohort:
+    rows, catalog = cohort.rows, cohort.catalog
     if sites := spec.cohort.sites:
         present = rows["site"].drop_nulls().unique().to_list()
         for site in set(sites) - set(present):

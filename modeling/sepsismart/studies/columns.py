@@ -160,5 +160,6 @@ def choose_features(choice: Features, catalog: dict[str, Entry]) -> list[str]:
 
 
 def is_race(entry: Entry) -> bool:
-    """Whether a column's name or description says that it holds race or ethnicity."""
-    return bool(_RACE.search(f"{entry['feature']} {entry.get('description')}".lower()))
+    """By its name, or the start of its description: "GFR by the race-free equation" is not."""
+    words = [entry["feature"], *(entry.get("description") or "").split()[:3]]
+    return bool(_RACE.search(" ".join(words).lower()))

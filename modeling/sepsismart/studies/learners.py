@@ -14,7 +14,9 @@ from sepsismart.estimators.hourly.windows import Windowed
 Learner = Callable[[int, int], Any]
 
 
-def _of(path: str, seed: str = "random_state", threads: str = "", **params: Any) -> Learner:
+def _of(
+    path: str, seed: str | None = "random_state", threads: str | None = None, **params: Any
+) -> Learner:
     """Imports the class when it is used. `seed` and `threads` name its parameters for those."""
 
     def make(*values: int) -> Any:
@@ -85,10 +87,12 @@ LEARNERS: dict[str, Learner] = {
         "sklearn.ensemble.GradientBoostingClassifier", max_features="sqrt", subsample=0.7
     ),
     "hist_boosting": _of("sklearn.ensemble.HistGradientBoostingClassifier"),
-    "knn": _of("sklearn.neighbors.KNeighborsClassifier", "", n_neighbors=25, algorithm="brute"),
-    "lda": _of("sklearn.discriminant_analysis.LinearDiscriminantAnalysis", ""),
+    "knn": _of(
+        "sklearn.neighbors.KNeighborsClassifier", seed=None, n_neighbors=25, algorithm="brute"
+    ),
+    "lda": _of("sklearn.discriminant_analysis.LinearDiscriminantAnalysis", seed=None),
     "lightgbm": _lightgbm(),
-    "logistic": _of("sklearn.linear_model.LogisticRegression", "", max_iter=1000),
+    "logistic": _of("sklearn.linear_model.LogisticRegression", seed=None, max_iter=1000),
     "mlp": _of(
         _MLP,
         hidden_layer_sizes=(32,),
@@ -97,10 +101,12 @@ LEARNERS: dict[str, Learner] = {
         tol=2e-3,
         n_iter_no_change=5,
     ),
-    "points": _of("sepsismart.estimators.SullivanPoints", ""),
-    "qda": _of("sklearn.discriminant_analysis.QuadraticDiscriminantAnalysis", "", reg_param=0.01),
+    "points": _of("sepsismart.estimators.SullivanPoints", seed=None),
+    "qda": _of(
+        "sklearn.discriminant_analysis.QuadraticDiscriminantAnalysis", seed=None, reg_param=0.01
+    ),
     "random_forest": _of("sklearn.ensemble.RandomForestClassifier"),
-    "rda": _of("sepsismart.estimators.RegularisedDiscriminant", ""),
+    "rda": _of("sepsismart.estimators.RegularisedDiscriminant", seed=None),
     "svc": _of("sklearn.svm.SVC"),
     "tree": _of("sklearn.tree.DecisionTreeClassifier"),
     "xgboost": _xgboost(learning_rate=0.2, subsample=0.9, colsample_bytree=0.9),

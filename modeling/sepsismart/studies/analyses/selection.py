@@ -9,7 +9,7 @@ from sepsismart.report.page import Block, Note, Table
 from sepsismart.studies.analyses import wording
 from sepsismart.studies.analyses.nomogram import coefficient_table, coefficients
 from sepsismart.studies.results import Analysis, Findings, Results, TooSmall
-from sepsismart.studies.spec import Backward, Steps
+from sepsismart.studies.spec import Backward, Features, Steps
 from sepsismart.studies.training import Training
 
 _MIN_LEVELS = 6
@@ -24,7 +24,7 @@ class Selection(Analysis):
     def in_development(self, training: Training) -> Any:
         steps, y = training.spec.steps, training.cohort.y
         X = training.prepared(Steps(impute=steps.impute, scale="none"), is_test=False)
-        names, options = training.cohort.features, steps.select.backward or Backward()
+        names, options = training.cohort.chosen(Features()), steps.select.backward or Backward()
         selection = BackwardSelection(**options.model_dump()).fit(X, y)
         X, kept = selection.transform(X), selection.get_feature_names_out(names).tolist()
         continuous = [i for i in range(len(kept)) if len(np.unique(X[:, i])) >= _MIN_LEVELS]
