@@ -2,8 +2,6 @@
 
 import math
 import random
-import subprocess
-import sys
 
 import duckdb
 import polars as pl
@@ -131,9 +129,3 @@ def test_sql_exports_and_a_failed_query_keeps_the_last_export(warehouse, tmp_pat
     assert failed.exit_code == 1
     assert pl.read_parquet(out, glob=False)["age"].to_list() == [10, 20, 30]
     assert list(tmp_path.iterdir()) == [out]
-
-
-def test_the_command_line_loads_no_heavy_library():
-    code = "import sys, sepsismart.cli; print(*sys.modules)"
-    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
-    assert not loaded & {"duckdb", "polars", "pandas", "numpy", "pyarrow", "dbt", "pydantic"}
