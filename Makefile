@@ -15,6 +15,9 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/mypy
+	mkdir -p target/lint
+	$(BIN)/dbt build --quiet --full-refresh --profiles-dir .ci --vars 'extracts: extracts/demo' \
+		--resource-type seed --resource-type model
 	$(BIN)/sqlfluff lint --processes 2 --disable-progress-bar dbt_project
 
 # uv installs exactly what uv.lock names, and leaves any extra that you added.

@@ -27,6 +27,7 @@ models:
   sepsismart:
     +materialized: table
     staging:
+      +schema: staging
       +materialized: ephemeral
     vocabulary:
       +schema: seeds

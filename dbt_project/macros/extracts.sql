@@ -1,4 +1,4 @@
-{# A table of the extract root, as something to select from. #}
+{# A table of the extract root, as something to select from. A user's adapter calls it; ours call source(). #}
 {% macro extract(adapter_name, table) -%}
     {{ sepsismart.parquet_folder(sepsismart.extract_root() ~ '/' ~ adapter_name ~ '/' ~ table) }}
 {%- endmacro %}

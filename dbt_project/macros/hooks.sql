@@ -7,7 +7,7 @@
     {% set nodes = graph.nodes.values()
         | selectattr('unique_id', 'in', selected_resources) | selectattr('package_name', 'eq', 'sepsismart')
         | selectattr('resource_type', 'in', ['model', 'seed']) | selectattr('relation_name') | list
-        if execute and target.type == 'duckdb' and flags.WHICH != 'test' else [] %}
+        if execute and target.type == 'duckdb' and flags.WHICH in ('build', 'run', 'seed') else [] %}
     {% if nodes %}
         {% set sources = graph.nodes['model.sepsismart.meta_sources'] %}
         {% if nodes | selectattr('resource_type', 'eq', 'model') | list %}

@@ -1,4 +1,4 @@
 {# `marts`, not dbt's default `main_marts`: the schema names are public. #}
 {% macro generate_schema_name(custom_schema_name, node) -%}
-    {{ custom_schema_name or target.schema }}
+    {{ var('sepsismart_schema_prefix', '') ~ custom_schema_name if custom_schema_name else target.schema }}
 {%- endmacro %}

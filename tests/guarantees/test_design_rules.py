@@ -109,3 +109,17 @@ def test_every_mart_column_is_described(models, demo_store):
         listed = catalog if name.startswith("train_") else catalog.filter(mart=name)
         assert set(actual) - described - set(listed["feature"]) == set(), name
         assert name.startswith("train_") or set(listed["feature"]) <= set(actual), name
+
+
+def test_every_model_has_yaml_that_states_its_grain(models):
+    assert len(models) == len(list((BUNDLE / "dbt_project" / "models").rglob("*.sql")))
+    unstated = [
+        m["name"] for m in models.values() if not m["description"].startswith("One row per")
+    ]
+    assert unstated == []
+
+
+def test_every_extract_is_read_as_a_dbt_source(models):
+    assert [m["name"] for m in models.values() if re.search(r"\bextract\('", m["raw_code"])] == []
+    lab = models["model.sepsismart.stg_eicu__lab"]
+    assert "source.sepsismart.eicu.lab" in lab["depends_on"]["nodes"]

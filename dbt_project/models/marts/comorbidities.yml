@@ -3,8 +3,10 @@ models:
     description: >
       One row per stay, from the encounter's discharge codes and the patient's stated history, so known only
       after the stay. Everything is NULL for a stay with neither.
+    data_tests:
+      - one_row_per: {name: comorbidities_are_unique, arguments: {key: [stay_key]}}
     columns:
-      - {name: stay_key, description: "{{ doc('stay_key') }}", data_tests: [unique], config: {meta: {unit: id}}}
+      - {name: stay_key, description: "{{ doc('stay_key') }}", config: {meta: {unit: id}}}
       - {name: source, description: "{{ doc('source') }}", config: {meta: {unit: category}}}
       - {name: stay_id, description: "{{ doc('stay_id') }}", config: {meta: {unit: id}}}
       - {name: elixhauser_van_walraven, description: "Elixhauser's conditions under van Walraven's weights, without the principal diagnosis.", config: {meta: {unit: points}}}

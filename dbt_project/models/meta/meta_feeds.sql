@@ -1,7 +1,7 @@
 {{ config(alias='feeds') }}
 
 -- `feeds` lets an adapter that reads no extract declare what it records: {source: [feed, ...]}.
-select source, feed, scope from {{ extract('meta', 'feeds') }}
+select source, feed, scope from {{ source('meta', 'feeds') }}
 {% for source, feeds in var('feeds', {}).items() %}
     {% for feed in feeds %}
         union all

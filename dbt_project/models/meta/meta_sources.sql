@@ -1,3 +1,3 @@
 {{ config(alias='sources') }}
 
-select source, adapter, is_synthetic from {{ extract('meta', 'sources') }}
+select source, adapter, is_synthetic from {{ source('meta', 'sources') }}

@@ -1,3 +1,3 @@
 {{ config(alias='tables') }}
 
-select source, table_name, is_present, raw_rows, fingerprint from {{ extract('meta', 'tables') }}
+select source, table_name, is_present, raw_rows, fingerprint from {{ source('meta', 'tables') }}

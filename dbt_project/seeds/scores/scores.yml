@@ -5,9 +5,9 @@ seeds:
       A blank weight means that the score does not have the condition.
     config:
       column_types: {van_walraven: integer, charlson: integer}
+    data_tests:
+      - one_row_per: {name: conditions_are_unique, arguments: {key: [condition]}}
     columns:
-      - name: condition
-        data_tests: [unique]
       - name: outranked_by
         description: The graver form, beside which this one earns no points.
 
@@ -19,10 +19,6 @@ seeds:
       in a patient's history implies another.
     config:
       column_types: &prefixes {first_prefix: string, last_prefix: string}
-    columns:
-      - name: condition
-        data_tests:
-          - relationships: {arguments: {to: ref('conditions'), field: condition}}
 
   - name: angus_codes
     description: >

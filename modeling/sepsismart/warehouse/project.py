@@ -79,6 +79,8 @@ class Project:
         for name in variables:
             if name in _SET_BY_BUILD:
                 raise SepsismartError(f"The var {name} follows from --source, and cannot be set.")
+            if name == "sepsismart_schema_prefix":
+                raise SepsismartError(f"The var {name} is for plain dbt, and cannot be set.")
             if name not in known:
                 close = difflib.get_close_matches(name, known, n=1)
                 hint = f"Did you mean {close[0]}?" if close else f"There are: {', '.join(known)}."

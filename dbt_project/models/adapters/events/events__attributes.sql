@@ -15,4 +15,4 @@ select
         -- ICD-9 codes look like numbers, and `value` is their rank: there, 038.9 would be lost.
         case when lower(name) like 'icd%' and value_text is null then 'no code under value_text' end
     ) as rejection
-from {{ extract('events', 'attributes') }}
+from {{ source('events', 'attributes') }}

@@ -12,4 +12,4 @@ select
     'encounters' as origin,
     row_id,
     {{ rejected_by_source('rejection') }} as rejection
-from {{ extract('events', 'encounters') }}
+from {{ source('events', 'encounters') }}

@@ -21,7 +21,7 @@ select
     'intervals' as origin,
     intervals.row_id,
     {{ rejected_by_source('intervals.rejection') }} as rejection
-from {{ extract('events', 'intervals') }} as intervals
+from {{ source('events', 'intervals') }} as intervals
 left join {{ ref('events_codes') }} as codes
     on intervals.source = codes.source and lower(intervals.code) = codes.code
 left join {{ ref('events_codes') }} as names

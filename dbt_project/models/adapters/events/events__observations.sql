@@ -5,7 +5,7 @@ with observations as (
     select
         *,
         case when not isnan(try_cast(value as double)) then try_cast(value as double) end as number
-    from {{ extract('events', 'observations') }}
+    from {{ source('events', 'observations') }}
 ),
 
 specimens as (

@@ -6,5 +6,5 @@ select
     'kept' as status,
     'maps a code to a concept' as reason,
     count(*) as raw_rows
-from {{ extract('events', 'codes') }}
+from {{ source('events', 'codes') }}
 group by source

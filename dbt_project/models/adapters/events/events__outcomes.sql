@@ -16,4 +16,4 @@ select
     'outcomes' as origin,
     row_id,
     {{ rejected_by_source('rejection') }} as rejection
-from {{ extract('events', 'outcomes') }}
+from {{ source('events', 'outcomes') }}

@@ -14,4 +14,4 @@ select
     'stays' as origin,
     row_id,
     {{ rejected_by_source('rejection') }} as rejection
-from {{ extract('events', 'stays') }}
+from {{ source('events', 'stays') }}

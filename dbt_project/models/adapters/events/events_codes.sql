@@ -6,12 +6,12 @@ with own_codes as (
         source,
         lower(code) as code,
         lower(concept) as concept
-    from {{ extract('events', 'codes') }}
+    from {{ source('events', 'codes') }}
     where code is not null and concept is not null
 ),
 
 sources as (
-    select distinct source from {{ extract('events', 'encounters') }}
+    select distinct source from {{ source('events', 'encounters') }}
 )
 
 select source, code, concept from own_codes

@@ -11,7 +11,7 @@ from {{ ref('stg_mimic4__patients') }}
 union all
 
 select 'mimic4', 'd_labitems', 'kept', 'names a laboratory test', count(*)
-from {{ extract('mimic4', 'd_labitems') }}
+from {{ source('mimic4', 'd_labitems') }}
 
 union all
 

@@ -9,5 +9,5 @@ select
     substr(patients.date, 1, case when settings.period = 'month' then 7 else 4 end) as period,
     'patients' as origin,
     patients.row_id
-from {{ extract('registry', 'patients') }} as patients
-inner join {{ extract('registry', 'settings') }} as settings on patients.source = settings.source
+from {{ source('registry', 'patients') }} as patients
+inner join {{ source('registry', 'settings') }} as settings on patients.source = settings.source

@@ -5,5 +5,5 @@ select
     source,
     stay_id as encounter_id,
     0 as start_minute
-from {{ extract('registry', 'patients') }}
+from {{ source('registry', 'patients') }}
 where false

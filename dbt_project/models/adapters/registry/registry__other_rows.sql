@@ -7,5 +7,5 @@ select
     'kept' as status,
     cast(null as string) as reason,
     0 as raw_rows
-from {{ extract('registry', 'patients') }}
+from {{ source('registry', 'patients') }}
 where false

@@ -37,8 +37,8 @@ counted as (
         -- Lee 2024: a full course of antibiotics, and no life-sustaining treatment.
         stated.antibiotic_days > settings.survived_after_antibiotic_days
         and not stated.life_sustaining_treatment as left_recovered
-    from {{ extract('registry', 'patients') }} as patients
-    inner join {{ extract('registry', 'settings') }} as settings on patients.source = settings.source
+    from {{ source('registry', 'patients') }} as patients
+    inner join {{ source('registry', 'settings') }} as settings on patients.source = settings.source
     left join stated on patients.source = stated.source and patients.stay_id = stated.stay_id
 ),
 

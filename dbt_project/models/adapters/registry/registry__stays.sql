@@ -10,7 +10,7 @@ select
     max(case when cells.role = 'sex' then cells.value_text end) as sex,
     'patients' as origin,
     2 as part
-from {{ extract('registry', 'patients') }} as patients
+from {{ source('registry', 'patients') }} as patients
 left join {{ ref('stg_registry__cells') }} as cells
     on
         patients.source = cells.source

@@ -3,9 +3,9 @@ unit_tests:
   - name: news2_bands
     model: bedside_scores
     given:
-      - input: ref('stay_spans')
+      - input: "ref('sepsismart', 'stay_spans')"
         rows: []
-      - input: ref('features_hourly')
+      - input: "ref('sepsismart', 'features_hourly')"
         rows:
           - {stay_key: 1, hour: 1, resp_rate_last: 8}
           - {stay_key: 1, hour: 2, resp_rate_last: 9}

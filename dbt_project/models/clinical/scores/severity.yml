@@ -5,7 +5,7 @@ unit_tests:
       each normal band, and 3 and 4 are on the edges of the next ones. Stay 5 has no admission type.
     model: sapsii
     given:
-      - input: ref('admission_context')
+      - input: "ref('sepsismart', 'admission_context')"
         format: csv
         rows: |
           stay_key,age_years,admission_type
@@ -14,7 +14,7 @@ unit_tests:
           3,40,medical
           4,75,medical
           5,50,
-      - input: ref('stay_conditions')
+      - input: "ref('sepsismart', 'stay_conditions')"
         format: csv
         rows: |
           stay_key,condition
@@ -23,7 +23,7 @@ unit_tests:
           2,obesity
           3,metastatic_cancer
           4,hematologic_malignancy
-      - input: ref('first_day_values')
+      - input: "ref('sepsismart', 'first_day_values')"
         format: csv
         rows: |
           clock,stay_key,heart_rate_min,heart_rate_max,sbp_min,sbp_max,temperature_max,pf_ratio_ventilated_min,daily_urine,bun_max,wbc_min,wbc_max,potassium_min,potassium_max,sodium_min,sodium_max,bicarbonate_min,bilirubin_max,gcs_min
@@ -45,7 +45,7 @@ unit_tests:
     description: Stay 1 is at the worst of every item, 2 is inside each band of no points, 3 and 4 are on edges.
     model: oasis
     given:
-      - input: ref('admission_context')
+      - input: "ref('sepsismart', 'admission_context')"
         format: csv
         rows: |
           stay_key,age_years,admission_type,minutes_before_icu
@@ -53,7 +53,7 @@ unit_tests:
           2,23,scheduled_surgery,1440
           3,90,unscheduled_surgery,1441
           4,54,medical,296
-      - input: ref('first_day_values')
+      - input: "ref('sepsismart', 'first_day_values')"
         format: csv
         rows: |
           clock,stay_key,gcs_min,heart_rate_min,heart_rate_max,map_min,map_max,resp_rate_min,resp_rate_max,temperature_min,temperature_max,daily_urine,ventilation_max
@@ -72,7 +72,7 @@ unit_tests:
     description: Stay 1 has only the offset, 2 is at the worst of each measurement, 3 and 4 are on edges.
     model: saps3
     given:
-      - input: ref('admission_context')
+      - input: "ref('sepsismart', 'admission_context')"
         format: csv
         rows: |
           stay_key,age_years,admission_type,minutes_before_icu,admitted_from
@@ -80,9 +80,9 @@ unit_tests:
           2,80,unscheduled_surgery,40320,ward
           3,60,medical,20160,emergency_room
           4,75,medical,0,other_icu
-      - input: ref('stay_conditions')
+      - input: "ref('sepsismart', 'stay_conditions')"
         rows: [{stay_key: 3, condition: cirrhosis}, {stay_key: 3, condition: metastatic_cancer}]
-      - input: ref('core_attributes')
+      - input: "ref('sepsismart', 'core_attributes')"
         format: csv
         rows: |
           stay_key,name,value_text
@@ -90,8 +90,8 @@ unit_tests:
           3,admission_infection,respiratory
           4,admission_reason,rhythm_disturbance
           4,admission_reason,seizures
-      - input: ref('saps3_points')
-      - input: ref('admission_values')
+      - input: "ref('sepsismart', 'saps3_points')"
+      - input: "ref('sepsismart', 'admission_values')"
         format: csv
         rows: |
           stay_key,gcs_min,ph_min,platelets_min,sbp_min,pao2_min,pf_ratio_min,bilirubin_max,temperature_max,creatinine_max,heart_rate_max,wbc_max,ventilation_max,had_vasopressor
@@ -109,7 +109,7 @@ unit_tests:
   - name: admission_values_are_those_within_an_hour
     model: admission_values
     given:
-      - input: ref('facts')
+      - input: "ref('sepsismart', 'facts')"
         format: csv
         rows: |
           stay_key,concept,event_minute,value
@@ -127,7 +127,7 @@ unit_tests:
   - name: surgery_after_the_first_day_leaves_an_admission_medical
     model: admission_context
     given:
-      - input: ref('core_stays')
+      - input: "ref('sepsismart', 'core_stays')"
         format: csv
         rows: |
           stay_key,encounter_key,start_minute,is_timed
@@ -135,9 +135,9 @@ unit_tests:
           2,1,5000,true
           3,2,0,true
           4,3,0,true
-      - input: ref('core_encounters')
+      - input: "ref('sepsismart', 'core_encounters')"
         rows: [{encounter_key: 1, admit_minute: 0}, {encounter_key: 2}, {encounter_key: 3}]
-      - input: ref('core_attributes')
+      - input: "ref('sepsismart', 'core_attributes')"
         format: csv
         rows: |
           encounter_key,name,value_text,known_minute
@@ -156,8 +156,8 @@ unit_tests:
   - name: angus_needs_infection_with_organ_failure_or_an_explicit_code
     model: angus
     given:
-      - input: ref('angus_codes')
-      - input: ref('stay_codes')
+      - input: "ref('sepsismart', 'angus_codes')"
+      - input: "ref('sepsismart', 'stay_codes')"
         format: csv
         rows: |
           stay_key,code_system,code
@@ -184,9 +184,9 @@ unit_tests:
   - name: conditions_come_from_code_ranges_and_history
     model: stay_conditions
     given:
-      - input: ref('conditions')
-      - input: ref('condition_codes')
-      - input: ref('stay_codes')
+      - input: "ref('sepsismart', 'conditions')"
+      - input: "ref('sepsismart', 'condition_codes')"
+      - input: "ref('sepsismart', 'stay_codes')"
         format: csv
         rows: |
           stay_key,code_system,code,is_principal

@@ -3,7 +3,7 @@ unit_tests:
   - name: sofa_thresholds
     model: sofa
     given:
-      - input: ref('sofa_inputs')
+      - input: "ref('sepsismart', 'sofa_inputs')"
         rows:
           - {hour: 1, pf_ratio: 400}
           - {hour: 2, pf_ratio: 399.9}

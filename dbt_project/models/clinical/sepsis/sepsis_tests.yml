@@ -3,13 +3,13 @@ unit_tests:
   - name: antibiotic_and_culture_windows
     model: suspected_infections
     given:
-      - input: ref('all_sepsis_definitions')
+      - input: "ref('sepsismart', 'all_sepsis_definitions')"
         format: sql
         rows: select * from seeds.bundled_sepsis_definitions
-      - input: ref('core_stays')
+      - input: "ref('sepsismart', 'core_stays')"
         format: sql
         rows: select range as stay_key, 0 as start_minute, 10000 as end_minute from range(1, 30)
-      - input: ref('antibiotic_starts')
+      - input: "ref('sepsismart', 'antibiotic_starts')"
         format: csv
         rows: |
           stay_key,definition,start_minute,latest_minute,confirmed_minute,precision_minutes
@@ -31,7 +31,7 @@ unit_tests:
           16,sepsis3_challenge,100,100,4420,1
           17,sepsis3_challenge,100,100,4420,1
           18,sepsis3_antibiotics,100,100,4420,1
-      - input: ref('cultures')
+      - input: "ref('sepsismart', 'cultures')"
         rows:
           - {stay_key: 1, event_minute: 680, latest_minute: 680, precision_minutes: 1}  # 72 h before
           - {stay_key: 2, event_minute: 679, latest_minute: 679, precision_minutes: 1}
@@ -68,20 +68,20 @@ unit_tests:
   - name: repeat_cultures
     model: suspected_infections
     given:
-      - input: ref('all_sepsis_definitions')
+      - input: "ref('sepsismart', 'all_sepsis_definitions')"
         format: csv
         rows: |
           definition,culture,pairs_with,hours_culture_to_antibiotic,hours_antibiotic_to_culture
           once,any,first,72,24
           always,any,every,72,24
-      - input: ref('core_stays')
+      - input: "ref('sepsismart', 'core_stays')"
         rows:
           - {stay_key: 1, start_minute: 0}
-      - input: ref('antibiotic_starts')
+      - input: "ref('sepsismart', 'antibiotic_starts')"
         rows:
           - {stay_key: 1, definition: once, start_minute: 5000, latest_minute: 5000}
           - {stay_key: 1, definition: always, start_minute: 5000, latest_minute: 5000}
-      - input: ref('cultures')
+      - input: "ref('sepsismart', 'cultures')"
         rows:
           - {stay_key: 1, event_minute: 1000, latest_minute: 1000}
           - {stay_key: 1, event_minute: 4900, latest_minute: 4900}
@@ -94,12 +94,12 @@ unit_tests:
   - name: organ_failure_windows
     model: sepsis_episodes
     given:
-      - input: ref('all_sepsis_definitions')
+      - input: "ref('sepsismart', 'all_sepsis_definitions')"
         format: sql
         rows: select * from seeds.bundled_sepsis_definitions
-      - input: ref('stay_spans')
+      - input: "ref('sepsismart', 'stay_spans')"
         rows: []
-      - input: ref('suspected_infections')
+      - input: "ref('sepsismart', 'suspected_infections')"
         rows:
           - {stay_key: 1, definition: sepsis3, suspicion_minute: 6000}  # hour 52 is 48 h before
           - {stay_key: 1, definition: sepsis3, suspicion_minute: 6001}
@@ -118,7 +118,7 @@ unit_tests:
           - {stay_key: 3, definition: sepsis3, suspicion_minute: 3000}  # never above 1
           - {stay_key: 4, definition: sepsis3_challenge, suspicion_minute: 3000}  # up by 2 in 24 h
           - {stay_key: 5, definition: sepsis3_challenge, suspicion_minute: 3000}  # up by 2 in 25 h
-      - input: ref('sofa')
+      - input: "ref('sepsismart', 'sofa')"
         format: csv
         rows: &scores |
           clock,stay_key,hour,sofa
@@ -134,7 +134,7 @@ unit_tests:
           event,4,52,3
           event,5,27,1
           event,5,52,3
-      - input: ref('carried_sofa')
+      - input: "ref('sepsismart', 'carried_sofa')"
         format: csv
         rows: *scores
     expect:
@@ -162,14 +162,14 @@ unit_tests:
   - name: antibiotic_courses
     model: antibiotic_starts
     given:
-      - input: ref('all_sepsis_definitions')
+      - input: "ref('sepsismart', 'all_sepsis_definitions')"
         rows:
           - {definition: course, method: clinical, antibiotic_route: intravenous, antibiotic_hours: 72}
-      - input: ref('core_outcomes')
+      - input: "ref('sepsismart', 'core_outcomes')"
         rows:
           - {stay_key: 5, death_minute: 2000}
           - {stay_key: 6, death_minute: 9000}
-      - input: ref('antibiotics')
+      - input: "ref('sepsismart', 'antibiotics')"
         # Stays 1 and 2: 72 h, and a minute less. 3 and 4: a gap of 24 h, and a minute more.
         # 5 and 6: death on treatment, and long after. 7: by mouth.
         format: csv

@@ -18,9 +18,9 @@ select
         features.level
     ) as description,
     settings.time_zero
-from {{ extract('registry', 'features') }} as features
-inner join {{ extract('registry', 'columns') }} as declared
+from {{ source('registry', 'features') }} as features
+inner join {{ source('registry', 'columns') }} as declared
     on features.source = declared.source and features.column_name = declared.column_name
-inner join {{ extract('registry', 'settings') }} as settings on features.source = settings.source
+inner join {{ source('registry', 'settings') }} as settings on features.source = settings.source
 left join {{ ref('all_concepts') }} as concepts on declared.concept = concepts.concept
 where features.source in (select source from {{ ref('core_stays') }})

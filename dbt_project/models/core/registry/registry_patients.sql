@@ -4,4 +4,4 @@ select
     stays.stay_id,
     stays.patient_id
 from {{ ref('core_stays') }} as stays
-inner join {{ extract('registry', 'settings') }} as settings on stays.source = settings.source
+inner join {{ source('registry', 'settings') }} as settings on stays.source = settings.source

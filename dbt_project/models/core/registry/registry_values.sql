@@ -6,7 +6,7 @@ select
     cast(observations.value as double) as value,
     cast(null as string) as level
 from {{ ref('core_observations') }} as observations
-inner join {{ extract('registry', 'cells') }} as cells
+inner join {{ source('registry', 'cells') }} as cells
     on observations.source = cells.source and observations.row_id = cells.row_id
 inner join {{ ref('core_stays') }} as stays on observations.encounter_key = stays.encounter_key
 where observations.origin = 'cells' and observations.value is not null

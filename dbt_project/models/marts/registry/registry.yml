@@ -1,8 +1,10 @@
 models:
   - name: cohort_registry
     description: One row per registry patient who passes every eligibility step of the manifest.
+    data_tests: &one_row_per_stay
+      - one_row_per: {arguments: {key: [stay_key]}}
     columns:
-      - &stay_key {name: stay_key, description: "{{ doc('stay_key') }}", data_tests: [unique], config: {meta: {unit: id}}}
+      - &stay_key {name: stay_key, description: "{{ doc('stay_key') }}", config: {meta: {unit: id}}}
       - &source {name: source, description: The registry's name., config: {meta: {unit: category}}}
       - &stay_id {name: stay_id, description: The row's id in the registry., config: {meta: {unit: id}}}
       - {name: patient_id, description: "The patient's id, which is `stay_id` unless the manifest names another.", config: {meta: {unit: id}}}
@@ -16,22 +18,25 @@ models:
 
   - name: registry_exclusions
     description: One row per excluded registry patient, with the first step that the patient fails.
+    data_tests: *one_row_per_stay
     columns: [*stay_key, *source, *stay_id, *step, *description]
 
   - name: features_registry
     description: >
       One row per registry patient, with the columns that are known at time zero. The manifests decide
       which there are; `feature_catalog` describes each, with its unit.
+    data_tests: *one_row_per_stay
     columns: [*stay_key, *source, *stay_id]
 
   - name: registry_retrospective
     description: >
       One row per registry patient, with the columns that are known only after time zero. They feed no
       training set. `feature_catalog` describes each, with its unit.
+    data_tests: *one_row_per_stay
     columns: [*stay_key, *source, *stay_id]
 
   - name: registry_catalog
-    description: The registries' rows of `feature_catalog`, one per registry and feature.
+    description: One row per registry and feature, as `feature_catalog` lists it.
     columns:
       - {name: mart, description: "`features_registry` or `registry_retrospective`.", config: {meta: {unit: category}}}
       - {name: feature, description: The column's name in that mart., config: {meta: {unit: category}}}

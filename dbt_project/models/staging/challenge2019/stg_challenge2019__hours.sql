@@ -46,4 +46,4 @@ select
     wbc,
     fibrinogen,
     platelets
-from {{ extract('challenge2019', 'hours') }}
+from {{ source('challenge2019', 'hours') }}

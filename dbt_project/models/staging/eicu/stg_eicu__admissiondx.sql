@@ -5,4 +5,4 @@ select
     patientunitstayid as stay_id,
     admitdxenteredoffset as known_offset,
     admitdxpath as path
-from {{ extract('eicu', 'admissiondx') }}
+from {{ source('eicu', 'admissiondx') }}

@@ -9,4 +9,4 @@ select
     nullif(acutephysiologyscore, -1) as physiology,
     nullif(predictedicumortality, -1) as icu_risk,
     nullif(predictedhospitalmortality, -1) as hospital_risk
-from {{ extract('eicu', 'apachepatientresult') }}
+from {{ source('eicu', 'apachepatientresult') }}

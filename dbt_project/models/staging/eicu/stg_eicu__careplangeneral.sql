@@ -5,4 +5,4 @@ select
     patientunitstayid as stay_id,
     cplitemoffset as event_offset,
     'plan:' || cplgroup || '|' || coalesce(cplitemvalue, '') as code
-from {{ extract('eicu', 'careplangeneral') }}
+from {{ source('eicu', 'careplangeneral') }}

@@ -6,4 +6,4 @@ select
     diagnosisoffset as known_offset,
     icd9code as codes,
     lower(diagnosispriority) as priority
-from {{ extract('eicu', 'diagnosis') }}
+from {{ source('eicu', 'diagnosis') }}

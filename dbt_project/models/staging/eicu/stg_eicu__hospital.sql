@@ -5,4 +5,4 @@ select
     numbedscategory as beds,
     teachingstatus as teaching,
     region
-from {{ extract('eicu', 'hospital') }}
+from {{ source('eicu', 'hospital') }}

@@ -8,4 +8,4 @@ select
     drugrate as rate_text,
     infusionrate as pump_rate_text,
     try_cast(patientweight as double) as weight_kg
-from {{ extract('eicu', 'infusiondrug') }}
+from {{ source('eicu', 'infusiondrug') }}

@@ -8,4 +8,4 @@ select
     cellpath as path,
     celllabel as label,
     cellvaluenumeric as value
-from {{ extract('eicu', 'intakeoutput') }}
+from {{ source('eicu', 'intakeoutput') }}

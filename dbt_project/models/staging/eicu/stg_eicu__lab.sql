@@ -10,4 +10,4 @@ select
     labresulttext as value_text,
     labmeasurenamesystem as unit,
     labmeasurenameinterface as sent_unit
-from {{ extract('eicu', 'lab') }}
+from {{ source('eicu', 'lab') }}

@@ -13,4 +13,4 @@ select
     'hicl:' || cast(drughiclseqno as string) as drug_code,
     'class:' || cast(nullif(gtc, 0) as string) as class_code,
     routeadmin as route
-from {{ extract('eicu', 'medication') }}
+from {{ source('eicu', 'medication') }}

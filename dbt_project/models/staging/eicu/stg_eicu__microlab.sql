@@ -6,4 +6,4 @@ select
     culturetakenoffset as event_offset,
     culturesite as specimen,
     organism
-from {{ extract('eicu', 'microlab') }}
+from {{ source('eicu', 'microlab') }}

@@ -7,4 +7,4 @@ select
     nursingchartentryoffset as known_offset,
     'nurse:' || nursingchartcelltypevallabel || '|' || nursingchartcelltypevalname as code,
     nursingchartvalue as value_text
-from {{ extract('eicu', 'nursecharting') }}
+from {{ source('eicu', 'nursecharting') }}

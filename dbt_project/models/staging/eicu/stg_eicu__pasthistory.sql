@@ -5,4 +5,4 @@ select
     patientunitstayid as stay_id,
     greatest(pasthistoryoffset, pasthistoryenteredoffset) as known_offset,
     pasthistorypath as path
-from {{ extract('eicu', 'pasthistory') }}
+from {{ source('eicu', 'pasthistory') }}

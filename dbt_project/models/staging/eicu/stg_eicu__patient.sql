@@ -19,4 +19,4 @@ select
     unittype as care_unit,
     case when lower(unitstaytype) like 'stepdown%' then 'step_down' end as setting,
     unitadmitsource as admit_source
-from {{ extract('eicu', 'patient') }}
+from {{ source('eicu', 'patient') }}

@@ -6,4 +6,4 @@ select
     physicalexamoffset as event_offset,
     'exam:' || replace(physicalexampath, 'notes/Progress Notes/Physical Exam/Physical Exam/', '') as code,
     physicalexamtext as value_text
-from {{ extract('eicu', 'physicalexam') }}
+from {{ source('eicu', 'physicalexam') }}

@@ -5,4 +5,4 @@ select
     patientunitstayid as stay_id,
     respcarestatusoffset as event_offset,
     'airway:' || coalesce(airwaytype, '') as code
-from {{ extract('eicu', 'respiratorycare') }}
+from {{ source('eicu', 'respiratorycare') }}

@@ -7,4 +7,4 @@ select
     respchartentryoffset as known_offset,
     'respiratory:' || respchartvaluelabel as code,
     respchartvalue as value_text
-from {{ extract('eicu', 'respiratorycharting') }}
+from {{ source('eicu', 'respiratorycharting') }}

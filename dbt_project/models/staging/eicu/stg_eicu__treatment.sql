@@ -5,4 +5,4 @@ select
     patientunitstayid as stay_id,
     treatmentoffset as event_offset,
     treatmentstring as path
-from {{ extract('eicu', 'treatment') }}
+from {{ source('eicu', 'treatment') }}

@@ -7,4 +7,4 @@ select
     noninvasivesystolic as sbp,
     noninvasivediastolic as dbp,
     noninvasivemean as map
-from {{ extract('eicu', 'vitalaperiodic') }}
+from {{ source('eicu', 'vitalaperiodic') }}

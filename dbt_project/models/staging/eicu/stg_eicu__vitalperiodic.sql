@@ -13,4 +13,4 @@ select
     systemicmean as map,
     cvp,
     etco2
-from {{ extract('eicu', 'vitalperiodic') }}
+from {{ source('eicu', 'vitalperiodic') }}

@@ -10,4 +10,4 @@ select
     admission_location,
     diagnosis,
     hospital_expire_flag
-from {{ extract('mimic3', 'admissions') }}
+from {{ source('mimic3', 'admissions') }}

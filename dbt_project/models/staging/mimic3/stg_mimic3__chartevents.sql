@@ -10,4 +10,4 @@ select
     valuenum as value,
     valueuom as unit,
     error as error_flag
-from {{ extract('mimic3', 'chartevents') }}
+from {{ source('mimic3', 'chartevents') }}

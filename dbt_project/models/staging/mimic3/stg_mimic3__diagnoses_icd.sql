@@ -6,4 +6,4 @@ select
     seq_num as code_rank,
     'icd9' as code_system,
     icd9_code as code
-from {{ extract('mimic3', 'diagnoses_icd') }}
+from {{ source('mimic3', 'diagnoses_icd') }}

@@ -7,4 +7,4 @@ select
     first_careunit as care_unit,
     {{ minutes('intime') }} as start_minute,
     {{ minutes('outtime') }} as end_minute
-from {{ extract('mimic3', 'icustays') }}
+from {{ source('mimic3', 'icustays') }}

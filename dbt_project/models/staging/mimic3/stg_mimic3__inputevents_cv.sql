@@ -12,4 +12,4 @@ select
     rateuom as rate_unit,
     stopped,
     orderid as order_id
-from {{ extract('mimic3', 'inputevents_cv') }}
+from {{ source('mimic3', 'inputevents_cv') }}

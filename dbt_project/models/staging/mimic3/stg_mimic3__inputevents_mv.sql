@@ -14,4 +14,4 @@ select
     orderid as order_id,
     patientweight as weight_kg,
     statusdescription as status
-from {{ extract('mimic3', 'inputevents_mv') }}
+from {{ source('mimic3', 'inputevents_mv') }}

@@ -9,4 +9,4 @@ select
     {{ mimic_limit_as_sign('value') }} as value_text,
     valuenum as value,
     valueuom as unit
-from {{ extract('mimic3', 'labevents') }}
+from {{ source('mimic3', 'labevents') }}

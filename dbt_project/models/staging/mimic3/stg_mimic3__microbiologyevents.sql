@@ -7,4 +7,4 @@ select
     {{ minutes('charttime') }} as event_minute,
     spec_type_desc as specimen,
     org_name as organism
-from {{ extract('mimic3', 'microbiologyevents') }}
+from {{ source('mimic3', 'microbiologyevents') }}

@@ -9,4 +9,4 @@ select
     value,
     valueuom as unit,
     iserror as error_flag
-from {{ extract('mimic3', 'outputevents') }}
+from {{ source('mimic3', 'outputevents') }}

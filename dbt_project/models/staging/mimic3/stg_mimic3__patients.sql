@@ -5,4 +5,4 @@ select
     gender,
     {{ minutes('dob') }} as birth_minute,
     {{ minutes('dod') }} as death_day_minute
-from {{ extract('mimic3', 'patients') }}
+from {{ source('mimic3', 'patients') }}

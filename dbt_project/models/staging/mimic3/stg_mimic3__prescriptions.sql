@@ -7,4 +7,4 @@ select
     {{ minutes('enddate') }} as end_day_minute,
     drug,
     route
-from {{ extract('mimic3', 'prescriptions') }}
+from {{ source('mimic3', 'prescriptions') }}

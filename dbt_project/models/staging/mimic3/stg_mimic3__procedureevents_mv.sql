@@ -8,4 +8,4 @@ select
     {{ minutes('endtime') }} as end_minute,
     {{ minutes('storetime') }} as store_minute,
     statusdescription as status
-from {{ extract('mimic3', 'procedureevents_mv') }}
+from {{ source('mimic3', 'procedureevents_mv') }}

@@ -5,4 +5,4 @@ select
     hadm_id as encounter_id,
     'icd9' as code_system,
     icd9_code as code
-from {{ extract('mimic3', 'procedures_icd') }}
+from {{ source('mimic3', 'procedures_icd') }}

@@ -5,4 +5,4 @@ select
     hadm_id as encounter_id,
     {{ minutes('transfertime') }} as event_minute,
     curr_service as service
-from {{ extract('mimic3', 'services') }}
+from {{ source('mimic3', 'services') }}

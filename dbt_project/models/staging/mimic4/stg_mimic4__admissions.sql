@@ -10,4 +10,4 @@ select
     admission_type,
     admission_location,
     hospital_expire_flag
-from {{ extract('mimic4', 'admissions') }}
+from {{ source('mimic4', 'admissions') }}

@@ -9,4 +9,4 @@ select
     value as value_text,
     valuenum as value,
     valueuom as unit
-from {{ extract('mimic4', 'chartevents') }}
+from {{ source('mimic4', 'chartevents') }}

@@ -6,4 +6,4 @@ select
     seq_num as code_rank,
     'icd' || cast(icd_version as string) as code_system,
     icd_code as code
-from {{ extract('mimic4', 'diagnoses_icd') }}
+from {{ source('mimic4', 'diagnoses_icd') }}

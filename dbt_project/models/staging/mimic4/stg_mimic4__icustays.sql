@@ -8,4 +8,4 @@ select
     {{ minutes('intime') }} as start_minute,
     year(intime) as start_year,
     {{ minutes('outtime') }} as end_minute
-from {{ extract('mimic4', 'icustays') }}
+from {{ source('mimic4', 'icustays') }}

@@ -13,4 +13,4 @@ select
     rateuom as rate_unit,
     orderid as order_id,
     patientweight as weight_kg
-from {{ extract('mimic4', 'inputevents') }}
+from {{ source('mimic4', 'inputevents') }}

@@ -15,5 +15,5 @@ select
     ) as value_text,
     labs.valuenum as value,
     labs.valueuom as unit
-from {{ extract('mimic4', 'labevents') }} as labs
+from {{ source('mimic4', 'labevents') }} as labs
 left join {{ ref('stg_mimic4__renumbered_labs') }} as renumbered on labs.itemid = renumbered.itemid

@@ -10,4 +10,4 @@ select
     -- Only its test tells a screening swab from a wound's.
     concat_ws(' | ', spec_type_desc, test_name) as specimen,
     org_name as organism
-from {{ extract('mimic4', 'microbiologyevents') }}
+from {{ source('mimic4', 'microbiologyevents') }}

@@ -8,4 +8,4 @@ select
     {{ minutes('storetime') }} as store_minute,
     value,
     valueuom as unit
-from {{ extract('mimic4', 'outputevents') }}
+from {{ source('mimic4', 'outputevents') }}

@@ -7,4 +7,4 @@ select
     anchor_year,
     try_cast(substr(anchor_year_group, 1, 4) as integer) as first_real_year,
     {{ minutes('dod') }} as death_day_minute
-from {{ extract('mimic4', 'patients') }}
+from {{ source('mimic4', 'patients') }}

@@ -1,4 +1,4 @@
 {{ config(enabled=adapter_enabled('mimic4')) }}
 
 select pharmacy_id, lower(frequency) like '%prn%' as is_as_needed
-from {{ extract('mimic4', 'pharmacy') }}
+from {{ source('mimic4', 'pharmacy') }}

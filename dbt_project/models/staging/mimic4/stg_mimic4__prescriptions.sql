@@ -8,4 +8,4 @@ select
     pharmacy_id,
     drug,
     route
-from {{ extract('mimic4', 'prescriptions') }}
+from {{ source('mimic4', 'prescriptions') }}

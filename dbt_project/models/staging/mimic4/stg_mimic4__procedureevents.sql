@@ -7,4 +7,4 @@ select
     {{ minutes('starttime') }} as start_minute,
     {{ minutes('endtime') }} as end_minute,
     {{ minutes('storetime') }} as store_minute
-from {{ extract('mimic4', 'procedureevents') }}
+from {{ source('mimic4', 'procedureevents') }}

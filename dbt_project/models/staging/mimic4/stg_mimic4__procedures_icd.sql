@@ -5,4 +5,4 @@ select
     hadm_id as encounter_id,
     'icd' || cast(icd_version as string) as code_system,
     icd_code as code
-from {{ extract('mimic4', 'procedures_icd') }}
+from {{ source('mimic4', 'procedures_icd') }}

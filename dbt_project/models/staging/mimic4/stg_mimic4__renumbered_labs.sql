@@ -16,7 +16,7 @@ names as (
 
 items as (
     select itemid, lower(trim(replace(label, ',', ''))) as label, lower(fluid) as fluid
-    from {{ extract('mimic4', 'd_labitems') }}
+    from {{ source('mimic4', 'd_labitems') }}
 )
 
 select items.itemid, min(coalesce(names.code, concat_ws(':', items.itemid, items.fluid, items.label))) as code

@@ -18,6 +18,6 @@ select
         when cells.value < declared.low then 'below the plausible range'
         when cells.value > declared.high then 'above the plausible range'
     end as rejection
-from {{ extract('registry', 'cells') }} as cells
-inner join {{ extract('registry', 'columns') }} as declared
+from {{ source('registry', 'cells') }} as cells
+inner join {{ source('registry', 'columns') }} as declared
     on cells.source = declared.source and cells.column_name = declared.column_name

@@ -1,0 +1,15 @@
+models:
+  - name: all_attributes
+    description: One row per fact about an encounter or a stay, such as a diagnosis, from all the adapters together.
+  - name: all_encounters
+    description: One row per hospital encounter, from all the adapters together.
+  - name: all_intervals
+    description: One row per dose, infusion or period of a therapy, from all the adapters together.
+  - name: all_observations
+    description: One row per measurement or event, from all the adapters together.
+  - name: all_other_rows
+    description: One row per raw table and reason why some of its rows yield no fact, from all the adapters together.
+  - name: all_outcomes
+    description: One row per stay and its outcome, from all the adapters together.
+  - name: all_stays
+    description: One row per stay, from all the adapters together.

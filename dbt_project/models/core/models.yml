@@ -1,0 +1,11 @@
+models:
+  - name: drug_map
+    description: One row per drug name in use, with its concept.
+  - name: matched_intervals
+    description: One row per interval, with what its code, name and route say of it.
+  - name: stay_demographics
+    description: One row per stay of the input contract, with its age and sex where they can be read.
+  - name: unit_map
+    description: One row per concept and unit, with how to convert it to the concept's own.
+  - name: unread_intervals
+    description: One row per interval that could not be read, and feed that it may belong to.

@@ -1,0 +1,104 @@
+# `sepsismart extract` writes each of these tables as a folder of Parquet files.
+# Our models read them through macros/package.sql. `external_location` is for the models of a user's project.
+sources:
+  - name: mimic3
+    description: MIMIC-III's tables, as `extracts/mimic3.yml` reads them.
+    config: &extracts
+      meta:
+        external_location: "{{ var('extracts', 'warehouse.extracts/current') }}/{schema}/{name}/*.parquet"
+    tables:
+      - {name: admissions, description: "One row per hospital admission."}
+      - {name: chartevents, description: "One row per value charted at the bedside."}
+      - {name: diagnoses_icd, description: "One row per diagnosis code of an admission."}
+      - {name: icustays, description: "One row per ICU stay."}
+      - {name: inputevents_cv, description: "One row per charting of an input in CareVue."}
+      - {name: inputevents_mv, description: "One row per period of an input in MetaVision."}
+      - {name: labevents, description: "One row per laboratory result."}
+      - {name: microbiologyevents, description: "One row per specimen, organism and antibiotic tested."}
+      - {name: outputevents, description: "One row per measured output."}
+      - {name: patients, description: "One row per patient."}
+      - {name: prescriptions, description: "One row per drug prescribed."}
+      - {name: procedureevents_mv, description: "One row per procedure in MetaVision."}
+      - {name: procedures_icd, description: "One row per procedure code of an admission."}
+      - {name: services, description: "One row per transfer to a clinical service."}
+
+  - name: mimic4
+    description: MIMIC-IV's tables, as `extracts/mimic4.yml` reads them.
+    config: *extracts
+    tables:
+      - {name: admissions, description: "One row per hospital admission."}
+      - {name: chartevents, description: "One row per value charted at the bedside."}
+      - {name: d_labitems, description: "One row per laboratory item."}
+      - {name: diagnoses_icd, description: "One row per diagnosis code of an admission."}
+      - {name: icustays, description: "One row per ICU stay."}
+      - {name: inputevents, description: "One row per period of an input."}
+      - {name: labevents, description: "One row per laboratory result."}
+      - {name: microbiologyevents, description: "One row per specimen, organism and antibiotic tested."}
+      - {name: outputevents, description: "One row per measured output."}
+      - {name: patients, description: "One row per patient."}
+      - {name: pharmacy, description: "One row per pharmacy order."}
+      - {name: prescriptions, description: "One row per drug prescribed."}
+      - {name: procedureevents, description: "One row per procedure in the ICU."}
+      - {name: procedures_icd, description: "One row per procedure code of an admission."}
+      - {name: services, description: "One row per transfer to a clinical service."}
+
+  - name: eicu
+    description: eICU's tables, as `extracts/eicu.yml` reads them.
+    config: *extracts
+    tables:
+      - {name: admissiondx, description: "One row per admission diagnosis."}
+      - {name: apachepatientresult, description: "One row per stay and version of APACHE."}
+      - {name: careplangeneral, description: "One row per entry in a care plan."}
+      - {name: diagnosis, description: "One row per diagnosis entered."}
+      - {name: hospital, description: "One row per hospital."}
+      - {name: infusiondrug, description: "One row per charting of an infusion."}
+      - {name: intakeoutput, description: "One row per charted intake or output."}
+      - {name: lab, description: "One row per laboratory result."}
+      - {name: medication, description: "One row per medication order."}
+      - {name: microlab, description: "One row per culture, organism and antibiotic tested."}
+      - {name: nursecharting, description: "One row per value that a nurse charted."}
+      - {name: pasthistory, description: "One row per entry in a past history."}
+      - {name: patient, description: "One row per unit stay."}
+      - {name: physicalexam, description: "One row per finding of an examination."}
+      - {name: respiratorycare, description: "One row per record of respiratory care."}
+      - {name: respiratorycharting, description: "One row per respiratory value charted."}
+      - {name: treatment, description: "One row per treatment entered."}
+      - {name: vitalaperiodic, description: "One row per reading of the cuff."}
+      - {name: vitalperiodic, description: "One row per five minutes of the bedside monitor."}
+
+  - name: challenge2019
+    description: The records of the PhysioNet Challenge 2019.
+    config: *extracts
+    tables:
+      - {name: hours, description: "One row per patient and hour."}
+
+  - name: events
+    description: A hospital's own tables, in the shape of the input contract.
+    config: *extracts
+    tables:
+      - {name: attributes, description: "One row per fact about an encounter or a stay, such as a diagnosis."}
+      - {name: codes, description: "One row per code that the hospital maps to a concept."}
+      - {name: encounters, description: "One row per hospital encounter."}
+      - {name: intervals, description: "One row per dose, infusion or period of a therapy."}
+      - {name: observations, description: "One row per measurement or event."}
+      - {name: outcomes, description: "One row per stay with a known outcome."}
+      - {name: stays, description: "One row per ICU stay."}
+
+  - name: registry
+    description: Registries, whose files have one row a patient, with what their manifests declare.
+    config: *extracts
+    tables:
+      - {name: cells, description: "One row per patient and column."}
+      - {name: columns, description: "One row per column that a manifest declares."}
+      - {name: features, description: "One row per feature that a manifest declares."}
+      - {name: patients, description: "One row per patient."}
+      - {name: settings, description: "One row per registry."}
+      - {name: steps, description: "One row per exclusion step that a manifest declares."}
+
+  - name: meta
+    description: What was extracted.
+    config: *extracts
+    tables:
+      - {name: feeds, description: "One row per source and feed that it records."}
+      - {name: sources, description: "One row per source."}
+      - {name: tables, description: "One row per source and raw table."}
