@@ -6,7 +6,7 @@ import pytest
 
 from hourly.made_up import stay
 from sepsismart.estimators.hourly.sampling import Hours, Scale
-from sepsismart.estimators.hourly.utility import best_threshold, gains, normalised, utilities
+from sepsismart.estimators.utility import best_threshold, gains, normalised, utilities
 from sepsismart.studies.burden import Ward
 
 

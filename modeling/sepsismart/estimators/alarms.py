@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from sklearn.metrics import precision_recall_curve, roc_curve
 
-from sepsismart.estimators.hourly.utility import UTILITY, best_threshold
+from sepsismart.estimators.utility import UTILITY, best_threshold
 
 # Needs no inner folds: the share of cases that the model was shown, so 0.5 after balancing.
 BASE_RATE = "base_rate"

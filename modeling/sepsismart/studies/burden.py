@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from sepsismart.estimators.hourly.utility import EARLY, gains, hours_from_onset, stay_numbers
+from sepsismart.estimators.utility import EARLY, gains, hours_from_onset, stay_numbers
 from sepsismart.studies.statistics.metrics import Statistic
 
 # After a call, a stay's alarm hours raise no new one for this long.

@@ -14,7 +14,7 @@ from sepsismart.estimators import saved
 from sepsismart.estimators.fitted import SKIPPED, Predictor, inputs_of, learner_of
 from sepsismart.estimators.hourly.boosting import GENTLE, UtilityBoosting
 from sepsismart.estimators.hourly.sampling import Hours
-from sepsismart.estimators.hourly.utility import require_hours
+from sepsismart.estimators.utility import require_hours
 
 METHODS = ("boost", "recalibrate", "unchanged")
 

@@ -12,8 +12,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sepsismart.errors import SepsismartError
 from sepsismart.estimators.binary import both_classes
 from sepsismart.estimators.hourly.sampling import Hours, Scale
-from sepsismart.estimators.hourly.utility import require_hours
 from sepsismart.estimators.logistic import offset
+from sepsismart.estimators.utility import require_hours
 
 # Out-of-fold scores only place two lines, so a sample of the quiet hours is enough.
 _HELD_OUT_OTHERS = 4

@@ -7,9 +7,9 @@ import polars as pl
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
-from sepsismart.estimators.hourly.utility import gains
 from sepsismart.estimators.logistic import offset
 from sepsismart.estimators.patients import Rows, deal_patients
+from sepsismart.estimators.utility import gains
 
 
 @dataclass

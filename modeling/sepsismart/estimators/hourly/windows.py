@@ -11,8 +11,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 
 from sepsismart.estimators.binary import both_classes
 from sepsismart.estimators.hourly.sampling import Hours, Scale
-from sepsismart.estimators.hourly.utility import STAY, require_hours
 from sepsismart.estimators.logistic import log_odds_of
+from sepsismart.estimators.utility import STAY, require_hours
 
 WINDOW_HOURS = 5
 # Quiet hours that the paper's models see, for each hour near an onset.

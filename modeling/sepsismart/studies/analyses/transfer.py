@@ -7,7 +7,7 @@ from pydantic import Field
 
 from sepsismart.errors import SepsismartError
 from sepsismart.estimators import extras
-from sepsismart.estimators.hourly.utility import require_hours
+from sepsismart.estimators.utility import require_hours
 from sepsismart.report.figures import BLUE, GREEN, GREY, RED, Figure, figure
 from sepsismart.report.page import Block, Note, Table
 from sepsismart.studies.burden import Ward

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from sepsismart.estimators.hourly.utility import EARLY, normalised, require_hours
+from sepsismart.estimators.utility import EARLY, normalised, require_hours
 from sepsismart.report.figures import BLUE, GREY, INK, RED, Figure, figure
 from sepsismart.report.page import Block, Table
 from sepsismart.studies.analyses import wording

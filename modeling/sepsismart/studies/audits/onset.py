@@ -8,8 +8,8 @@ import numpy as np
 
 from sepsismart.errors import SepsismartError
 from sepsismart.estimators.hourly.sampling import Hours
-from sepsismart.estimators.hourly.utility import hours_from_onset, require_hours, stay_numbers
 from sepsismart.estimators.hourly.windows import OTHERS_PER_HOUR, WINDOW_HOURS, Windows, flat
+from sepsismart.estimators.utility import hours_from_onset, require_hours, stay_numbers
 from sepsismart.studies.audits.ladder import Ladder, Rung, Scored, honestly
 from sepsismart.studies.cohort import Cohort
 from sepsismart.studies.learners import paper_lightgbm
