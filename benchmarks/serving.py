@@ -18,7 +18,7 @@ import httpx
 import polars as pl
 import psutil
 
-from sepsismart.ward.feed import wall_minute
+from sepsismart.ingest.feed import wall_minute
 from sepsismart.ward.replay import FIRST_MINUTE, ReplayFeed
 
 PAGE_POLL_SECONDS = 2

@@ -13,6 +13,7 @@ feeds:
   renal_replacement: {tables: [intervals, observations], by_site: true}
   diagnoses: {tables: [attributes], by_site: true}
 
+# A file may have either of `x_minute` and `x_time`. A time is written as minutes since 1970.
 tables:
   encounters:
     columns:
@@ -22,7 +23,9 @@ tables:
       patient_id: text
       site: {type: text, optional: true}
       admit_minute: {type: integer, optional: true}
+      admit_time: {type: timestamp, optional: true, fills: admit_minute}
       discharge_minute: {type: integer, optional: true}
+      discharge_time: {type: timestamp, optional: true, fills: discharge_minute}
       encounter_order: {type: integer, optional: true}
       period: {type: text, optional: true}
       rejection: {type: text, optional: true}
@@ -33,12 +36,16 @@ tables:
       stay_id: text
       encounter_id: text
       start_minute: integer
+      start_time: {type: timestamp, optional: true, fills: start_minute}
       end_minute: {type: integer, optional: true}
+      end_time: {type: timestamp, optional: true, fills: end_minute}
       first_hour: {type: integer, optional: true}
       is_timed: {type: boolean, optional: true}
-      age_years: {type: number, optional: true}
+      age_years: {type: number, optional: true, unit: years}
       sex: {type: text, optional: true}
       care_unit: {type: text, optional: true}
+      admitted_at: {type: timestamp, from: local_start}
+      time_zone: {type: text, from: time_zone}
       rejection: {type: text, optional: true}
   observations:
     columns:
@@ -46,9 +53,11 @@ tables:
       row_id: {type: integer, from: row_number}
       encounter_id: text
       event_minute: integer
+      event_time: {type: timestamp, optional: true, fills: event_minute, precision_column: precision_minutes}
       code: text
       known_minute: {type: integer, optional: true}
-      value: {type: text, optional: true}
+      known_time: {type: timestamp, optional: true, fills: known_minute}
+      value: {type: text, optional: true, holds_numbers: true}
       value_text: {type: text, optional: true}
       unit: {type: text, optional: true}
       precision_minutes: {type: integer, optional: true}
@@ -60,16 +69,19 @@ tables:
       row_id: {type: integer, from: row_number}
       encounter_id: text
       start_minute: integer
+      start_time: {type: timestamp, optional: true, fills: start_minute, precision_column: precision_minutes}
       code: {type: text, optional: true}
       name: {type: text, optional: true}
       end_minute: {type: integer, optional: true}
+      end_time: {type: timestamp, optional: true, fills: end_minute}
       known_minute: {type: integer, optional: true}
-      rate: {type: number, optional: true}
-      rate_text: {type: text, optional: true}
+      known_time: {type: timestamp, optional: true, fills: known_minute}
+      rate: {type: number, optional: true, unit_column: rate_unit}
+      rate_text: {type: text, optional: true, holds_numbers: true}
       rate_unit: {type: text, optional: true}
-      amount: {type: number, optional: true}
+      amount: {type: number, optional: true, unit_column: amount_unit}
       amount_unit: {type: text, optional: true}
-      weight_kg: {type: number, optional: true}
+      weight_kg: {type: number, optional: true, unit: kg}
       route: {type: text, optional: true}
       is_order: {type: boolean, optional: true}
       precision_minutes: {type: integer, optional: true}
@@ -85,6 +97,7 @@ tables:
       value: {type: number, optional: true}
       value_text: {type: text, optional: true}
       known_minute: {type: integer, optional: true}
+      known_time: {type: timestamp, optional: true, fills: known_minute}
       rejection: {type: text, optional: true}
   outcomes:
     optional: true
@@ -95,13 +108,17 @@ tables:
       died_icu: {type: boolean, optional: true}
       died_hospital: {type: boolean, optional: true}
       death_minute: {type: integer, optional: true}
+      death_time: {type: timestamp, optional: true, fills: death_minute, precision_column: death_precision_minutes}
       death_precision_minutes: {type: integer, optional: true}
       followed_minute: {type: integer, optional: true}
+      followed_time: {type: timestamp, optional: true, fills: followed_minute}
       died_28d: {type: boolean, optional: true}
       died_30d: {type: boolean, optional: true}
       reported_sepsis: {type: boolean, optional: true}
       reported_onset_minute: {type: integer, optional: true}
+      reported_onset_time: {type: timestamp, optional: true, fills: reported_onset_minute}
       reported_label_minute: {type: integer, optional: true}
+      reported_label_time: {type: timestamp, optional: true, fills: reported_label_minute}
       rejection: {type: text, optional: true}
   codes:
     optional: true

@@ -13,6 +13,7 @@ from filelock import FileLock
 
 from sepsismart import Store
 from sepsismart.bundle import BUNDLE
+from sepsismart.ingest import manifest
 from sepsismart.warehouse import build
 
 REPOSITORY = Path(__file__).resolve().parents[1]
@@ -120,3 +121,9 @@ def real_store(real_warehouse):
 def demo_store(demo_warehouse):
     with Store(demo_warehouse) as store:
         yield store
+
+
+@pytest.fixture
+def only_own_manifests(monkeypatch, tmp_path):
+    """Saves writing every bundled adapter's empty tables, which most of these tests never read."""
+    monkeypatch.setattr(manifest, "MANIFESTS", tmp_path / "no-manifests")

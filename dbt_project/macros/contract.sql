@@ -1,6 +1,7 @@
 {#
     One contract table from every enabled adapter. `columns` maps each name to its type and its
     default, which stands in for a column that is left out or NULL; a name with no default is required.
+    An adapter may give a timestamp `x_time` in place of any `x_minute`.
 #}
 {% macro union_adapters(table, columns, accounted=true) %}
     {% if accounted %}
@@ -13,11 +14,18 @@
     {% endif %}
     {% for name in sepsismart.enabled_adapters() %}
         {% set relation = ref(name ~ '__' ~ table) %}
-        {% set given = adapter.get_columns_in_relation(relation) | map(attribute='name') | map('lower') | list
-            if execute else [] %}
+        {% set types, times = {}, [] %}
+        {% for column in (adapter.get_columns_in_relation(relation) if execute else []) %}
+            {% do types.update({column.name | lower: column.dtype | lower}) %}
+        {% endfor %}
+        {% for column in columns if column.endswith('_minute') and column not in types and column[:-6] ~ 'time' in types %}
+            {% do times.append(column[:-6] ~ 'time') %}
+        {% endfor %}
+        {% set rows, given = sepsismart.with_minutes(relation, types, times) if times else (relation, types | list) %}
         {% for column in given if column not in columns %}
             {% do exceptions.raise_compiler_error(relation.name ~ ' has a column ' ~ column
-                ~ ', which is not in the input contract. Its columns are: ' ~ columns | join(', ')) %}
+                ~ ', which is not in the input contract. Its columns are: ' ~ columns | join(', ')
+                ~ '. Each x_minute may be an x_time instead.') %}
         {% endfor %}
         select
             {%- for column, (type, default) in columns.items() %}
@@ -32,7 +40,7 @@
                     coalesce(cast({{ column }} as {{ type }}), {{ default }})
                 {%- endif %} as {{ column }}{{ ',' if not loop.last }}
             {%- endfor %}
-        from {{ relation }}
+        from {{ rows }}
         {{ 'union all' if not loop.last }}
     {% endfor %}
 {% endmacro %}

@@ -18,6 +18,36 @@
 {%- endmacro %}
 
 
+{# What a clock in `zone` shows at a minute since 1970. #}
+{% macro local_time(minute, zone="'UTC'") -%}
+    {{ adapter.dispatch('local_time', 'sepsismart')(minute, zone) }}
+{%- endmacro %}
+
+{% macro duckdb__local_time(minute, zone) -%}
+    timezone({{ zone }}, to_timestamp(cast({{ minute }} as bigint) * 60))
+{%- endmacro %}
+
+
+{# The moment at which a clock in `zone` shows a local time. #}
+{% macro moment_of(local, zone) -%}
+    {{ adapter.dispatch('moment_of', 'sepsismart')(local, zone) }}
+{%- endmacro %}
+
+{% macro duckdb__moment_of(local, zone) -%}
+    timezone({{ zone }}, {{ local }})
+{%- endmacro %}
+
+
+{# The types of a `local` time, and of a `moment`, which is the same in every zone. #}
+{% macro time_types() -%}
+    {{ return(adapter.dispatch('time_types', 'sepsismart')()) }}
+{%- endmacro %}
+
+{% macro duckdb__time_types() -%}
+    {{ return({'local': 'timestamp', 'moment': 'timestamp with time zone'}) }}
+{%- endmacro %}
+
+
 {# In a select list: one row for each integer from `first` to `last`. Filter out first > last. #}
 {% macro each_integer(first, last) -%}
     {{ adapter.dispatch('each_integer', 'sepsismart')(first, last) }}

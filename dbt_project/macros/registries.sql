@@ -12,7 +12,7 @@
             features.feature,
             case
                 when features.level is null then cells.value
-                when features.level = cells.level then 1
+                when {{ sepsismart.has_level('cells.level', 'features.level') }} then 1
                 else 0
             end as value
         from {{ ref('registry_values') }} as cells
@@ -51,3 +51,8 @@
         left join part_{{ loop.index }} on patients.stay_key = part_{{ loop.index }}.stay_key
     {%- endfor %}
 {% endmacro %}
+
+{# A cell with several codes holds their levels, with spaces between them. #}
+{% macro has_level(levels, level) -%}
+    instr(' ' || {{ levels }} || ' ', ' ' || {{ level }} || ' ') > 0
+{%- endmacro %}

@@ -8,6 +8,18 @@
     regexp_replace({{ text }}, '{{ pattern }}', '{{ replacement }}')
 {%- endmacro %}
 
+{% macro spark__local_time(minute, zone) -%}
+    convert_timezone('UTC', {{ zone }}, timestampadd(minute, {{ minute }}, timestamp_ntz '1970-01-01 00:00:00'))
+{%- endmacro %}
+
+{% macro spark__moment_of(local, zone) -%}
+    cast(convert_timezone({{ zone }}, 'UTC', {{ local }}) as timestamp)
+{%- endmacro %}
+
+{% macro spark__time_types() -%}
+    {{ return({'local': 'timestamp_ntz', 'moment': 'timestamp'}) }}
+{%- endmacro %}
+
 {% macro spark__each_integer(first, last) -%}
     explode(sequence(cast({{ first }} as integer), cast({{ last }} as integer)))
 {%- endmacro %}

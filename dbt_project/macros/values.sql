@@ -13,9 +13,23 @@
     cast(case when {{ minute }} > 1e9 then 1e9 when {{ minute }} < -1e9 then -1e9 else {{ minute }} end as integer)
 {%- endmacro %}
 
-{# The number in text such as '40%', '<0.5' or '>= 90'; NULL for anything else. #}
+{# The number in text such as '40%', '<0.5' or '≥ 90'; NULL for anything else. #}
 {% macro number_in(text) -%}
-    try_cast(regexp_extract({{ text }}, '^ *[<>]?=? *(-?[0-9]*[.]?[0-9]+) *%? *$', 1) as double)
+    {{ sepsismart.leading_number(text, ' *%? *$') }}
+{%- endmacro %}
+
+{% macro leading_number(text, followed_by='') -%}
+    try_cast(regexp_extract({{ text }}, '^ *[<>≤≥]?=? *([+-]?[0-9]*[.]?[0-9]+){{ followed_by }}', 1) as double)
+{%- endmacro %}
+
+{# What follows the number in '2.5 mmol/L', '2.5 mmol/L H' or '2.5 (H)', as a unit's key: mmol/l, mmol/l and (h). #}
+{% macro word_after_number(text) -%}
+    {{ sepsismart.unit_key("regexp_extract(" ~ text ~ ", '(?i)^ *[<>≤≥]?=? *[+-]?[0-9]*[.]?[0-9]+ *(.+?)( +[(]?(hh?|ll?|high|low)[)]?| *[*↑↓]+)? *$', 1)") }}
+{%- endmacro %}
+
+{# How a laboratory marks a result as high or low. #}
+{% macro result_flags() -%}
+    ('h', 'hh', 'l', 'll', 'high', 'low', '(h)', '(l)', '(high)', '(low)', '*', '↑', '↓')
 {%- endmacro %}
 
 {# A unit as units.csv spells it. #}

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sepsismart import synthetic
 from sepsismart.errors import SepsismartError
-from sepsismart.extract.files import SYNTHETIC_MARK
+from sepsismart.ingest.files import SYNTHETIC_MARK
 from sepsismart.store import Store
 from sepsismart.warehouse import build
 

@@ -14,7 +14,7 @@ from rich.console import Console
 from rich.progress import DownloadColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
 
 from sepsismart.errors import SepsismartError
-from sepsismart.extract.files import CHECKSUMS, UNFINISHED_MARK, parse_checksums
+from sepsismart.ingest.files import CHECKSUMS, UNFINISHED_MARK, parse_checksums
 from sepsismart.writing import private_folder
 
 PHYSIONET = "https://physionet.org/files"

@@ -1,5 +1,6 @@
 """YAML that people write: manifests and specs. A repeated or unknown key is an error."""
 
+import re
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -40,7 +41,9 @@ def load(path: Path) -> dict[str, Any]:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise SepsismartError(f"{path} is over the limit of {MAX_BYTES // 1000} kB for YAML.")
-        data = yaml.load(path.read_bytes(), _Loader)
+        content = path.read_bytes()
+        _refuse_false_spaces(content.decode(errors="replace"), path)
+        data = yaml.load(content, _Loader)
     except OSError as error:
         raise SepsismartError(f"Cannot read {path}: {error.strerror}.") from error
     except yaml.MarkedYAMLError as error:
@@ -57,14 +60,37 @@ def load(path: Path) -> dict[str, Any]:
     return data
 
 
+def _refuse_false_spaces(text: str, path: Path) -> None:
+    """Text that is pasted from a web page or a document has spaces that YAML takes for letters."""
+    space = "[\u00a0\u2002-\u200b\u202f\u3000]"
+    beside_key = rf"[ -]*{space}|[^#\"']*?(\w ?{space}+:|[:,{{\[] ?{space})"
+    for number, line in enumerate(text.splitlines(), 1):
+        if re.match(beside_key, line) and not re.match(r"[ -]*description: \w", line):
+            raise SepsismartError(
+                f"{path}, line {number}: a no-break space or another special space stands beside a "
+                "key or a value. Type a plain space in its place."
+            )
+
+
 def validate(model: type[Model], data: Any, path: Path) -> Model:
     """`data` as a `model`, or an error that names each key at fault."""
     try:
         return model.model_validate(data)
     except ValidationError as error:
-        faults = []
-        for fault in error.errors()[:5]:
-            where = ".".join(map(str, fault["loc"]))
-            what = "unknown key" if fault["type"] == "extra_forbidden" else fault["msg"]
-            faults.append(f"{where}: {what.removeprefix('Value error, ')}".removeprefix(": "))
+        # A mistyped key explains why another is missing, so it comes first.
+        ordered = sorted(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+        faults = [_in_plain_words(fault) for fault in ordered[:5]]
         raise SepsismartError(f"{path}: {'; '.join(faults)}.") from error
+
+
+def _in_plain_words(fault: Any) -> str:
+    where = [str(part) for part in fault["loc"] if part != "[key]"]
+    what = {
+        "extra_forbidden": "unknown key",
+        "missing": "this key is required",
+        "model_type": "write lines of the form `key: value` under it",
+        "dict_type": "write lines of the form `key: value` under it",
+    }.get(fault["type"], fault["msg"].removeprefix("Value error, "))
+    if fault["type"] == "string_pattern_mismatch" and "a-z0-9_" in fault["ctx"]["pattern"]:
+        what = "a name may hold only lower-case letters, digits and _"
+    return f"{'.'.join(where)}: {what.replace('Input should', 'it should')}".removeprefix(": ")

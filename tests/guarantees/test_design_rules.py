@@ -8,7 +8,7 @@ import re
 import pytest
 
 from sepsismart.bundle import BUNDLE
-from sepsismart.extract.manifest import bundled_kinds
+from sepsismart.ingest.manifest import bundled_kinds
 
 SOURCE_LAYERS = {"staging", "adapters"}
 

@@ -7,7 +7,7 @@ import pytest
 
 from manual.pages import FENCED, PAGES, REPOSITORY, blocks, commands
 from sepsismart.cli import main
-from sepsismart.registry import manifest
+from sepsismart.ingest import manifest
 from sepsismart.studies.recipes import resolve_recipes
 from sepsismart.studies.spec import SpecFile, bundled_names
 from sepsismart.warehouse.checks import load_suites

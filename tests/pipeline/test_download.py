@@ -11,7 +11,7 @@ from click.testing import CliRunner
 from sepsismart import SepsismartError
 from sepsismart.cli import main
 from sepsismart.download import DATA_SETS, download
-from sepsismart.extract.files import SourceFolder
+from sepsismart.ingest.files import SourceFolder
 
 DEMO = "/mimic-iv-demo/2.2/"
 CHALLENGE = "challenge-2019/1.0.0/"

@@ -4,6 +4,8 @@ One build holds three sources: the project's example, and the same patient twice
 under the contract's names and once under a manifest's. The answers are worked from Vincent 1996.
 """
 
+from datetime import datetime
+
 import pytest
 from click.testing import CliRunner
 
@@ -54,6 +56,34 @@ tables:
 """,
 }
 
+# New York's clocks go back at 02:00 on 3 November 2030. The culture is 30 minutes before the dose.
+TIMED = {
+    "encounters.csv": "encounter_id,patient_id,site\nV1,P1,St Mary\nV2,P2,ST MARY\nV3,P3,St Mary\n",
+    "stays.csv": """\
+stay_id,encounter_id,start_time,end_time,age_years
+S1,V1,2030-11-02 22:00-04,2030-11-05 00:00-05,71
+S2,V2,2030-10-31 23:30-04,2030-11-01 12:00-04,71
+""",
+    "observations.tsv": """\
+encounter_id\tcode\tevent_time\tvalue\tunit
+V1\tblood_culture\t2030-11-03 01:40-04\t\t
+V1\tcreatinine\t2030-11-03 05:00-05\t221 µmol/L H\tmg/dL
+V1\tlactate\t2030-11-02 22:30-04\t2,5\t
+V1\tpotassium\t2030-11-02 22:30-04\t2,5 L\t
+V1\tgcs\t2030-11-02 22:30-04\t≥15\t
+V1\tglucose\t2030-11-02 22:30-04\t90 said Ann Smith\t
+Total\t\t\t331\t
+""",
+    "intervals.csv": """\
+encounter_id,name,route,start_time,end_time,rate_text,rejection
+V1,Meropenem 1 g,IV,2030-11-03 01:10-05,2030-11-03 01:10-05,,
+V1,Norepinephrine,IV,2030-11-04 01:00-05,2030-11-04 09:00-05,0.2 mcg/kg/min,
+V1,Dopamine,IV,2030-11-04 01:00-05,2030-11-04 09:00-05,5,meant for Ann Smith
+""",
+    "offsets.yml": "{format_version: 1, adapter: events, source: offsets}",
+    "zoned.yml": "{format_version: 1, adapter: events, source: zoned, time_zone: America/New_York}",
+}
+
 # The rows of docs/teams.md, and a definition by codes, one of which starts with a zero.
 ADDED = {
     "seeds/our_concepts.csv": [
@@ -67,6 +97,8 @@ ADDED = {
     ],
     "seeds/our_sepsis_codes.csv": ["listed,icd9,038", "listed,icd10,K35"],
     "example_data/results.csv": ["V1,FERR,2030-01-01 17:30,2030-01-01 19:30,145,ug/dL"],
+    "example_data/medications.csv": ["V2,Meropenem,IV,2030-10-27 02:30+02,2030-10-27 03:30,,"],
+    "hospital.yml": ["time_zone: Europe/Berlin"],
 }
 
 
@@ -83,7 +115,12 @@ def store(built_once):
         for name, rows in ADDED.items():
             with (project / name).open("a") as seed:
                 print(*rows, sep="\n", file=seed)
-        for name, files in {"events": EVENTS, "renamed": RENAMED}.items():
+        # This model gives local times, which the contract must place in the manifest's zone.
+        model = project / "models" / "hospital" / "hospital__intervals.sql"
+        model.write_text(
+            model.read_text().replace("started_at", "timezone('Europe/Berlin', started_at)")
+        )
+        for name, files in {"events": EVENTS, "renamed": RENAMED, "timed": TIMED}.items():
             (folder / name).mkdir()
             for file, text in files.items():
                 (folder / name / file).write_text(text)
@@ -92,6 +129,8 @@ def store(built_once):
             *("--source", f"{project / 'hospital.yml'}={project / 'example_data'}"),
             *("--source", f"events={folder / 'events'}"),
             *("--source", f"{folder / 'renamed' / 'own.yml'}={folder / 'renamed'}"),
+            *("--source", f"{folder / 'timed' / 'offsets.yml'}={folder / 'timed'}"),
+            *("--source", f"{folder / 'timed' / 'zoned.yml'}={folder / 'timed'}"),
         )
 
     with Store(built_once("own-data", make) / "own.duckdb") as store:
@@ -99,7 +138,9 @@ def store(built_once):
 
 
 def test_every_stay_arrives_under_its_source_s_name(store):
-    assert store.sql("select source, stay_id, site, sex from stays order by 1, 2").rows() == [
+    assert store.sql(
+        "select source, stay_id, site, sex from stays where sex is not null order by 1, 2"
+    ).rows() == [
         (AWKWARD_NAME, "S1", f"={AWKWARD_NAME}", "female"),
         ("events", "S1", "events", "female"),
         ("hospital", "S1", "hospital", "female"),
@@ -167,6 +208,48 @@ def test_the_project_adds_a_concept_and_definitions_by_its_own_seeds(store):
         where source = 'hospital' and definition in ('sepsis3_course', 'listed')
         group by 1 order by 1
     """).rows() == [("listed", [False, True]), ("sepsis3_course", [False, False])]
+
+
+@pytest.mark.parametrize("source", ["offsets", "zoned"])
+def test_offsets_keep_events_in_order_across_a_change_of_the_clocks(store, source):
+    query = """
+        select culture_minute, antibiotic_minute from label_sepsis
+        where source = ? and stay_id = 'S1' and definition = 'sepsis3'
+    """
+    assert store.sql(query, [source]).rows() == [(220, 250)]
+
+
+def test_the_calendar_is_the_hospital_s_own(store):
+    query = """
+        select source, stay_id, admitted_at, onset_at
+        from stays join label_sepsis using (source, stay_id) where definition = 'sepsis3'
+    """
+    found = {row[:2]: row[2:] for row in store.sql(query).rows()}
+    assert found["events", "S1"] == (None, None)
+    assert found["offsets", "S2"] == found["zoned", "S2"] == (datetime(2030, 10, 31, 23, 30), None)
+    # The onset is 8 hours after 22:00, on a night with an extra hour that only a zone knows of.
+    assert found["zoned", "S1"][1] == datetime(2030, 11, 3, 5)
+    assert found["offsets", "S1"][1] == datetime(2030, 11, 3, 6)
+    assert found["hospital", "S1"] == (datetime(2030, 1, 1, 8), datetime(2030, 1, 1, 18))
+
+
+def test_an_adapter_s_local_time_that_comes_twice_is_named(store):
+    query = "select raw_rows from quality.row_accounting where reason like '%zone repeats%'"
+    assert store.sql(query).rows() == [(1,)]
+
+
+def test_a_cell_s_unit_flag_and_bound_are_read(store):
+    names = ["creatinine", "lactate", "potassium", "gcs", "norepinephrine", "glucose"]
+    hours = store.table("features_hourly").filter(source="zoned", stay_id="S1")
+    assert [hours[f"{name}_last"].max() for name in names] == pytest.approx(
+        [2.5, 2.5, 2.5, 15, 0.2, None], abs=0.01
+    )
+
+
+def test_sites_merge_and_no_reason_holds_a_cell_s_text(store):
+    assert set(store.table("stays").filter(source="zoned")["site"]) == {"St Mary"}
+    for table in ("quality.row_accounting", "quality.rejected_values"):
+        assert "smith" not in store.table(table).write_csv().lower()
 
 
 def test_init_never_writes_over_existing_work(tmp_path):

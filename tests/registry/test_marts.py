@@ -1,5 +1,7 @@
 """Made-up registries through dbt, in one build, and the two published ones."""
 
+from datetime import datetime
+
 import pandas as pd
 import pytest
 
@@ -34,6 +36,8 @@ OTHERS = {
     "covid_unknown": {"covid19": ""},
     "implausible": {"sofa": "99", "lactate_mmol_l": "400", "infection_site": ""},
     "unlisted_site": {"infection_site": "bone"},
+    "two_sites": {"infection_site": "lung; UTI"},
+    "misdated": {"sepsis_date": "2205-03-25"},
     AWKWARD: {"hospital": AWKWARD},
 }
 ROWS = [
@@ -77,7 +81,9 @@ def by_id(store, table, column, source="ksa"):
 def test_every_row_reaches_stays(store):
     assert set(by_id(store, "stays", "site")) == {*OUTCOMES, *OTHERS}
     assert by_id(store, "stays", "age_years")["aged_95"] == 90
-    assert set(by_id(store, "stays", "period").values()) == {"2021"}
+    assert set(by_id(store, "stays", "period").values()) == {"2021", None}
+    admitted = by_id(store, "stays", "admitted_at")
+    assert (admitted["covid"], admitted["misdated"]) == (datetime(2021, 3, 25), None)
 
 
 def test_the_28_day_rule(store):
@@ -91,7 +97,10 @@ def test_cohorts_do_the_excluding(store):
     assert excluded == {"aged_18": 1, "age_unknown": 1, "covid": 2}
     members = set(by_id(store, "cohort_registry", "patient_id"))
     assert members == {*OUTCOMES, *OTHERS} - set(excluded)
-    assert set(by_id(store, "cohort_registry", "patient_id", "own")) == {"unlisted_site"}
+    assert set(by_id(store, "cohort_registry", "patient_id", "own")) == {
+        "unlisted_site",
+        "two_sites",
+    }
 
 
 def test_a_typed_file_in_si_units_gives_the_clean_marts(store):
@@ -112,6 +121,12 @@ def test_implausible_and_empty_cells_are_null_and_never_zero(store):
     columns = "sofa", "lactate", "infection_site_respiratory", "infection_site_other"
     assert features.filter(stay_id="implausible").select(columns).row(0) == (None,) * 4
     assert features.filter(stay_id="unlisted_site").select(columns).row(0) == (8, 4.125, 0, 1)
+
+
+def test_several_codes_in_a_cell_each_count(store):
+    row = store.table("features_registry").filter(source="ksa", stay_id="two_sites")
+    sites = [f"infection_site_{site}" for site in ("respiratory", "urinary", "abdominal")]
+    assert row.select(sites).row(0) == (1, 1, 0)
 
 
 def test_later_columns_are_no_features(store):

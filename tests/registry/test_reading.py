@@ -11,7 +11,9 @@ from hypothesis import strategies as st
 
 from registry.typed import KSA, PATIENT, as_text, manifest, patients, save
 from sepsismart.errors import SepsismartError
-from sepsismart.registry import dates, files, numbers, read
+from sepsismart.ingest import numbers, sheets, times
+from sepsismart.ingest.schema import Reading
+from sepsismart.registry import read
 
 CLEAN = as_text(patients())
 HEADER, BODY = CLEAN.split("\n", 1)
@@ -82,7 +84,7 @@ SPELLINGS = {
     "sex": ["M", " MALE", "남"],
     "hospital": ["NORTH", " north "],
     "infection_site": ["Respiratory ", "PNEUMONIA"],
-    "crp_mg_dl": ["<0.5", "< 0.5", "≤.5", "0.5 mg/dL", "5e-1"],
+    "crp_mg_dl": ["<0.5", "< 0.5", "≤.5", "0.5 mg/dL", "0.5 H", "0.5 mg/dL (L)", "5e-1"],
     "temperature_c": ["38.50", "38.5 °C", "38.5℃"],
     "age": ["71.0", "> 70", "71 years"],
     "sepsis_date": [
@@ -158,7 +160,6 @@ def test_an_encoding_is_named_and_never_guessed(tmp_path, encoding):
         ("sepsis_date", "March 2021", "is not a date"),
         ("patient_id", "k1", "repeats row 2"),
         ("patient_id", "", "no id"),
-        ("patient_id", "Total", "a summary"),
         ("lactate_mmol_l", "4 stones", "an unknown unit"),
         ("lactate_mmol_l", "1.2.3", "is not a number"),
         ("sofa", "=1+1", "is not a number"),
@@ -189,6 +190,49 @@ def test_an_age_has_a_range_though_the_manifest_gives_none(tmp_path):
     using = manifest(tmp_path, columns={"age": {"range": None}})
     columns = read(using, save(tmp_path / "ksa.csv", patients())).tables["columns"]
     assert columns.filter(role="age").select("low", "high").row(0) == (0, 125)
+
+
+def test_a_cell_s_own_unit_outranks_the_column_s(tmp_path):
+    registry = read(KSA, save(tmp_path / "ksa.csv", patients(lactate_mmol_l="36 mg/dL H")))
+    assert cell(registry, "lactate") == (36, None, "mg/dl")
+
+
+def test_a_total_and_a_note_are_left_out_and_named(tmp_path, clean):
+    text = as_text([*patients(), PATIENT | {"patient_id": "Total"}]) + "Exported on Monday\n"
+    (tmp_path / "ksa.csv").write_text(text)
+    registry = read(KSA, tmp_path)
+    assert content(registry) == content(clean)
+    assert "row 5 and 1 more: left out" in registry.notices[0]
+
+
+def test_with_no_column_of_ids_the_row_s_number_is_the_id(tmp_path):
+    using = manifest(tmp_path, columns={"patient_id": None})
+    registry = read(using, save(tmp_path / "ksa.csv", patients()))
+    assert registry.tables["patients"]["stay_id"].to_list() == ["2", "3", "4"]
+
+
+def test_sas_day_numbers_need_the_manifest_s_word(tmp_path):
+    days = str((date(2021, 3, 25) - date(1960, 1, 1)).days)
+    path = save(tmp_path / "ksa.csv", [PATIENT | {"sepsis_date": days}])
+    assert "day_numbers: sas" in refusal(path)
+    registry = read(manifest(tmp_path, day_numbers="sas"), path)
+    assert registry.tables["patients"]["date"].item() == "2021-03-25"
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("eligibilty: []", "eligibilty: unknown key"),
+        ("file: {shet: a}", "shet: unknown key"),
+        ("columns: [age]", "columns must hold lines of the form"),
+        ("time_zero: entry", "time_zero: write lines of the form"),
+        ("all_septic:\u00a0true", "line 3: a no-break space"),
+        ("columns:\n\u00a0 age: null", "line 4: a no-break space"),
+    ],
+)
+def test_a_slip_in_a_manifest_is_named_in_plain_words(tmp_path, line, cause):
+    (tmp_path / "own.yml").write_text(f"extends: ksa\nsource: own\n{line}\n", encoding="utf-8")
+    assert cause in refusal(save(tmp_path / "a.csv", patients()), tmp_path / "own.yml")
 
 
 def test_mixed_date_orders_are_refused(tmp_path):
@@ -226,15 +270,17 @@ def test_declared_codes_replace_the_usual_ones(tmp_path):
     [
         ("", "has no header"),
         (HEADER, "no rows"),
-        (CLEAN.replace("charlson", "charlsen"), "lacks charlson (is it 'charlsen'?)"),
-        (CLEAN[:-20], "row 4 has"),
-        (CLEAN.replace("38.5", "38,5"), "row 2 has 30 cells where the header has 29"),
+        (CLEAN.replace("charlson", "charlsen"), "no column charlson (is it 'charlsen'?)"),
+        (CLEAN[:-20], "row 4: it has 23 cells"),
+        (CLEAN.replace("38.5", "38,5"), "row 2: it has 30 cells where the header has 29"),
         (CLEAN.replace("K2,", 'K2,"'), "row 3: a quote"),
-        (CLEAN + "Exported on Monday\n", "row 5 has one cell only"),
-        (f"{HEADER},SOFA\n" + BODY.replace("\n", ",9\n"), "row 2, column sofa: two columns"),
-        (CLEAN + "x" * 100_001, "line 5: over the limit of 100,000"),
+        (
+            f"{HEADER},SOFA\n" + BODY.replace("\n", ",9\n"),
+            "row 2: two columns have the header sofa",
+        ),
+        (CLEAN + "x" * 2_000_001, "row 5: the line is over the limit of 2 MB"),
     ],
-    ids=range(9),
+    ids=range(8),
 )
 def test_a_broken_table_is_refused(tmp_path, text, cause):
     (tmp_path / "ksa.csv").write_text(text)
@@ -249,12 +295,12 @@ def test_a_file_that_is_not_what_it_says_is_refused(tmp_path, name):
 
 @pytest.mark.parametrize("limit", ["MAX_FILE_BYTES", "MAX_ROWS", "MAX_CELLS"])
 def test_limits_on_size(tmp_path, monkeypatch, limit):
-    monkeypatch.setattr(files, limit, 1)
+    monkeypatch.setattr("sepsismart.ingest.rows." + limit, 1)
     assert "over the limit" in refusal(save(tmp_path / "ksa.csv", patients()))
 
 
 def test_a_workbook_is_measured_before_it_is_unpacked(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "MAX_UNPACKED_WORKBOOK_BYTES", 10**6)
+    monkeypatch.setattr(sheets, "MAX_UNPACKED_WORKBOOK_BYTES", 10**6)
     with zipfile.ZipFile(tmp_path / "a.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", " " * 2 * 10**6)
     assert "unpacks to over the limit" in refusal(tmp_path / "a.xlsx")
@@ -268,9 +314,9 @@ def test_a_workbook_is_measured_before_it_is_unpacked(tmp_path, monkeypatch):
         ({"cfs": {"known": None}}, "needs `known: baseline` or `known: later`"),
         ({"discharge_day": {"known": "baseline"}}, "part of the outcome"),
         ({"label": {"header": "cfs", "known": "baseline"}}, "label is taken"),
-        ({"x'; {{ y }}": {"known": "later"}}, "should match pattern"),
+        ({"x'; {{ y }}": {"known": "later"}}, "only lower-case letters"),
         ({"cfs": {"knwon": "later"}}, "columns.cfs.knwon: unknown key"),
-        ({"patient_id": None}, "role: stay_id"),
+        ({"died": None}, "role: died_hospital"),
         ({"covid19": None}, "not among the columns"),
     ],
 )
@@ -289,16 +335,23 @@ def test_a_faulty_manifest_is_refused(tmp_path, columns, cause):
 def test_a_number_is_read_rightly_or_refused(digits, places, marks):
     value = digits / 10**places
     text = f"{value:,.{places}f}".translate({ord("."): marks[0], ord(","): marks[1]})
-    assert numbers.read_number(text, marks[0]).value == value
-    try:
-        assert numbers.read_number(text, None).value == value
-    except ValueError as doubt:
-        assert "could be" in str(doubt)
+    told, untold = (
+        numbers.read(pl.Series([text]), Reading(decimal=mark), frozenset(), False).row(
+            0, named=True
+        )
+        for mark in (marks[0], None)
+    )
+    assert told["value"] == value
+    assert untold["value"] == value or "could be" in untold["doubt"]
 
 
 @settings(derandomize=True, database=None, deadline=None)
-@given(st.dates(date(1970, 1, 1), date(2024, 12, 31)), st.sampled_from(dates.ORDERS), st.booleans())
+@given(
+    st.dates(date(1970, 1, 1), date(2024, 12, 31)),
+    st.sampled_from(sorted(times.ORDERS)),
+    st.booleans(),
+)
 def test_a_date_is_among_its_readings(day, order, is_short):
     pattern = "/".join(f"%{part}" for part in order)
     text = day.strftime(pattern if is_short else pattern.replace("y", "Y"))
-    assert dates.readings(text)[order] == day
+    assert times.readings(text)[order].date() == day

@@ -7,8 +7,8 @@ from unittest import mock
 import pytest
 from rich.console import Console
 
+from sepsismart.ingest.folder import FolderFeed
 from sepsismart.studies import run_study
-from sepsismart.ward.folder import FolderFeed
 from sepsismart.ward.service import Settings, open_board
 from sepsismart.warehouse.compiling import compile_features
 from sepsismart.warehouse.project import Project

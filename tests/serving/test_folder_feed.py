@@ -1,5 +1,6 @@
 """Files as they really arrive: in pieces, malformed, rewritten, and in people's own spellings."""
 
+import gzip
 import os
 import random
 from datetime import UTC, datetime
@@ -7,8 +8,9 @@ from datetime import UTC, datetime
 import polars as pl
 import pytest
 
-from sepsismart.ward import bookmark, folder
-from sepsismart.ward.feed import FeedAway
+from ingest.workbooks import workbook
+from sepsismart.ingest import bookmark, folder
+from sepsismart.ingest.feed import FeedAway
 from serving.wards import NOON, observed, stored
 
 HEADER = "encounter_id,event_minute,code,value\n"
@@ -45,22 +47,22 @@ def test_a_half_written_parquet_file_waits(reader, files):
     whole = file.read_bytes()
     file.write_bytes(whole[:-30])
     assert reader.read().values() == []
-    assert reader.read().look.notices == ["observations.parquet is not a whole Parquet file."]
+    assert reader.read().look.notices[0].startswith("observations.parquet is not a whole Parquet")
     file.write_bytes(whole)
     assert reader.read().rows("observations", "event_minute", "value") == [(NOON, "91.0")]
 
 
 def test_malformed_rows_are_kept_aside_and_cost_no_other_row(reader, files):
     bad = {
-        b"a,soon,heart_rate,70\n": "event_minute is not a time",
+        b"a,soon,heart_rate,70\n": "event_minute is not a date or a time",
         b"a,120,heart_rate,70\n": "event_minute is not a time within 20 years",
         b"a,2025-12-31 12:00,heart_rate,70\n": "event_minute is not a time",
         f"a,{NOON},,70\n".encode(): "code is empty",
-        f"a,{NOON},heart_rate\n".encode(): "the line has 3 values, and the header has 4",
-        f"a,{NOON},heart_rate,7,5\n".encode(): "the line has 5 values",
+        f"a,{NOON},heart_rate\n".encode(): "it has 3 cells where the header has 4",
+        f"a,{NOON},heart_rate,7,5\n".encode(): "it has 5 cells",
         f'a,{NOON},heart_rate,"70\n'.encode(): "a quoted value is not closed",
         line("7" * 2000).encode(): "value is over 1000 characters",
-        line("\xe9").encode("latin-1"): "the line is not UTF-8 text",
+        line("\xe9").encode("latin-1"): "this is not UTF-8 text",
     }
     mixed = [text + line(100 + n).encode() for n, text in enumerate(bad)]
     (files.folder / "observations.csv").write_bytes(HEADER.encode() + b"".join(mixed))
@@ -77,6 +79,7 @@ def test_malformed_rows_are_kept_aside_and_cost_no_other_row(reader, files):
         f"\ufeffEncounter ID;Event Minute;Code;Value\r\na;{NOON};lactate;2,5\r\n;;;\r\n",
         f"Ward 3\n\nvalue\tcode\tevent_minute\tencounter_id\n2.5\tlactate\t{NOON}.0\t a \n\n",
         HEADER + "a,2025-12-31T13:00+01:00,lactate,2.5\n",
+        HEADER.replace("minute", "time") + "a,31.12.2025 07:00-05,lactate,2.5\n",
         HEADER + '"a","2025-12-31 12:00:59.5Z","lactate","2.5"\n',
     ],
 )
@@ -85,6 +88,23 @@ def test_other_spellings_give_the_same_row(reader, files, text):
     (files.folder / "Observations" / "monday.CSV").write_bytes(text.encode())
     rows = reader.read().rows("observations", "event_minute", "code", "value")
     assert rows == [(NOON, "lactate", "2.5")]
+
+
+def test_a_time_zone_places_local_times_and_names_those_that_come_twice(reader, files, clock):
+    reader.feed = folder.FolderFeed(files.folder, clock, "Europe/Berlin")
+    rows = line(80, "2025-12-31 13:00") + line(90, "2025-10-26 02:30")
+    (files.folder / "observations.csv").write_text(HEADER.replace("minute", "time") + rows)
+    assert reader.read().rows("observations", "event_minute", "value") == [(NOON, "80")]
+    [(number, fault)] = stored(reader.state, "select line, fault from refused_rows")
+    assert number == 3
+    assert fault.startswith("event_time is a time that Europe/Berlin repeats")
+
+
+def test_a_workbook_and_a_gzip_are_read_once_whole(reader, files):
+    rows = [HEADER.strip().split(","), ["a", NOON, "lactate", 4.125]]
+    (files.folder / "observations.xlsx").write_bytes(workbook({"Sheet1": rows}))
+    (files.folder / "observations.csv.gz").write_bytes(gzip.compress((HEADER + line(80)).encode()))
+    assert reader.read().read().values() == [4.125, 80]
 
 
 def test_files_that_are_not_read_are_named(reader, files):

@@ -10,7 +10,7 @@ import time
 
 import httpx
 
-from sepsismart.ward.feed import wall_minute
+from sepsismart.ingest.feed import wall_minute
 from serving.wards import observed
 
 # Dies inside the transaction that stores the predictions, once the first stay's are written.

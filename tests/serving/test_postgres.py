@@ -12,7 +12,7 @@ import psycopg
 import pytest
 
 from sepsismart.errors import SepsismartError
-from sepsismart.ward.feed import FeedAway
+from sepsismart.ingest.feed import FeedAway
 from sepsismart.ward.postgres import PostgresFeed
 from serving.wards import NOON, Reader, risk_is_heart_rate, stored
 
@@ -160,6 +160,20 @@ def test_tables_of_another_shape_are_explained(database, reader, change, cause):
     database.sql(change)
     with pytest.raises(FeedAway, match=cause):
         reader.read()
+
+
+def test_time_columns_take_a_zone_of_their_own_or_the_monitor_s(database, reader, clock):
+    database.sql("""
+        alter table stays rename end_minute to end_time;
+        alter table observations drop event_minute, add event_time timestamp;
+        insert into observations values
+            ('a', 'heart_rate', 80, '2025-12-31 13:00'),
+            ('a', 'heart_rate', 90, '2025-10-26 02:30');
+    """)
+    reader.feed = PostgresFeed(database.url, clock, "Europe/Berlin")
+    assert reader.read().rows("observations", "event_minute", "value") == [(NOON, "80")]
+    [(fault,)] = stored(reader.state, "select fault from refused_rows")
+    assert "Europe/Berlin repeats" in fault
 
 
 def test_no_message_repeats_a_password(database, reader):

@@ -31,6 +31,8 @@ models:
       - {name: period, data_type: string}
       - {name: start_minute, data_type: integer}
       - {name: end_minute, data_type: integer}
+      - {name: admitted_at, data_type: "{{ 'timestamp_ntz' if target.type == 'spark' else 'timestamp' }}"}
+      - {name: time_zone, data_type: string}
       - {name: first_hour, data_type: integer}
       - {name: is_timed, data_type: boolean}
       - {name: age_years, data_type: double}

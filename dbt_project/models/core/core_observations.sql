@@ -19,7 +19,8 @@ with mapped as (
         codes.value as fixed_value,
         facts.value,
         facts.value_text,
-        coalesce(codes.unit, {{ unit_key('facts.unit') }}) as unit
+        case when facts.value is null then {{ word_after_number('facts.value_text') }} end as word,
+        coalesce(codes.unit, {{ unit_key('facts.unit') }}) as row_unit
     from {{ ref('all_observations') }} as facts
     inner join {{ ref('code_map') }} as codes on facts.source = codes.source and facts.code = codes.code
     left join {{ ref('core_encounters') }} as encounters
@@ -32,8 +33,16 @@ numbers as (
         mapped.*,
         -- A known term outranks the number beside it: "1.0 ET/Trach" is no verbal score of 1.
         coalesce(
-            terms.value, mapped.fixed_value, mapped.value, {{ number_in('mapped.value_text') }}
+            terms.value, mapped.fixed_value, mapped.value, {{ number_in('mapped.value_text') }},
+            -- Beside an FiO2, L is a flow in litres, and no flag.
+            case
+                when cell_units.unit is not null or (mapped.word in {{ result_flags() }} and mapped.concept != 'fio2')
+                    then {{ leading_number('mapped.value_text') }}
+            end
         ) as raw_value,
+        -- A unit inside the cell outranks the row's.
+        coalesce(case when coalesce(terms.value, mapped.fixed_value) is null then cell_units.unit end, mapped.row_unit)
+            as unit,
         -- An item that is a sign of treatment shows none when it says "Other", or 0.
         case
             when terms.term is not null then terms.value is null
@@ -43,6 +52,7 @@ numbers as (
     from mapped
     left join {{ ref('text_values') }} as terms
         on mapped.concept = terms.concept and lower(trim(mapped.value_text)) = terms.term
+    left join {{ ref('unit_map') }} as cell_units on mapped.concept = cell_units.concept and mapped.word = cell_units.unit
 ),
 
 converted as (

@@ -11,6 +11,8 @@ select
     encounters.period,
     stays.start_minute,
     stays.end_minute,
+    stays.admitted_at,
+    stays.time_zone,
     stays.first_hour,
     stays.is_timed,
     stays.years as age_years,

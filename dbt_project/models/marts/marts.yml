@@ -19,6 +19,7 @@ models:
       - {name: icu_discharge_minute, description: "The end of the ICU stay.", config: {meta: {unit: minutes}}}
       - {name: hospital_discharge_minute, description: "The end of the encounter.", config: {meta: {unit: minutes}}}
       - {name: icu_hours, description: "The length of the ICU stay.", config: {meta: {unit: hours}}}
+      - {name: admitted_at, description: "The start of the stay, on the hospital's own clock. NULL where the source has no calendar. MIMIC's dates are shifted.", config: {meta: {unit: timestamp}}}
       - {name: problem, description: "Why the stay's times are unusable. Such a stay has no hours and enters no cohort.", config: {meta: {unit: text}}}
       - {name: stay_key, description: "{{ doc('stay_key') }}", config: {meta: {unit: id}}}
 

@@ -19,6 +19,7 @@ select
     stays.end_minute - stays.start_minute as icu_discharge_minute,
     encounters.discharge_minute - stays.start_minute as hospital_discharge_minute,
     cast(stays.end_minute - stays.start_minute as double) / 60 as icu_hours,
+    stays.admitted_at,
     stays.problem,
     stays.stay_key
 from {{ ref('core_stays') }} as stays

@@ -47,6 +47,9 @@ def score(run_dir: Path, warehouse: Path, **choices: Any) -> None:
     help="Where events arrive.",
 )
 @click.option(
+    "--time-zone", metavar="ZONE", help="Such as Europe/Berlin, for times with no UTC offset."
+)
+@click.option(
     "--replay",
     type=options.FILE,
     is_flag=False,

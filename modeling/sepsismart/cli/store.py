@@ -120,4 +120,24 @@ def download(name: str, folder: Path, mirror: str | None) -> None:
     click.echo(f"Next: sepsismart build --source {source}")
 
 
-COMMANDS: list[click.Command] = [download, extract, build, sql]
+@click.command()
+@click.argument("path", metavar="FILE_OR_FOLDER", type=click.Path(path_type=Path))
+@click.option("--out", type=options.FILE, help="A new .yml file. By default, the draft is printed.")
+@click.option("--encoding", default="utf-8", show_default=True, help="That of the text files.")
+def manifest(path: Path, out: Path | None, encoding: str) -> None:
+    """Draft a manifest from your own registry, or folder of tables."""
+    from sepsismart.ingest.drafting import REVIEW, draft_manifest
+    from sepsismart.writing import write_bytes
+
+    if out and out.exists():
+        raise click.ClickException(f"{out} exists, and may hold your edits. Give another --out.")
+    draft = draft_manifest(path, encoding)
+    if not out:
+        click.echo(draft, nl=False)
+        return
+    write_bytes(out, draft.encode())
+    click.echo(f"Wrote {out}. Check its {draft.count(REVIEW)} lines that are marked `review`.")
+    click.echo(f"Next: sepsismart build --source {shlex.quote(f'{out}={path}')}")
+
+
+COMMANDS: list[click.Command] = [download, manifest, extract, build, sql]

@@ -3,15 +3,20 @@
 from itertools import pairwise
 from pathlib import Path
 
+import polars as pl
+
 from sepsismart.errors import SepsismartError
-from sepsismart.registry.files import Cell
-from sepsismart.registry.grid import read_grid
-from sepsismart.registry.manifest import FileOptions
-from sepsismart.registry.numbers import decimal_marks, read_number
-from sepsismart.registry.vocabulary import fold
+from sepsismart.ingest.rows import add_problems, read_small_table
+from sepsismart.ingest.schema import Column, Reading, Table
+from sepsismart.ingest.words import fold
 from sepsismart.studies.spec import Features, Model, Select, Spec
 
 HEADERS = ("Feature", "From", "Points")
+_TABLE = Table(
+    columns={
+        h.lower(): Column(type="text" if h == "Feature" else "number", header=h) for h in HEADERS
+    }
+)
 _LOWEST = float("-inf")
 
 
@@ -44,33 +49,24 @@ def read_points_table(path: Path) -> tuple[dict[str, list[float]], dict[str, lis
     if not path.is_file():
         raise SepsismartError(f"There is no points table at {path}.")
     try:
-        grid = read_grid(path, FileOptions(), HEADERS)
+        table = read_small_table(path, _TABLE, Reading())
     except OSError as error:
         raise SepsismartError(f"Cannot read {path}: {error.strerror}.") from error
-    marks = decimal_marks(str(cell) for header in HEADERS[1:] for cell in grid.columns[header])
-    decimal = marks.pop() if len(marks) == 1 else None
-
-    def number(cell: Cell, row: int, header: str) -> float:
-        if isinstance(cell, int | float):
-            return float(cell)
-        try:
-            typed = read_number(str(cell or ""), decimal)
-            if typed.unit is None and typed.bound in (None, ">=", "≥"):
-                return typed.value
-        except ValueError:
-            pass
-        raise SepsismartError(
-            f"{path}, row {row}, column {header}: '{cell or ''}' is not one plain number, such as "
-            "1200 or 1.2."
+    typed = table.typed()
+    for cells in (typed["from"], typed["points"]):
+        is_loose = cells.detail("unit").is_not_null() | cells.detail("bound").is_in(
+            [">", "<", "<=", "≤"]
         )
-
+        problem = pl.when(is_loose).then(pl.lit("is not one plain number, such as 1200 or 1.2"))
+        add_problems(cells, pl.select(problem).to_series())
+    table.refuse_problems(typed)
     bands: dict[str, list[tuple[float, float]]] = {}
-    for row, name, start, points in zip(grid.row_numbers, *grid.columns.values(), strict=True):
-        if not (feature := fold(str(name or "")).replace(" ", "_")):
-            raise SepsismartError(f"{path}, row {row}: name the feature in every row.")
-        is_lowest = start is None or not str(start).strip()
-        start = _LOWEST if is_lowest else number(start, row, "From")
-        bands.setdefault(feature, []).append((start, number(points, row, "Points")))
+    columns = (cells.values.to_pylist() for cells in typed.values())
+    for at, (name, start, points) in enumerate(zip(*columns, strict=True)):
+        if not name or points is None:
+            raise SepsismartError(f"{table.where(at)}: give the feature and its points.")
+        band = (_LOWEST if start is None else start, points)
+        bands.setdefault(fold(name).replace(" ", "_"), []).append(band)
     for feature, rows in bands.items():
         rows.sort()
         if rows[0][0] != _LOWEST or any(a[0] == b[0] for a, b in pairwise(rows)):

@@ -10,7 +10,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 
 from sepsismart.bundle import BUNDLE
-from sepsismart.extract import extract
+from sepsismart.ingest import extract
 from sepsismart.synthetic.sources import write_sources
 
 ROOT = BUNDLE / "extracts" / "demo"

@@ -7,7 +7,7 @@ import polars as pl
 import yaml
 
 from sepsismart.errors import SepsismartError
-from sepsismart.extract.files import SYNTHETIC_MARK
+from sepsismart.ingest.files import SYNTHETIC_MARK
 
 _NOTICE = "Made up by sepsismart's generator (format 1). No real patient is in these files.\n"
 

@@ -9,8 +9,8 @@ from functools import cached_property
 from typing import Any
 
 from sepsismart.estimators.alarms import ALARM_RULES
+from sepsismart.ingest.feed import Clock
 from sepsismart.ward import views
-from sepsismart.ward.feed import Clock
 from sepsismart.ward.monitor import Monitor
 from sepsismart.ward.replay import FIRST_MINUTE
 from sepsismart.ward.state import setting

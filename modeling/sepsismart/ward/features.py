@@ -13,7 +13,7 @@ from pathlib import Path
 import polars as pl
 
 from sepsismart import engine
-from sepsismart.extract.manifest import EVENTS
+from sepsismart.ingest.manifest import EVENTS
 from sepsismart.scoring.queries import EVERY_HOUR, features_query
 
 MEMORY_LIMIT = "1GB"
@@ -91,4 +91,5 @@ class LiveFeatures:
         with file.open("rb") as old:
             schema = pl.read_parquet_schema(old)
         rows = rows.with_columns(source=pl.lit(self.source), row_id=pl.int_range(pl.len()))
+        rows = rows.with_columns(pl.lit(None).alias(name) for name in schema.keys() - rows.columns)
         rows.select(pl.col(name).cast(kind) for name, kind in schema.items()).write_parquet(file)

@@ -8,8 +8,8 @@ from typing import Any
 
 import polars as pl
 
-from sepsismart.ward.feed import Cursor, Look, Position, Row
-from sepsismart.ward.rows import TIME_COLUMN, contract
+from sepsismart.ingest.feed import Cursor, Look, Position, Row
+from sepsismart.ingest.feed_rows import TIME_COLUMN, contract
 from sepsismart.ward.state import setting
 
 # After a longer gap between looks, the monitor cannot tell when a row came.
@@ -61,7 +61,8 @@ def snapshot(db: sqlite3.Connection, encounters: list[str], now: int) -> dict[st
     """
     tables = {}
     for name, table in contract().items():
-        kind = pl.Struct({c: _POLARS_TYPES[table.columns[c].type] for c in table.headers})
+        read = {name: c for name, c in table.written.items() if not c.made_from}
+        kind = pl.Struct({name: _POLARS_TYPES[column.type] for name, column in read.items()})
         bodies = [body for (body,) in db.execute(query, [json.dumps(["", *encounters]), name, now])]
         tables[name] = pl.Series(bodies, dtype=pl.String).str.json_decode(kind).struct.unnest()
     # The hours of an open stay run to the present, whether or not anything was charted.

@@ -13,10 +13,10 @@ import numpy as np
 import polars as pl
 
 from sepsismart.errors import SepsismartError
+from sepsismart.ingest.feed import Feed, FeedAway
 from sepsismart.scoring.model import Model
 from sepsismart.ward import journal
 from sepsismart.ward.features import LiveFeatures
-from sepsismart.ward.feed import Feed, FeedAway
 from sepsismart.ward.pruning import prune
 from sepsismart.ward.state import State
 from sepsismart.ward.stay import (

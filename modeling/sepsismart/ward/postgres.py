@@ -5,17 +5,18 @@ sums a hash over each six hours of each open encounter, and parts whose sum has 
 """
 
 import hashlib
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
-from sepsismart.engine import identifier
+from sepsismart.engine import identifier, literal
 from sepsismart.errors import SepsismartError
-from sepsismart.extract.header import match_columns
-from sepsismart.ward.feed import Clock, Cursor, FeedAway, Look, Position, wall_minute
-from sepsismart.ward.rows import TIME_COLUMN, contract, typed_rows
+from sepsismart.ingest.feed import Clock, Cursor, FeedAway, Look, Position, wall_minute
+from sepsismart.ingest.feed_rows import TIME_COLUMN, contract, feed_options, feed_rows, text_rows
+from sepsismart.ingest.header import match_columns
+from sepsismart.ingest.schema import Reading
 
 _PART_MINUTES = 360
 _NUMBERS = ("int2", "int4", "int8", "numeric", "float4", "float8")
@@ -38,8 +39,15 @@ _CAUSES = {
 }
 
 
+class _Column(NamedTuple):
+    """SQL to filter by, and SQL to fetch. They differ for a local time, which the reader places."""
+
+    value: str
+    fetched: str
+
+
 class PostgresFeed:
-    def __init__(self, url: str, clock: Clock = wall_minute) -> None:
+    def __init__(self, url: str, clock: Clock = wall_minute, time_zone: str | None = None) -> None:
         try:
             self._settings: dict[str, Any] = {**_PATIENCE, **conninfo_to_dict(url)}
         except (psycopg.Error, UnicodeError):
@@ -47,7 +55,7 @@ class PostgresFeed:
                 "The feed is not an address of the form postgresql://USER@HOST:PORT/DATABASE. "
                 "Give a password in PGPASSWORD or ~/.pgpass."
             ) from None
-        self._clock = clock
+        self._clock, self._options = clock, feed_options(time_zone)
         place = [self._settings.get(k) for k in ("service", "host", "port", "dbname", "options")]
         self.identity = hashlib.sha256(repr(place).encode()).hexdigest()
         self._connection: psycopg.Connection | None = None
@@ -65,7 +73,7 @@ class PostgresFeed:
             with self._connection.transaction(), self._connection.cursor() as cursor:
                 cursor.execute("set transaction isolation level repeatable read, read only")
                 cursor.execute("set local statement_timeout = '60s'")
-                _read(cursor, position, look)
+                _read(cursor, position, look, self._options)
         except psycopg.Error as error:
             self.close()
             raise FeedAway(f"PostgreSQL cannot be read: {_cause(error)}.") from None
@@ -82,25 +90,26 @@ def _cause(error: psycopg.Error) -> str:
     return next(causes, "it does not answer")
 
 
-def _read(cursor: psycopg.Cursor, position: Position, look: Look) -> None:
-    tables = {name: columns for name in contract() if (columns := _columns(cursor, name))}
+def _read(cursor: psycopg.Cursor, position: Position, look: Look, options: Reading) -> None:
+    tables = {name: columns for name in contract() if (columns := _columns(cursor, name, options))}
     # Stays that began and ended while nobody was looking are scored too.
-    end = tables["stays"].get("end_minute", "null::bigint")
+    stays = {name: column.value for name, column in tables["stays"].items()}
+    end = stays.get("end_minute", "null::bigint")
     cursor.execute(
-        f"select distinct {tables['stays']['encounter_id']}::text from stays "
+        f"select distinct {stays['encounter_id']}::text from stays "
         f"where {end} is null or {end} >= %s",
         [position.minute or look.minute],
     )
     encounters = sorted({found for (found,) in cursor if found} | set(position.encounters))
     present: set[str] = set()
     for table, columns in tables.items():
-        present |= _read_table(cursor, table, columns, encounters, position, look)
+        present |= _read_table(cursor, table, columns, encounters, position, look, options)
     emptied = position.cursors.keys() - present
     look.reread |= emptied
     look.cursors |= dict.fromkeys(emptied)
 
 
-def _columns(cursor: psycopg.Cursor, table: str) -> dict[str, str]:
+def _columns(cursor: psycopg.Cursor, table: str, options: Reading) -> dict[str, _Column]:
     """The SQL of each of the contract's columns that the table has."""
     cursor.execute(
         "select attname, typname from pg_attribute join pg_type on atttypid = pg_type.oid "
@@ -113,29 +122,39 @@ def _columns(cursor: psycopg.Cursor, table: str) -> dict[str, str]:
             return {}
         raise SepsismartError(f"PostgreSQL has no table or view {table} on its search path.")
     label = f"PostgreSQL's {table}"
-    columns = {}
-    for column, at in match_columns([name for name, _ in found], label, contract()[table]).items():  # type: ignore[arg-type]
+    columns, names = {}, [name for name, _ in found]
+    for column, (at, *_) in match_columns([names], label, contract()[table], options).items():
         name, kind = found[at]
-        columns[column] = identifier(name).replace("%", "%%")
-        if column.endswith("_minute") and kind == "timestamptz":
-            columns[column] = f"floor(extract(epoch from {columns[column]}) / 60)"
-        elif column.endswith("_minute") and kind not in _NUMBERS:
-            raise SepsismartError(
-                f"{label}.{name} is of type {kind}. It must be a timestamptz, or minutes since "
-                "1970 in UTC."
+        target = contract()[table].columns[column].fills or column
+        value = fetched = identifier(name).replace("%", "%%")
+        if target.endswith("_minute") and kind == "timestamptz":
+            value = fetched = f"floor(extract(epoch from {value}) / 60)"
+        elif target.endswith("_minute") and kind == "timestamp" and options.time_zone:
+            fetched = f"to_char({value}, 'YYYY-MM-DD HH24:MI:SS')"
+            value = (
+                f"floor(extract(epoch from {value} at time zone {literal(options.time_zone)}) / 60)"
             )
+        elif target.endswith("_minute") and (kind not in _NUMBERS or target != column):
+            raise SepsismartError(
+                f"{label}.{name} is of type {kind}. It must be a timestamptz, or a timestamp if "
+                f"the monitor has a --time-zone. Under the name {target}, it may also be minutes "
+                "since 1970 in UTC."
+            )
+        columns[target] = _Column(value, fetched)
     return columns
 
 
 def _read_table(
     cursor: psycopg.Cursor,
     table: str,
-    columns: dict[str, str],
+    found: dict[str, _Column],
     encounters: list[str],
     position: Position,
     look: Look,
+    options: Reading,
 ) -> set[str]:
     """Adds the parts that have changed to `look`, and returns every part that there is."""
+    columns = {name: column.value for name, column in found.items()}
     encounter = columns.get("encounter_id", "''")
     part = (
         f"floor({columns[TIME_COLUMN[table]]} / {_PART_MINUTES})" if table in TIME_COLUMN else "0"
@@ -153,7 +172,7 @@ def _read_table(
     parts = {name: Cursor(digest, encounter_id) for name, encounter_id, digest in cursor}
     changed = {name: now for name, now in parts.items() if position.cursors.get(name) != now}
     if changed:
-        texts = ", ".join(f"({column})::text" for column in columns.values())
+        texts = ", ".join(f"({column.fetched})::text" for column in found.values())
         ids = sorted({now.encounter_id for now in changed.values()})
         cursor.execute(
             f"select {place}, null, {texts} from {rows} and {place} = any(%(places)s) "
@@ -162,7 +181,7 @@ def _read_table(
         )
         schema = dict.fromkeys(["place", "line", *columns], pl.String)
         frame = pl.DataFrame(cursor.fetchall(), schema, orient="row")
-        look.rows.append(typed_rows(table, frame, look.minute))
+        look.rows.append(feed_rows(table, text_rows(table, frame, options), look.minute))
         look.reread |= changed.keys()
         look.cursors |= changed
     return set(parts)

@@ -6,9 +6,10 @@ from pathlib import Path
 import polars as pl
 
 from sepsismart.errors import SepsismartError
+from sepsismart.ingest.feed import Look, Position
+from sepsismart.ingest.feed_rows import feed_rows, text_rows
+from sepsismart.ingest.schema import Reading
 from sepsismart.store import Store
-from sepsismart.ward.feed import Look, Position
-from sepsismart.ward.rows import typed_rows
 
 # 1 January 2000. The page shows a replay's time as days from here, and never as a date.
 FIRST_MINUTE = 15_778_080
@@ -135,7 +136,7 @@ class ReplayFeed:
         look = Look(now, is_last=now > self.last_minute)
         beds = self.schedule.filter(pl.col("admitted") <= now, pl.col("released") > since)
         for table, texts in self.arrivals(beds, since, now).items():
-            look.rows.append(typed_rows(table, texts, now))
+            look.rows.append(feed_rows(table, text_rows(table, texts, Reading()), now))
         return look
 
     def arrivals(self, beds: pl.DataFrame, since: int, until: int) -> dict[str, pl.DataFrame]:

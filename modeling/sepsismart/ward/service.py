@@ -10,13 +10,13 @@ from pathlib import Path
 from rich.console import Console
 
 from sepsismart.errors import SepsismartError
-from sepsismart.extract.manifest import EVENTS
+from sepsismart.ingest.feed import Clock, Feed, wall_minute
+from sepsismart.ingest.folder import FolderFeed
+from sepsismart.ingest.manifest import EVENTS
 from sepsismart.scoring.model import Model, Redefined
 from sepsismart.ward import require_extra
 from sepsismart.ward.board import Board
 from sepsismart.ward.features import LiveFeatures
-from sepsismart.ward.feed import Clock, Feed, wall_minute
-from sepsismart.ward.folder import FolderFeed
 from sepsismart.ward.monitor import Monitor
 from sepsismart.ward.replay import ReplayFeed
 from sepsismart.ward.state import State
@@ -39,6 +39,7 @@ class Settings:
     interval: float = 5
     stale_minutes: int = 120
     keep_days: int | None = None
+    time_zone: str | None = None
 
 
 @contextmanager
@@ -84,7 +85,7 @@ def open_board(
         folder = settings.state or Path("ward", "live")
         feed: Feed
         if settings.replay is None:
-            feed, identity = _live_feed(settings.feed, folder, clock)
+            feed, identity = _live_feed(settings.feed, folder, clock, settings.time_zone)
             stack.callback(feed.close)
         else:
             sources = [settings.source] if settings.source else study.sources
@@ -112,13 +113,13 @@ def open_board(
         yield Board(monitor, None if settings.replay else clock, is_synthetic, patience)
 
 
-def _live_feed(address: str, state: Path, clock: Clock) -> tuple[Feed, str]:
+def _live_feed(address: str, state: Path, clock: Clock, zone: str | None) -> tuple[Feed, str]:
     """A feed, and the identity that binds a state to it so that two wards' patients never mix."""
     if address.startswith(("postgresql://", "postgres://")):
         require_extra("psycopg")
         from sepsismart.ward.postgres import PostgresFeed
 
-        database = PostgresFeed(address, clock)
+        database = PostgresFeed(address, clock, zone)
         return database, database.identity
     folder = Path(address).expanduser()
     # What is neither may be a mistyped address with a password in it, so it is not repeated.
@@ -127,7 +128,7 @@ def _live_feed(address: str, state: Path, clock: Clock) -> tuple[Feed, str]:
     if state.resolve().is_relative_to(folder.resolve()):
         raise SepsismartError(f"The state {state} would lie inside the feed. Give another --state.")
     # A relative path, so that the two folders can be moved together.
-    return FolderFeed(folder, clock), os.path.relpath(folder.resolve(), state.resolve())
+    return FolderFeed(folder, clock, zone), os.path.relpath(folder.resolve(), state.resolve())
 
 
 def _check_replay(feed: ReplayFeed, model: Model, source: str | None) -> None:

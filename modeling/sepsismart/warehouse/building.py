@@ -11,7 +11,7 @@ from rich.console import Console
 
 from sepsismart.engine import checked_memory_limit, memory_bytes
 from sepsismart.errors import SepsismartError
-from sepsismart.extract import Sources, adapters_of, as_pairs, extract
+from sepsismart.ingest import Sources, adapters_of, as_pairs, extract
 from sepsismart.warehouse import analysts, reuse, spark
 from sepsismart.warehouse.checks import check_build, load_suites, loading_validator
 from sepsismart.warehouse.dbt import Dbt, only

@@ -9,8 +9,8 @@ from typing import Any
 
 from rich.console import Console
 
-from sepsismart.extract import extract
-from sepsismart.extract.manifest import EVENTS
+from sepsismart.ingest import extract
+from sepsismart.ingest.manifest import EVENTS
 from sepsismart.warehouse.dbt import Dbt, only
 from sepsismart.warehouse.project import Project, digest
 from sepsismart.warehouse.reuse import tool_versions

@@ -8,7 +8,7 @@ from typing import Any
 import duckdb
 
 from sepsismart.engine import identifier
-from sepsismart.extract import Extraction
+from sepsismart.ingest import Extraction
 from sepsismart.warehouse.project import digest
 
 
@@ -20,7 +20,7 @@ def stamp(
     memory_limit: str,
 ) -> None:
     """Writes `meta.inputs`, `meta.settings` and `meta.build`, and leaves only tables."""
-    synthetic = {source: is_synthetic for source, _, is_synthetic in extraction.sources}
+    synthetic = {source: is_synthetic for source, _, is_synthetic, _ in extraction.sources}
     inputs = sorted(
         (*table, extraction.manifests[table[0]], synthetic[table[0]]) for table in extraction.tables
     )

@@ -10,4 +10,6 @@
     'sex': ['string', 'null'],
     'care_unit': ['string', 'null'],
     'setting': ['string', 'null'],
+    'admitted_at': [time_types().local, 'null'],
+    'time_zone': ['string', 'null'],
 }) }}

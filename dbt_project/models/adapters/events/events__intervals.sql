@@ -9,9 +9,10 @@ select
     intervals.start_minute,
     intervals.end_minute,
     intervals.known_minute,
-    intervals.rate,
+    -- A unit inside the cell, as in "5 mcg/min", outranks the row's.
+    coalesce(intervals.rate, case when units.unit is not null then {{ leading_number('intervals.rate_text') }} end) as rate,
     intervals.rate_text,
-    intervals.rate_unit,
+    coalesce(units.unit, intervals.rate_unit) as rate_unit,
     intervals.amount,
     intervals.amount_unit,
     intervals.weight_kg,
@@ -26,3 +27,5 @@ left join {{ ref('events_codes') }} as codes
     on intervals.source = codes.source and lower(intervals.code) = codes.code
 left join {{ ref('events_codes') }} as names
     on intervals.source = names.source and lower(intervals.name) = names.code
+left join (select distinct unit from {{ ref('unit_map') }}) as units
+    on case when intervals.rate is null then {{ word_after_number('intervals.rate_text') }} end = units.unit

@@ -11,6 +11,8 @@ select
     age_years,
     sex,
     care_unit,
+    admitted_at,
+    time_zone,
     'stays' as origin,
     row_id,
     {{ rejected_by_source('rejection') }} as rejection

@@ -12,6 +12,7 @@ select
     case when {{ age }} between 290 and 320 then 90 else {{ age }} end as age_years,
     patients.gender as sex,
     icustays.care_unit,
+    {{ local_time('icustays.start_minute') }} as admitted_at,
     'icustays' as origin
 from {{ ref('stg_mimic3__icustays') }} as icustays
 left join {{ ref('stg_mimic3__patients') }} as patients on icustays.patient_id = patients.patient_id

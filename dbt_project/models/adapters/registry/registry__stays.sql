@@ -6,6 +6,7 @@ select
     patients.stay_id as encounter_id,
     0 as start_minute,
     false as is_timed,
+    cast(max(patients.date) as date) as admitted_at,
     max(case when cells.role = 'age' then cells.value end) as age_years,
     max(case when cells.role = 'sex' then cells.value_text end) as sex,
     'patients' as origin,

@@ -47,8 +47,10 @@ select
         when coalesce(labels.onset_minute, labels.suspicion_minute) > stays.hospital_admission_minute + 2880
             then 'hospital'
     end as onset_setting,
+    {{ time_in_stay('clocks', 'labels.onset_minute') }} as onset_at,
     stays.stay_key
 from labels
 inner join {{ ref('stays') }} as stays on labels.stay_key = stays.stay_key
+inner join {{ ref('core_stays') }} as clocks on labels.stay_key = clocks.stay_key
 inner join {{ ref('stay_feeds') }} as feeds on labels.stay_key = feeds.stay_key
 left join shock on labels.stay_key = shock.stay_key and labels.definition = shock.definition

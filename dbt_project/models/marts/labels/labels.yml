@@ -22,6 +22,7 @@ models:
       - {name: has_shock, description: "A vasopressor with a lactate above 2 mmol/L during the episode. NULL if not septic, or not recorded.", config: {meta: {unit: flag}}}
       - {name: shock_minute, description: "The end of the first hour of shock.", config: {meta: {unit: minutes}}}
       - {name: onset_setting, description: "`community` up to 48 hours after hospital admission, else `hospital`.", config: {meta: {unit: category}}}
+      - {name: onset_at, description: "The onset on the hospital's own clock. NULL where the source has no calendar. MIMIC's dates are shifted.", config: {meta: {unit: timestamp}}}
       - {name: stay_key, description: "{{ doc('stay_key') }}", config: {meta: {unit: id}}}
 
   - name: label_mortality

@@ -8,7 +8,7 @@ with judged as (
         rules.description,
         rules.rule,
         max(case
-            when cells.level = rules.level then 1
+            when {{ has_level('cells.level', 'rules.level') }} then 1
             when
                 rules.rule = 'range'
                 and cells.value between coalesce(rules.low, cells.value) and coalesce(rules.high, cells.value)

@@ -3,6 +3,9 @@ source: hospital
 adapter: hospital
 description: Our own exports. A table is a file of its name, as CSV, gzipped CSV or Parquet.
 
+# Name your zone, so that times stay in order when the clocks change.
+# time_zone: Europe/Berlin
+
 # List only what is recorded for every patient. Without a feed, no row means unknown, not none.
 feeds: [cultures, medications, infusions, diagnoses]
 

@@ -4,9 +4,9 @@ select
     'hospital' as source,
     visit_id as encounter_id,
     test as code,
-    {{ to_minute('taken_at') }} as event_minute,
-    -- Features see a result only from this minute on.
-    {{ to_minute('reported_at') }} as known_minute,
+    taken_at as event_time,
+    -- Features see a result only from this time on.
+    reported_at as known_time,
     result as value_text,
     unit,
     'results' as origin,

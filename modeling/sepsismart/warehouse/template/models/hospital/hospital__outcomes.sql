@@ -5,7 +5,7 @@ select
     stay_id,
     -- Until the patient has left, the outcome is not known.
     case when left_at is not null then coalesce(died_at <= left_at, false) end as died_icu,
-    {{ to_minute('died_at') }} as death_minute,
+    died_at as death_time,
     'icu_stays' as origin,
     2 as part
 from {{ sepsismart.extract('hospital', 'icu_stays') }}

@@ -1,0 +1,125 @@
+"""One table's files to typed Parquet, a block at a time on every core."""
+
+import json
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from sepsismart.errors import SepsismartError
+from sepsismart.ingest import rows as reading
+from sepsismart.ingest.cells import ARROW_TYPES
+from sepsismart.ingest.files import stem, verify_gzip
+from sepsismart.ingest.header import Header
+from sepsismart.ingest.schema import Column, TablesManifest
+from sepsismart.ingest.sheets import Block
+from sepsismart.ingest.words import usual_spellings
+
+_TEXT = pa.dictionary(pa.int32(), pa.string())
+_REMARKS = b"sepsismart"
+
+_Done = tuple[pa.Table, set[str], list[str]]
+
+
+def arrow_schema(manifest: TablesManifest, table: str) -> pa.Schema:
+    """With a `time_zone`, times are instants. Without, they are on whatever clock the files use."""
+    types = ARROW_TYPES | ({"timestamp": pa.timestamp("us", "UTC")} if manifest.time_zone else {})
+    return pa.schema(
+        (name, (ARROW_TYPES if column.made_from else types)[column.type])
+        for name, column in manifest.tables[table].written.items()
+    )
+
+
+def remarks(part: Path) -> dict[str, list[str]]:
+    """The `clocks` that a converted table's times were on, and `notices` of rows left out."""
+    return json.loads(pq.read_metadata(part).metadata[_REMARKS])
+
+
+@dataclass(frozen=True)
+class Converter:
+    manifest: TablesManifest
+    name: str
+    workers: int
+
+    def convert(self, files: Sequence[Path], target: Path, report: Callable[[float], None]) -> None:
+        plain = arrow_schema(self.manifest, self.name)
+        texts = [field.name for field in plain if field.type == pa.string()]
+        schema = pa.schema((f.name, _TEXT if f.name in texts else f.type) for f in plain)
+        numbered = [name for name, c in self._columns.items() if c.made_from == "row_number"]
+        written, clocks, notices = 0, set(), []
+        # Without Arrow's schema in the file, every reader takes the dictionaries for plain text.
+        with pq.ParquetWriter(
+            target, schema, use_dictionary=texts, write_statistics=False, store_schema=False
+        ) as writer:
+            for table, own_clocks, own_notices in self._whole_if_site(self._tables(files, report)):
+                numbers = pa.array(np.arange(len(table)) + written + 1)
+                columns = [numbers if name in numbered else table[name] for name in schema.names]
+                writer.write_table(pa.table(columns, schema.names).cast(schema))
+                written, clocks = written + len(table), clocks | own_clocks
+                notices += own_notices
+            found = {"clocks": sorted(clocks), "notices": notices[: reading.PROBLEMS_SHOWN]}
+            writer.add_key_value_metadata({_REMARKS: json.dumps(found)})
+
+    @property
+    def _columns(self) -> dict[str, Column]:
+        return self.manifest.tables[self.name].written
+
+    def _tables(self, files: Sequence[Path], report: Callable[[float], None]) -> Iterator[_Done]:
+        """In the files' order, and never more than a few blocks ahead of the writer."""
+        table, pending = self.manifest.tables[self.name], deque[Future[_Done]]()
+        numbers = {file: number for number, file in enumerate(files)}
+        try:
+            with ThreadPoolExecutor(self.workers) as pool:
+                for block, header in reading.blocks(files, table, self.manifest, self.name):
+                    pending.append(pool.submit(self._typed, block, header))
+                    report((numbers[block.spans[-1][0]] + block.share_read) / len(files))
+                    if len(pending) > self.workers:
+                        yield pending.popleft().result()
+                while pending:
+                    yield pending.popleft().result()
+        except SepsismartError:
+            # Damage explains any other fault, so it is reported first.
+            for file in files:
+                verify_gzip(file)
+            raise
+
+    def _whole_if_site(self, tables: Iterator[_Done]) -> Iterator[_Done]:
+        """A site's usual spelling is known only from all of the table's rows."""
+        if "site" not in self._columns or self._columns["site"].type != "text":
+            yield from tables
+            return
+        done = [(table, pl.Series(table["site"]).cast(str), *rest) for table, *rest in tables]
+        usual = usual_spellings(name for _, sites, *_ in done for name in sites.drop_nulls())
+        for table, sites, clocks, notices in done:
+            spelled = sites.replace(usual).to_arrow().cast(pa.string())
+            yield table.drop_columns("site").append_column("site", spelled), clocks, notices
+
+    def _typed(self, block: Block, header: Header) -> _Done:
+        rows = reading.parse(block, header, self.manifest.tables[self.name], self.manifest)
+        typed = rows.typed()
+        values = rows.values(typed)
+        rows.refuse_problems(typed)
+        files = rows.texts[reading.FILE].combine_chunks()
+        paths = [file for file, _, _ in block.spans]
+        for name, column in self._columns.items():
+            kind = ARROW_TYPES[column.type]
+            if column.made_from == "file_stem":
+                values[name] = pa.array([stem(p) or p.stem for p in paths]).take(files.indices)
+            elif column.made_from == "file_folder":
+                names = [path.absolute().parent.name for path in paths]
+                values[name] = pa.array(names).take(files.indices)
+            elif column.made_from == "local_start":
+                start = typed.get("start_time") or typed["start_minute"]
+                values[name] = start.detail("local").cast(pl.Datetime("us")).to_arrow()
+            elif name not in values:
+                is_given = column.made_from in ("source", "time_zone")
+                value = getattr(self.manifest, str(column.made_from)) if is_given else None
+                values[name] = pa.repeat(pa.scalar(value, kind), len(files))
+        clocks = {clock for cells in typed.values() for clock in cells.clocks}
+        return pa.table(values), clocks, rows.notices

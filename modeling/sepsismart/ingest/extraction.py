@@ -1,0 +1,238 @@
+"""An extract root: `<adapter>/<table>/*.parquet` for every adapter, and `meta/` on the sources."""
+
+import os
+import tempfile
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+from rich.console import Console
+
+from sepsismart.engine import checked_memory_limit, memory_bytes
+from sepsismart.errors import SepsismartError
+from sepsismart.ingest import cache as caching
+from sepsismart.ingest import manifest as manifests
+from sepsismart.ingest import registry, times
+from sepsismart.ingest.convert import Converter, arrow_schema, remarks
+from sepsismart.ingest.files import SYNTHETIC_MARK, SourceFolder, sha256
+from sepsismart.ingest.schema import Manifest, TablesManifest
+from sepsismart.progress import progress_bar
+from sepsismart.writing import private_folder
+
+Sources = Mapping[Any, Any] | Iterable[tuple[str | Path, str | Path]]
+
+_META: dict[str, dict[str, type]] = {
+    "sources": {"source": str, "adapter": str, "is_synthetic": bool, "time_zone": str},
+    "tables": {
+        "source": str,
+        "table_name": str,
+        "is_present": bool,
+        "raw_rows": int,
+        "fingerprint": str,
+    },
+    "feeds": {"source": str, "feed": str, "scope": str},
+}
+# One thread unpacks and one writes, and they cannot keep more than this many busy.
+_MOST_WORKERS = 6
+_WORKER_BYTES = 150_000_000
+
+
+@dataclass
+class Extraction:
+    """The rows of the three `meta` tables, digests of each source's manifest and extracts, and
+    notices of what was left out."""
+
+    sources: list[tuple[str, str, bool, str | None]] = field(default_factory=list)
+    tables: list[tuple[str, str, bool, int, str | None]] = field(default_factory=list)
+    feeds: list[tuple[str, str, str]] = field(default_factory=list)
+    manifests: dict[str, str] = field(default_factory=dict)
+    contents: dict[str, str] = field(default_factory=dict)
+    notices: list[str] = field(default_factory=list)
+
+    @property
+    def adapters(self) -> list[str]:
+        return sorted({adapter for _, adapter, *_ in self.sources})
+
+    def add_source(self, manifest: Manifest, path: Path, folder: Path) -> None:
+        if manifest.source in self.manifests:
+            raise SepsismartError(
+                f"The source {manifest.source} is given twice. For a second registry or set of "
+                "events, write a manifest with its own `source` name."
+            )
+        self.manifests[manifest.source] = sha256(path)
+        is_synthetic = (folder / SYNTHETIC_MARK).is_file()
+        self.sources.append((manifest.source, manifest.adapter, is_synthetic, manifest.time_zone))
+        self.add_content(manifest.source, self.manifests[manifest.source], self.sources[-1])
+
+    def add_content(self, source: str, *content: object) -> None:
+        self.contents[source] = caching.digest([self.contents.get(source), content])
+
+
+def as_pairs(sources: Sources) -> list[tuple[Path, Path]]:
+    """Each source's manifest, and where its files are."""
+    pairs = sources.items() if isinstance(sources, Mapping) else sources
+    return [(manifests.locate(kind), Path(path).expanduser()) for kind, path in pairs]
+
+
+def adapters_of(pairs: Iterable[tuple[Path, Path]]) -> list[str]:
+    return sorted({manifests.load(path).adapter for path, _ in pairs})
+
+
+def extract(
+    sources: Sources,
+    root: Path,
+    cache: Path | None = None,
+    memory_limit: str | None = None,
+    console: Console | None = None,
+) -> Extraction:
+    """Converts each source's files to the typed Parquet that dbt reads.
+
+    Parameters
+    ----------
+    sources
+        Pairs of a kind of source, or the path of a manifest, and the path of its files.
+    root
+        A new or empty folder to write to.
+    cache
+        A folder that keeps converted tables, so that unchanged files are not read again.
+    memory_limit
+        A size such as "4GB". It limits the number of blocks that are converted at once.
+    console
+        Where progress is shown. By default, nowhere.
+
+    Returns
+    -------
+    Extraction
+        Each table's row count and fingerprint, and notices of the rows that were left out.
+
+    Examples
+    --------
+    >>> from tempfile import mkdtemp
+    >>> from sepsismart.bundle import BUNDLE
+    >>> project = BUNDLE / "modeling/sepsismart/warehouse/template"
+    >>> done = extract({project / "hospital.yml": project / "example_data"}, Path(mkdtemp()))
+    >>> done.tables[0][:4]
+    ('hospital', 'icu_stays', True, 2)
+    """
+    if root.exists() and any(root.iterdir()):
+        raise SepsismartError(f"{root} is not empty. Extract into a new folder.")
+    fitting = memory_bytes(checked_memory_limit(memory_limit)) // _WORKER_BYTES
+    workers = max(1, min(os.cpu_count() or 1, _MOST_WORKERS, fitting))
+    with tempfile.TemporaryDirectory(dir=private_folder(root)) as scratch:
+        writer = _Writer(root, cache or Path(scratch), workers, console or Console(quiet=True))
+        try:
+            writer.write(as_pairs(sources))
+        except PermissionError as error:
+            raise SepsismartError(f"Cannot open {error.filename}: {error.strerror}.") from error
+    return writer.done
+
+
+@dataclass
+class _Writer:
+    root: Path
+    cache: Path
+    workers: int
+    console: Console
+    done: Extraction = field(default_factory=Extraction)
+
+    def write(self, sources: list[tuple[Path, Path]]) -> None:
+        # Every file is found before any is read, so that a missing one is reported at once.
+        plans = []
+        for path, data in sources:
+            if not isinstance(manifest := manifests.load(path), TablesManifest):
+                self._write_registry(registry.read(path, data), path)
+                continue
+            folder = SourceFolder(data)
+            files = {name: folder.find(name, table) for name, table in manifest.tables.items()}
+            self.done.add_source(manifest, path, folder.path)
+            plans.append((manifest, folder, files))
+        for plan in plans:
+            self._write_tables(*plan)
+        for notice in self.done.notices:
+            self.console.out(notice, highlight=False)
+        # dbt compiles every adapter, so each needs its tables, if only with no rows.
+        for manifest in map(manifests.load, manifests.bundled_kinds().values()):
+            if isinstance(manifest, TablesManifest):
+                for name in manifest.tables:
+                    self._write_empty(manifest.adapter, name, arrow_schema(manifest, name))
+            else:
+                for name, schema in registry.SCHEMAS.items():
+                    self._write_empty(manifest.adapter, name, schema.to_frame().to_arrow().schema)
+        for table, columns in _META.items():
+            rows = pl.DataFrame(getattr(self.done, table), columns, orient="row")
+            rows.write_parquet(self._next_part("meta", table))
+
+    def _write_tables(
+        self, manifest: TablesManifest, folder: SourceFolder, files: dict[str, list[Path]]
+    ) -> None:
+        source, rows, clocks = manifest.source, dict.fromkeys(files, 0), {}
+        for name, found in files.items():
+            if not found:
+                self._write_empty(manifest.adapter, name, arrow_schema(manifest, name))
+                self._record(source, name, 0, None)
+                continue
+            with progress_bar(self.console) as progress:
+                task = progress.add_task(f"{source} {name}", total=1)
+                report = partial(lambda task, done: progress.update(task, completed=done), task)
+                convert = Converter(manifest, name, self.workers).convert
+                digest = caching.fingerprint(folder, found)
+                key = caching.entry_key(digest, found[0], manifest, name)
+                make = partial(convert, found, report=report)
+                part, is_old = caching.cached(self.cache, source, name, key, make)
+            caching.link(part, self._next_part(manifest.adapter, name))
+            rows[name] = pq.read_metadata(part).num_rows
+            self._record(source, name, rows[name], digest, key, ", unchanged" * is_old)
+            self.done.notices += remarks(part)["notices"]
+            clocks |= dict.fromkeys(remarks(part)["clocks"], found[0])
+        if len(clocks) > 1:
+            advice = (
+                "Give a `time_zone` in a manifest, or w" if times.MINUTES not in clocks else "W"
+            )
+            raise SepsismartError(
+                f"{', and '.join(f'{file} has {clock}' for clock, file in clocks.items())}, so "
+                f"their order is unknown. {advice}rite every time in the same way."
+            )
+        for name, feed in manifest.feeds.items():
+            if not feed.tables or any(rows[table] for table in feed.tables):
+                self.done.feeds.append((source, name, "by_site" if feed.by_site else "all"))
+                self.done.add_content(source, self.done.feeds[-1])
+
+    def _write_registry(self, read: registry.Registry, path: Path) -> None:
+        digest, keys = SourceFolder(read.file.parent).digest(read.file), []
+        self.done.add_source(read.manifest, path, read.file.parent)
+        self.done.notices += read.notices
+        for name, frame in read.tables.items():
+            frame.write_parquet(part := self._next_part(read.manifest.adapter, name))
+            keys.append(sha256(part))
+        for name, rows in read.raw_rows.items():
+            self._record(read.manifest.source, name, rows, digest, [digest, keys])
+
+    def _record(
+        self,
+        source: str,
+        table: str,
+        rows: int,
+        digest: str | None,
+        key: object = "",
+        end: str = "",
+    ) -> None:
+        self.done.tables.append((source, table, bool(digest), rows, digest))
+        self.done.add_content(source, key)
+        state = f"{rows:,} rows{end}" if digest else "not recorded"
+        self.console.out(f"{f'{source} {table}':<34} {state}", highlight=False)
+
+    def _write_empty(self, adapter: str, table: str, schema: pa.Schema) -> None:
+        if not (self.root / adapter / table).exists():
+            pq.write_table(
+                schema.empty_table(), self._next_part(adapter, table), store_schema=False
+            )
+
+    def _next_part(self, adapter: str, table: str) -> Path:
+        folder = self.root / adapter / table
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder / f"{len(list(folder.iterdir()))}.parquet"
