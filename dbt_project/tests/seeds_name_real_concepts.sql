@@ -8,7 +8,9 @@ with named as (
 
 select seed, concept
 from named
-where concept not in ('specimen', 'unrecognised', 'rate') and concept not in (select concept from {{ ref('all_concepts') }})
+where
+    concept not in ('specimen', 'unrecognised', 'rate')
+    and concept not in (select concept from {{ ref('all_concepts') }})
 
 union all
 

@@ -2,6 +2,7 @@
 
 import json
 
+import duckdb
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
@@ -38,8 +39,12 @@ def test_sql_explain_check_and_docs_read_it(home, run):
 
 
 def test_it_is_rebuilt_in_place_and_an_old_model_is_told_how_to_refit(home, written, run):
-    run("build", "--project", "project", "--expectations", "suites", *SOURCES)
+    with duckdb.connect("warehouse.duckdb") as analyst:
+        analyst.execute("create table marts.reviews as select 7 as score")
+    said = run("build", "--project", "project", "--expectations", "suites", *SOURCES)
+    assert "Kept what was added to the warehouse: marts.reviews.\n" in said
     with Store(written / "warehouse.duckdb") as old, Store("warehouse.duckdb") as new:
+        assert new.table("reviews").item() == 7
         assert {name for name in old.tables if name.startswith("marts.")} <= set(new.tables)
         for query in (
             "select source, stay_id, patient_id, site, age_years, sex, icu_hours from stays",

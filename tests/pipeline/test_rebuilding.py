@@ -94,7 +94,7 @@ def plan_for(tmp_path, three_sources):
 
 def test_a_var_rebuilds_the_models_that_read_it(plan_for):
     for var, readers in {
-        "intubated_gcs": {"gcs_facts+", "feature_catalog+"},
+        "intubated_gcs": {"gcs_facts+"},
         "cohort_definition": {"cohort_steps+", "cohort_sepsis3+"},
         "code_seeds": {"code_map+"},
     }.items():

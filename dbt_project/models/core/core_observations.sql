@@ -52,7 +52,8 @@ numbers as (
     from mapped
     left join {{ ref('text_values') }} as terms
         on mapped.concept = terms.concept and lower(trim(mapped.value_text)) = terms.term
-    left join {{ ref('unit_map') }} as cell_units on mapped.concept = cell_units.concept and mapped.word = cell_units.unit
+    left join {{ ref('unit_map') }} as cell_units
+        on mapped.concept = cell_units.concept and mapped.word = cell_units.unit
 ),
 
 converted as (

@@ -11,8 +11,10 @@ with matched as (
         case
             when codes.code is not null then codes.concept
             -- A fluid's name is also that of an order for it, and of a pump's setting. Neither gives a volume.
-            when named.kind is distinct from 'amount' then drugs.concept
-            when not facts.is_order and (facts.amount is not null or facts.end_minute is distinct from facts.start_minute)
+            when coalesce(named.kind, '') != 'amount' then drugs.concept
+            when
+                not facts.is_order
+                and (facts.amount is not null or facts.end_minute is distinct from facts.start_minute)
                 then drugs.concept
         end as concept,
         codes.code is not null or drugs.is_recognised is true as is_recognised,

@@ -47,7 +47,9 @@ select
     -- A volume with no rate is known only at its end.
     greatest(
         intervals.known_minute,
-        case when concepts.kind = 'amount' and instr(coalesce(intervals.raw_unit, ''), '/') = 0 then intervals.end_minute end
+        case
+            when concepts.kind = 'amount' and instr(coalesce(intervals.raw_unit, ''), '/') = 0 then intervals.end_minute
+        end
     ),
     intervals.precision_minutes,
     intervals.origin,

@@ -5,7 +5,7 @@ with judged as (
         select source, concept, case when status = 'rejected' then reason end as fault, count(*) as facts
         from {{ ref(model) }}
         where status != 'rejected' or reason in {{ unreadable_reasons() }} or reason = 'no time'
-        group by 1, 2, 3
+        group by source, concept, case when status = 'rejected' then reason end
 
         union all
     {% endfor %}
@@ -14,7 +14,7 @@ with judged as (
         select source, '{{ concept }}', {{ fault }}, count(*)
         from {{ ref('stay_demographics') }}
         where {{ concept }} is not null
-        group by 1, 3
+        group by source, {{ fault }}
         {{ 'union all' if not loop.last }}
     {% endfor %}
 )

@@ -48,7 +48,10 @@ with intervals as (
         null,
         'medication',
         orders.row_id,
-        case when orders.is_cancelled then 'a cancelled order' when orders.is_as_needed then 'an order only as needed' end
+        case
+            when orders.is_cancelled then 'a cancelled order'
+            when orders.is_as_needed then 'an order only as needed'
+        end
     from {{ ref('stg_eicu__medication') }} as orders
     left join {{ ref('codes_eicu') }} as codes on orders.drug_code = codes.code
     left join {{ ref('codes_eicu') }} as classes on orders.class_code = classes.code

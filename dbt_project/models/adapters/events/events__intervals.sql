@@ -10,7 +10,9 @@ select
     intervals.end_minute,
     intervals.known_minute,
     -- A unit inside the cell, as in "5 mcg/min", outranks the row's.
-    coalesce(intervals.rate, case when units.unit is not null then {{ leading_number('intervals.rate_text') }} end) as rate,
+    coalesce(
+        intervals.rate, case when units.unit is not null then {{ leading_number('intervals.rate_text') }} end
+    ) as rate,
     intervals.rate_text,
     coalesce(units.unit, intervals.rate_unit) as rate_unit,
     intervals.amount,

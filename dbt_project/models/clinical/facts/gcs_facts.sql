@@ -107,7 +107,8 @@ totals as (
         stay_key,
         event_minute,
         greatest(
-            verbal_known, least(total_known, case when eye + motor is not null then greatest(eye_known, motor_known) end)
+            verbal_known,
+            least(total_known, case when eye + motor is not null then greatest(eye_known, motor_known) end)
         ),
         15,
         origin,

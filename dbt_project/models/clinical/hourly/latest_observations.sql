@@ -40,7 +40,9 @@ spans as (
     inner join {{ ref('stay_spans') }} as stays on successions.stay_key = stays.stay_key
 )
 
-select stay_key, concept, last_minute, value_last, from_hour, to_hour, cast(in_doubt_to_hour as integer) as in_doubt_to_hour
+select
+    stay_key, concept, last_minute, value_last, from_hour, to_hour,
+    cast(in_doubt_to_hour as integer) as in_doubt_to_hour
 from spans
 where from_hour <= to_hour
 

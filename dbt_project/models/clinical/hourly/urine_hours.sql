@@ -1,7 +1,8 @@
 {{ config(materialized='ephemeral') }}
 
 -- One row per clock, stay and hour with urine, and the hours in which that urine gathered: those since the
--- entry before, or since admission. A silence of over 12 hours is no shift's total, so the entry stands for its own hour.
+-- entry before, or since admission. A silence of over 12 hours is no shift's total, so the entry stands
+-- for its own hour.
 with entries as (
     select
         clock,

@@ -1,6 +1,8 @@
 {{ config(materialized='sharded') }}
 
-{% set parts = ['respiration', 'coagulation', 'liver', 'cardiovascular', 'cns', 'renal_by_creatinine', 'renal_by_urine'] %}
+{% set parts = [
+    'respiration', 'coagulation', 'liver', 'cardiovascular', 'cns', 'renal_by_creatinine', 'renal_by_urine',
+] %}
 
 -- The hourly SOFA that a rise is measured on. A part that goes unmeasured keeps its last points for two more days.
 -- Otherwise the gap between two tests that are over a day apart would be a recovery, and the second test a rise.
