@@ -14,6 +14,7 @@ feeds:
   diagnoses: {tables: [attributes], by_site: true}
 
 # A file may have either of `x_minute` and `x_time`. A time is written as minutes since 1970.
+# A date with no time sets its `precision_column` to 1440, or with `ends_day` stands for the end of that day.
 tables:
   encounters:
     columns:
@@ -25,7 +26,7 @@ tables:
       admit_minute: {type: integer, optional: true}
       admit_time: {type: timestamp, optional: true, fills: admit_minute}
       discharge_minute: {type: integer, optional: true}
-      discharge_time: {type: timestamp, optional: true, fills: discharge_minute}
+      discharge_time: {type: timestamp, optional: true, fills: discharge_minute, ends_day: true}
       encounter_order: {type: integer, optional: true}
       period: {type: text, optional: true}
       rejection: {type: text, optional: true}
@@ -38,7 +39,7 @@ tables:
       start_minute: integer
       start_time: {type: timestamp, optional: true, fills: start_minute}
       end_minute: {type: integer, optional: true}
-      end_time: {type: timestamp, optional: true, fills: end_minute}
+      end_time: {type: timestamp, optional: true, fills: end_minute, ends_day: true}
       first_hour: {type: integer, optional: true}
       is_timed: {type: boolean, optional: true}
       age_years: {type: number, optional: true, unit: years}
@@ -56,9 +57,9 @@ tables:
       event_time: {type: timestamp, optional: true, fills: event_minute, precision_column: precision_minutes}
       code: text
       known_minute: {type: integer, optional: true}
-      known_time: {type: timestamp, optional: true, fills: known_minute}
+      known_time: {type: timestamp, optional: true, fills: known_minute, ends_day: true}
       value: {type: text, optional: true, holds_numbers: true}
-      value_text: {type: text, optional: true}
+      value_text: {type: text, optional: true, holds_numbers: true}
       unit: {type: text, optional: true}
       precision_minutes: {type: integer, optional: true}
       rejection: {type: text, optional: true}
@@ -75,7 +76,7 @@ tables:
       end_minute: {type: integer, optional: true}
       end_time: {type: timestamp, optional: true, fills: end_minute}
       known_minute: {type: integer, optional: true}
-      known_time: {type: timestamp, optional: true, fills: known_minute}
+      known_time: {type: timestamp, optional: true, fills: known_minute, ends_day: true}
       rate: {type: number, optional: true, unit_column: rate_unit}
       rate_text: {type: text, optional: true, holds_numbers: true}
       rate_unit: {type: text, optional: true}
@@ -97,7 +98,7 @@ tables:
       value: {type: number, optional: true}
       value_text: {type: text, optional: true}
       known_minute: {type: integer, optional: true}
-      known_time: {type: timestamp, optional: true, fills: known_minute}
+      known_time: {type: timestamp, optional: true, fills: known_minute, ends_day: true}
       rejection: {type: text, optional: true}
   outcomes:
     optional: true

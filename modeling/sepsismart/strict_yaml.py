@@ -48,7 +48,9 @@ def load(path: Path) -> dict[str, Any]:
         raise SepsismartError(f"Cannot read {path}: {error.strerror}.") from error
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise SepsismartError(f"{path}{line}: {error.problem}.") from error
+        is_tab = "'\\t'" in str(error.problem)
+        problem = "it has a tab. Indent with spaces" if is_tab else error.problem
+        raise SepsismartError(f"{path}{line}: {problem}.") from error
     except yaml.YAMLError as error:
         raise SepsismartError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
     except RecursionError as error:

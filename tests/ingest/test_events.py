@@ -81,6 +81,19 @@ def test_a_date_alone_is_never_known_early(events):
     ]
 
 
+def test_minutes_that_no_clock_could_mean_are_named(events):
+    with pytest.raises(SepsismartError, match=r"row 2, column event_minute: .* too far"):
+        events("observations", "encounter_id,code,event_minute\nV,x,1893456000000\n")
+
+
+def test_a_spreadsheet_s_day_numbers_keep_their_time(events):
+    rows, _ = events("observations", OBSERVED + "V,x,47485.5\nV,x,47486\n")
+    assert rows.select("event_minute", "precision_minutes").rows() == [
+        (minute(2030, 1, 2, 12), None),
+        (minute(2030, 1, 3), None),
+    ]
+
+
 def test_an_end_in_9999_has_not_come(events):
     text = "stay_id,encounter_id,start_time,end_time\nS,V,2030-01-31 23:30-05,9999-12-31 00:00\n"
     rows, _ = events("stays", text)

@@ -176,6 +176,17 @@ def test_a_checksum_applies_only_to_the_file_that_it_names(read):
         read(plain | {"hosp/labs.csv": CLEAN.replace("1.5", "1.6")}, COLUMNS, folder="hosp")
 
 
+def test_an_id_that_was_saved_as_a_number_keeps_its_digits(read):
+    text = "itemid;x\n51,250;a\n51.250;a\n51 250;a\n51250,0;a\n05.125;a\n"
+    ids = read({"labs.csv": text}, {"itemid": "text", "x": "text"})["itemid"]
+    assert ids.to_list() == ["51250"] * 4 + ["05.125"]
+
+
+def test_a_row_of_units_is_no_data(read):
+    text = "hadm_id,charttime,value,note\n,UTC,mmol/L,\n" + CLEAN.partition("\n")[2]
+    assert read({"labs.csv": text}, COLUMNS).rows() == ROWS
+
+
 def test_integers_and_booleans_are_never_rounded_or_guessed(read):
     columns = {"n": "integer", "flag": "boolean"}
     rows = read({"labs.csv": "n,flag\n1,Yes\n2.0,n\n-3,TRUE\n9007199254740993,0.0\n"}, columns)
@@ -236,7 +247,7 @@ def test_many_files_become_one_table_with_their_names(read):
     ("second", "message"),
     [
         ({"A/p2.psv": "HR|Age\n1|2\nfast|2\n"}, r"p2\.psv, row 3, column hr: the text"),
-        ({"A/p2.psv": "HR|Age\n1|2\n1"}, r"p2\.psv, row 3: it has 1 cells"),
+        ({"A/p2.psv": "HR|Age\n1|2\n1"}, r"p2\.psv, row 3: it has 1 cell where"),
         ({"A/p2.psv": "HR\n1\n"}, r"p2\.psv has no column age"),
         ({"copy/A/p1.psv": "HR|Age\n80|70\n"}, "are the same record"),
     ],

@@ -226,6 +226,7 @@ def test_sas_day_numbers_need_the_manifest_s_word(tmp_path):
         ("file: {shet: a}", "shet: unknown key"),
         ("columns: [age]", "columns must hold lines of the form"),
         ("time_zero: entry", "time_zero: write lines of the form"),
+        ("columns:\n\tage: null", "line 4: it has a tab"),
         ("all_septic:\u00a0true", "line 3: a no-break space"),
         ("columns:\n\u00a0 age: null", "line 4: a no-break space"),
     ],

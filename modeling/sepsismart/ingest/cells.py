@@ -21,7 +21,9 @@ ARROW_TYPES: dict[str, pa.DataType] = {
     "boolean": pa.bool_(),
 }
 _FLAGS = {word: level == "yes" for level, usual in words.FLAG.items() for word in (level, *usual)}
-_ONE_YEAR = 525_600
+# Minutes since 1970 can stand beside times. Smaller ones count from some other origin.
+_LEAST_SINCE_1970 = 10 * 525_600
+_MOST_MINUTES = 2**31
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ def read_column(texts: pa.Array, name: str, table: Table, style: Style, options:
     kind: str = "id" if column.type == "text" and name.endswith("id") else column.type
     if column.fills or any(other.fills == name for other in table.columns.values()):
         kind = "minutes"
-    missing = [] if kind == "id" else [*options.missing, *column.missing]
+    missing = [] if kind in ("id", "minutes") else [*options.missing, *column.missing]
     if not missing and not column.fills and (plain := _plain(texts, kind, style, options)):
         return plain
     encoded = texts.dictionary_encode()
@@ -90,19 +92,19 @@ def _plain(texts: pa.Array, kind: str, style: Style, options: Reading) -> Typed 
                 return Typed(values) if math.isfinite(pc.sum(values, min_count=0).as_py()) else None
             # Arrow would read 0x1F as a number.
             digits = texts.buffers()[2].to_pybytes()
-            if b"x" not in digits and b"X" not in digits:
-                return Typed(values, clocks=_clocks_of(values) if kind == "minutes" else set())
+            if b"x" in digits or b"X" in digits:
+                return None
+            if kind == "integer":
+                return Typed(values)
+            if (pc.max(pc.abs(values)).as_py() or 0) < _MOST_MINUTES:
+                is_relative = pc.any(pc.less(values, _LEAST_SINCE_1970)).as_py()
+                return Typed(values, clocks={times.MINUTES} if is_relative else set())
     return None
-
-
-def _clocks_of(minutes: pa.Array) -> set[str]:
-    """Minutes since 1970 can stand beside times. Smaller ones count from some other origin."""
-    return {times.MINUTES} if pc.any(pc.less(minutes, 10 * _ONE_YEAR)).as_py() else set()
 
 
 def _filled(texts: pl.Series, kind: str, declared: list[str]) -> pl.Series:
     """The texts without their padding, and null where one stands for a missing value."""
-    texts = texts.str.strip_chars().str.normalize("NFC")
+    texts = texts.str.strip_chars("\0").str.strip_chars().str.normalize("NFC")
     is_missing = texts.is_in(words.NULLS)
     if kind != "text":
         usual = words.MISSING_IDS if kind == "id" else words.MISSING
@@ -110,7 +112,7 @@ def _filled(texts: pl.Series, kind: str, declared: list[str]) -> pl.Series:
     if declared:
         keys = {words.word_key(text) for text in declared}
         is_missing |= pl.Series(
-            [words.word_key(t.removesuffix("e0")) in keys for t in texts], dtype=bool
+            [words.word_key(t.removesuffix("e0")) in keys for t in texts], dtype=pl.Boolean
         )
     return texts.set(is_missing, None)
 
@@ -118,11 +120,15 @@ def _filled(texts: pl.Series, kind: str, declared: list[str]) -> pl.Series:
 def _read_distinct(
     texts: pl.Series, kind: str, column: Column, style: Style, options: Reading
 ) -> pl.DataFrame:
-    if kind in ("text", "id"):
-        return _text(texts, kind, column, style, options)
+    if kind == "id":
+        return _ids(texts, style)
+    if kind == "text":
+        return _text(texts, column, style, options)
     if kind == "boolean":
         spelled = texts.str.to_lowercase().str.replace(r"^([01])[.,]0+$", "$1")
-        frame = spelled.replace_strict(_FLAGS, default=None, return_dtype=bool).to_frame("value")
+        frame = spelled.replace_strict(_FLAGS, default=None, return_dtype=pl.Boolean).to_frame(
+            "value"
+        )
         return _or_problem(frame, texts, "is not true or false. Correct it, or empty it")
     if kind == "timestamp":
         return times.read(texts, options, style.orders)
@@ -150,22 +156,29 @@ def _or_problem(frame: pl.DataFrame, texts: pl.Series, problem: str) -> pl.DataF
     return frame.with_columns(problem=pl.when(is_bad).then(reason))
 
 
-def _text(
-    texts: pl.Series, kind: str, column: Column, style: Style, options: Reading
-) -> pl.DataFrame:
+def _text(texts: pl.Series, column: Column, style: Style, options: Reading) -> pl.DataFrame:
     frame = pl.DataFrame({"value": texts})
-    if kind == "text" and column.holds_numbers:
+    if column.holds_numbers:
         found = numbers.read(texts, options, style.marks, style.trusts_points)
         frame = found.select(value="text", problem="doubt")
-    elif kind == "text" and style.may_have_bare_commas:
+    elif style.may_have_bare_commas:
         # It may as well hold codes, so only a column with decimal commas of its own is respelled.
         bare = texts.set(~texts.str.contains(r"^[<>=≤≥+ -]*[\d.,]+ ?%?$").fill_null(False), None)
         if bare.str.contains(",").any():
             found = numbers.read(bare, options, style.marks, style.trusts_points)
             frame = found.select(value=pl.coalesce("text", texts))
-    # pandas writes an id column that has gaps as 100001.0, which would then join to nothing.
-    surplus = r"^(\d+)\.0$" if kind == "id" else r"^(-?\d+\.\d+)e0$|^(-?[\d.]+)e0(%)$"
-    return frame.with_columns(pl.col("value").str.replace(surplus, "$1$2$3"))
+    return frame.with_columns(
+        pl.col("value").str.replace(r"^(-?\d+\.\d+)e0$|^(-?[\d.]+)e0(%)$", "$1$2$3")
+    )
+
+
+def _ids(texts: pl.Series, style: Style) -> pl.DataFrame:
+    """An id that was saved as a number, 100001.0 or 100,001, would otherwise join to nothing."""
+    group = r"[,'\s]" if style.trusts_points else r"[.,'\s]"
+    ids = pl.col("value").str.replace(r"^(\d+)[.,]0$", "$1")
+    is_grouped = ids.str.contains(rf"^[1-9]\d{{0,2}}({group}\d{{3}})+$")
+    digits = pl.when(is_grouped).then(ids.str.replace_all(group, "")).otherwise(ids)
+    return texts.to_frame("value").select(digits.str.replace(r"^(\d+\.\d+)e0$", "$1"))
 
 
 def _minutes(
@@ -182,11 +195,11 @@ def _minutes(
     unread = "is not a time or a whole number of minutes. Write it as 2021-03-25 14:05"
     return frame.with_columns(
         value=pl.when(~is_open).then(minute),
-        clock=pl.when(whole["value"] < 10 * _ONE_YEAR)
+        clock=pl.when(whole["value"] < _LEAST_SINCE_1970)
         .then(pl.lit(times.MINUTES))
         .when(~is_open)
         .then("clock"),
-        problem=pl.when(minute.abs() >= 2**31, ~is_open)
+        problem=pl.when(minute.abs() >= _MOST_MINUTES, ~is_open)
         .then(pl.lit("is too far from today. Correct it"))
         .when(is_number, minute.is_null())
         .then(pl.coalesce(whole["doubt"], pl.lit(unread)))

@@ -52,7 +52,7 @@ class Converter:
         texts = [field.name for field in plain if field.type == pa.string()]
         schema = pa.schema((f.name, _TEXT if f.name in texts else f.type) for f in plain)
         numbered = [name for name, c in self._columns.items() if c.made_from == "row_number"]
-        written, clocks, notices = 0, set(), []
+        written, clocks, notices = 0, set[str](), []
         # Without Arrow's schema in the file, every reader takes the dictionaries for plain text.
         with pq.ParquetWriter(
             target, schema, use_dictionary=texts, write_statistics=False, store_schema=False

@@ -61,7 +61,7 @@ def text_sheets(file: Path, start: bytes, options: Reading) -> list[Sheet]:
         raise SepsismartError(f"{file} is empty: it has no header.")
     if len(lines[0]) >= MAX_LINE_BYTES:
         raise SepsismartError(f"{file}, row 1: {TOO_LONG}.")
-    if b"\0" in start[:100]:
+    if b"\0" in lines[0]:
         raise SepsismartError(f"{file}: {not_text(options)}.")
     texts = [line.decode("utf-8-sig", errors="replace") for line in lines]
     ends = [0, *accumulate(map(len, lines))]
@@ -105,22 +105,18 @@ def text_blocks(file: Path, options: Reading, layout: Layout) -> Iterator[Block]
 
 def joined(blocks: Iterator[Block]) -> Iterator[Block]:
     """Small files with one layout share a block, which is far quicker."""
-    held, text = None, None
+    held: list[Block] = []
     for block in blocks:
-        if (
-            held
-            and text
-            and len(text.data) < BLOCK_BYTES // 4
-            and isinstance(block.parse, Text)
-            and block.spans[0][0] != held.spans[-1][0]
-        ):
-            text.data += block.parse.data
-            held.spans += block.spans
-            held.share_read = block.share_read
-            continue
-        yield from [held] if held else []
-        held, text = block, block.parse if isinstance(block.parse, Text) else None
-    yield from [held] if held else []
+        last = held[0].parse if held else None
+        if isinstance(last, Text) and len(last.data) < BLOCK_BYTES // 4:
+            assert isinstance(block.parse, Text)
+            last.data += block.parse.data
+            held[0].spans += block.spans
+            held[0].share_read = block.share_read
+        else:
+            yield from held
+            held = [block]
+    yield from held
 
 
 def whole_rows(data: bytearray, separator: str) -> tuple[bytearray, np.ndarray, bytes]:
@@ -136,7 +132,7 @@ def whole_rows(data: bytearray, separator: str) -> tuple[bytearray, np.ndarray, 
         beside = characters.take(np.append(quotes[::2] - 1, quotes[1::2] + 1), mode="clip")
         if not np.isin(beside, list(f'"\n{separator}'.encode()), kind="table").all():
             # Counting quotes is not enough beside 5" or a space before a quoted value.
-            rows = split_rows(data, separator)
+            rows = _split_rows(data, separator)
             lengths = np.array([len(row) for row in rows], int)
             padded = b"(?<![^%b\n]) *(%b) *" % (re.escape(separator.encode()), _QUOTED)
             bare = bytearray(re.sub(padded, rb"\1", b"".join(rows)))
@@ -148,7 +144,7 @@ def whole_rows(data: bytearray, separator: str) -> tuple[bytearray, np.ndarray, 
     return data, np.diff(ends, prepend=0), rest
 
 
-def split_rows(data: bytes | bytearray, separator: str) -> list[bytes]:
+def _split_rows(data: bytes | bytearray, separator: str) -> list[bytes]:
     mark = re.escape(separator.encode())
     cell = b'(?: *%b *|(?! *")[^%b\n]*+)' % (_QUOTED, mark)
     return [row for row in re.findall(b"(?s)(%b(?:%b%b)*+\n)|.+" % (cell, mark, cell), data) if row]
@@ -163,39 +159,39 @@ class Text:
     options: Reading
 
     def __call__(self) -> pa.Table:
-        data, width, mark = self.data, self.layout.width, self.layout.separator
+        data = self.data
         try:
             data.isascii() or data.decode()
         except UnicodeError:
             # Such bytes are a fault only in a column that is read.
             data = bytearray(data.decode(errors="replace").encode())
         table, uneven = self._parse(data)
-        faults: dict[int, str] = {}
+        faults: dict[int, str | None] = {}
         if uneven:
-            rows = split_rows(data, mark)
+            rows = _split_rows(data, self.layout.separator)
             for row in uneven:
-                # Some programs end rows with separators, and some leave out empty cells at the end.
-                surplus = row.actual_columns - width
-                is_padded = surplus > 0 and row.text.rstrip(" ").endswith(mark * surplus)
-                text = row.text.rstrip(" ")[:-surplus] if is_padded else row.text + mark * -surplus
-                if not is_padded and not self.layout.least <= row.actual_columns < width:
-                    cause = (
-                        f"a value may hold a {mark!r} without quotes"
-                        if surplus > 0
-                        else "the file may be cut short"
-                    )
-                    faults[row.number - 1] = (
-                        f"it has {row.actual_columns} cells where the header has {width}: {cause}"
-                    )
-                    text = text if surplus < 0 else mark.join("?" * width)
-                rows[row.number - 1] = f"{text}\n".encode()
+                rows[row.number - 1], faults[row.number - 1] = self._evened(row)
             table, _ = self._parse(b"".join(rows))
         for column in table.columns if data is not self.data else ():
             for at in pc.indices_nonzero(pc.match_substring(column, "\ufffd")).to_pylist():
                 faults[at] = not_text(self.options)
-        if not faults:
+        if not any(faults.values()):
             return table
         return table.append_column(FAULT, pa.array(map(faults.get, range(len(table))), pa.string()))
+
+    def _evened(self, row: Any) -> tuple[bytes, str | None]:
+        """A row of the header's width in place of this one, and its fault if it has one."""
+        mark, width, found = self.layout.separator, self.layout.width, row.actual_columns
+        fault = f"it has {found} cell{'s' * (found > 1)} where the header has {width}: "
+        if found < width:
+            fault += "the file may be cut short"
+            padded = f"{row.text}{mark * (width - found)}\n".encode()
+            return padded, fault if found < self.layout.least else None
+        # Some programs end each row with a separator.
+        if (text := row.text.rstrip(" ")).endswith(mark * (found - width)):
+            return f"{text[: width - found]}\n".encode(), None
+        fault += f"a value may hold a {mark!r} without quotes"
+        return f"{mark.join('?' * width)}\n".encode(), fault
 
     def _parse(self, data: bytes | bytearray) -> tuple[pa.Table, list[Any]]:
         wanted, uneven = list(map(str, self.layout.names)), []

@@ -170,7 +170,7 @@ class _Writer:
     def _write_tables(
         self, manifest: TablesManifest, folder: SourceFolder, files: dict[str, list[Path]]
     ) -> None:
-        source, rows, clocks = manifest.source, dict.fromkeys(files, 0), {}
+        source, rows, clocks = manifest.source, dict.fromkeys(files, 0), dict[str, Path]()
         for name, found in files.items():
             if not found:
                 self._write_empty(manifest.adapter, name, arrow_schema(manifest, name))

@@ -130,7 +130,7 @@ class SourceFolder:
         find = partial(glob.glob, root_dir=self.path, recursive=True)
         others = _any_case(re.sub(r"\.\w+$", ".*", pattern))
         names = find(_any_case(pattern)) or [name for name in find(others) if stem(Path(name))]
-        found, seen = sorted(self.path / name for name in names), {}
+        found, seen = sorted(self.path / name for name in names), dict[tuple, Path]()
         origins = {column.made_from for column in table.columns.values()}
         for file in found if "file_stem" in origins else ():
             record = (file.parent.name * ("file_folder" in origins), stem(file) or file.stem)

@@ -94,13 +94,13 @@ class _Reading:
         try:
             table = _table_of(place)
             grows = file.suffix.lower() in (".csv", ".tsv", ".psv", ".txt")
-            for block, header in (self._new_lines if grows else self._new_blocks)(
-                file, place, table, mark
-            ):
-                block.spans = [(Path(place), *span) for _, *span in block.spans]  # type: ignore[misc]
+            new = self._new_lines if grows else self._new_blocks
+            for block, header in new(file, place, table, mark):
+                block.spans = [(Path(place), first, count) for _, first, count in block.spans]
                 part = rows.parse(block, header, contract()[table], self.options)
                 times = frozenset(name for name in header.positions if name.endswith("_time"))
                 self._parts[table, header.style, times].append(part)
+                mark.notice = " ".join(part.notices) or None
         except SepsismartError as error:
             mark.notice = str(error).replace(str(file), place)
         if mark.line and mark.is_first_pass:

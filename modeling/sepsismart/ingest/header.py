@@ -30,6 +30,7 @@ class Header:
     layout: Layout
     positions: Positions
     style: Style
+    has_second_row: bool
 
 
 def open_sheets(file: Path, options: Reading, prefer: Sequence[str] = ()) -> list[Sheet]:
@@ -82,10 +83,11 @@ def find_header(sheets: Sequence[Sheet], table: Table, options: Reading) -> Head
     # The first cell is always read, since it shows which rows are totals or notes.
     read = sorted({0, *(at for places in positions.values() for at in places)})
     names = {at: cells[at] if at < len(cells) else "" for at in read}
-    rows += is_second_header(*[*sheet.top[rows : rows + 2], [], []][:2])
+    has_second_row = len(sheet.top) > rows + 1 and is_second_header(*sheet.top[rows : rows + 2])
+    rows += has_second_row
     offset = sheet.offsets[rows - 1] if sheet.separator else 0
     layout = Layout(rows, least, max(least, len(cells)), names, sheet.separator, offset)
-    return Header(sheet, layout, positions, _style(sheet, rows, positions, table))
+    return Header(sheet, layout, positions, _style(sheet, rows, positions, table), has_second_row)
 
 
 def _candidates(top: list[list[str]]) -> Iterator[tuple[int, list[list[str]]]]:
@@ -99,13 +101,11 @@ def _candidates(top: list[list[str]]) -> Iterator[tuple[int, list[list[str]]]]:
         above = keys
 
 
-def joined_names(upper: list[str], lower: list[str], gap: str = "") -> list[str]:
+def joined_names(upper: list[str], lower: list[str]) -> list[str]:
     """A merged cell is saved in its first column alone, and heads those to its right too."""
     pairs = list(zip_longest(upper, lower, fillvalue=""))
-    groups = accumulate((group for group, _ in pairs), lambda left, own: own or left)
-    return [
-        f"{g}{gap}{name}" if name else own for g, (own, name) in zip(groups, pairs, strict=True)
-    ]
+    groups: Iterator[str] = accumulate([own for own, _ in pairs], lambda left, own: own or left)
+    return [f"{g} {name}" if name else own for g, (own, name) in zip(groups, pairs, strict=True)]
 
 
 def is_value(cell: str) -> bool:

@@ -62,7 +62,7 @@ def read(
     value = pl.col("number").cast(pl.Float64, strict=False)
     both = pl.min_horizontal(point, comma), pl.max_horizontal(point, comma)
     advice = "Write it without a thousands mark" + options.or_say('decimal: ","')
-    is_respelled = (digits != pl.col("digits")) | pl.col("sign").is_in(["\u2212", "\u2013"])
+    is_respelled = (digits != pl.col("digits")) | texts.str.contains("[\u2212\u2013\uff0e-\uff19]")
     respelled = pl.concat_str("bound", "number", " " + pl.col("unit"), ignore_nulls=True)
     return parts.select(
         "bound",

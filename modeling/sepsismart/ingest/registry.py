@@ -16,7 +16,7 @@ from sepsismart.ingest.schema import Column, Table
 
 _TEXT, _INTEGER, _NUMBER, _FLAG = pl.String(), pl.Int64(), pl.Float64(), pl.Boolean()
 # 999 and -1 stand for an unknown age.
-_RANGES: dict[str | None, tuple[float, float]] = {"age": (0, 125)}
+_RANGES: dict[str | None, tuple[float | None, float | None]] = {"age": (0, 125)}
 _IDENTITY = ("stay_id", "patient_id", "site", "date")
 
 
@@ -127,7 +127,7 @@ def read(manifest_path: Path, data: Path) -> Registry:
 def _table(manifest: RegistryManifest) -> Table:
     columns = {}
     for name, column in manifest.columns.items():
-        kind = "text" if column.kind in ("flag", "category") else column.kind
+        kind = "text" if column.kind == "flag" or column.kind == "category" else column.kind
         columns[name] = Column(type=kind, header=column.header, missing=column.missing)
         if column.unit_header:
             columns[f"_unit_of_{name}_"] = Column(type="text", header=column.unit_header)

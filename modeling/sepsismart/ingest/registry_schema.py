@@ -79,7 +79,7 @@ class Variable(Strict):
     def level_by_spelling(self) -> dict[str, str]:
         usual = words.FLAG if self.kind == "flag" else words.SEX if self.role == "sex" else {}
         # Declared codes replace the usual ones: where 1 is no and 2 is yes, 0 must not read as no.
-        levels = {level: [] for level in usual} | self.levels if self.levels else usual
+        levels = {level: list[str]() for level in usual} | self.levels if self.levels else usual
         found: dict[str, str] = {}
         for level, spellings in levels.items():
             for spelling in (level, *spellings):

@@ -46,28 +46,26 @@ class Rows:
     def values(self, typed: dict[str, Typed]) -> dict[str, pa.Array]:
         """The values by the columns that they are written to. It adds to the cells' problems."""
         values = {self.table.columns[name].fills or name: t.values for name, t in typed.items()}
+
+        def given(name: str) -> pl.Series:
+            return pl.Series(values.get(name, pa.nulls(len(self.texts))))
+
         for name, cells in typed.items():
             column = self.table.columns[name]
             if column.type == "number" and cells.details.width:
                 unit = cells.detail("unit")
                 if name == "age_years":
                     values[name] = beyond_bound(cells).to_arrow()
-                if column.unit_column:
-                    given = pl.Series(values.get(column.unit_column, unit.clear(len(unit))))
-                    values[column.unit_column] = unit.fill_null(given.cast(str)).to_arrow()
-                else:
-                    refuse_other_units(cells, unit, column.unit)
-            if column.fills and (is_day := cells.detail("is_day").fill_null(False)).any():
-                if column.precision_column:
-                    given = pl.Series(
-                        values.get(column.precision_column, pa.nulls(len(is_day), "int64"))
-                    )
-                    days = pl.select(pl.when(is_day).then(1440)).to_series()
-                    values[column.precision_column] = given.fill_null(days).to_arrow()
-                elif column.fills == "known_minute":  # Known on that day, so surely by its end.
-                    values[column.fills] = (
-                        pl.Series(cells.values) + 1440 * is_day.cast(int)
-                    ).to_arrow()
+                if other := column.unit_column:
+                    values[other] = unit.fill_null(given(other).cast(str)).to_arrow()
+                    unit = unit.str.extract("(.* .*)")  # Several words are a remark, and no unit.
+                refuse_other_units(cells, unit, column.unit)
+            if column.fills and (is_day := cells.detail("is_day")).cast(pl.Boolean).any():
+                day = pl.select(pl.when(is_day).then(1440)).to_series()
+                if other := column.precision_column:
+                    values[other] = given(other).cast(int).fill_null(day).to_arrow()
+                elif column.ends_day:
+                    values[column.fills] = (given(column.fills) + day.fill_null(0)).to_arrow()
         return values
 
     def where(self, at: int) -> str:
@@ -141,6 +139,8 @@ def parse(block: Block, header: Header, table: Table, options: Reading) -> Rows:
     if (at := np.flatnonzero(is_note)).size:
         more = f" and {len(at) - 1:,} more" * (len(at) > 1)
         rows.notices.append(f"{rows.where(at[0])}{more}: left out as a total, a note or a key.")
+    if header.has_second_row and firsts[0] == header.layout.rows + 1:
+        rows.notices.append(f"{files[0]}, row {firsts[0] - 1}: left out as a second header.")
     if is_gap.any() or at.size:
         rows.texts = rows.texts.filter(~(is_gap | is_note))
     return rows

@@ -86,7 +86,8 @@ class Column(Strict):
     unit_column: str | None = None
     fills: str | None = None
     precision_column: str | None = None
-    made_from: Origin | None = Field(None, alias="from")
+    ends_day: bool = False
+    made_from: Origin | None = Field(default=None, alias="from")
 
 
 class Table(Strict):
@@ -94,7 +95,7 @@ class Table(Strict):
     optional: bool = False
     file: Texts = []
     folder: str | None = None
-    pattern: str | None = Field(None, pattern=r"^[^/]")
+    pattern: str | None = Field(default=None, pattern=r"^[^/]")
 
     @property
     def headers(self) -> dict[str, str]:

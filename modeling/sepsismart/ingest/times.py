@@ -25,6 +25,7 @@ _TIME = (
     r"(?<zone>z|utc|gmt|(?<hours>[+-][01]\d)(?::?(?<minutes>[0-5]\d))?)?)?$"
 )
 _NUMERIC = re.compile(r"(\d{1,4}) ?[-./년年 ] ?(\d{1,2}) ?[-./월月 ] ?(\d{1,4}) ?[.일日]?")
+_DAY_NUMBER = r"\d{1,6}([.,]\d+)?(e0)?"
 _DAY_ZERO = {"excel": datetime(1899, 12, 30), "sas": datetime(1960, 1, 1)}
 
 
@@ -122,7 +123,8 @@ def _parts(texts: pl.Series, options: Reading, orders: frozenset[str]) -> pl.Dat
         local=pl.when(~is_late).then(
             pl.col("start") + pl.duration(microseconds=(seconds.fill_null(0) * 1e6).round())
         ),
-        is_day=hour.is_null() & (pl.col("start").dt.truncate("1d") == pl.col("start")),
+        # Among day numbers with fractions, a whole one is a midnight.
+        is_day=hour.is_null() & (pl.col("start").dt.truncate("1d") == pl.col("start")).all(),
         offset=pl.when(pl.col("zone").is_not_null()).then(offset.fill_null(0)),
         problem=pl.when(is_late).then(pl.lit("is not a time of day")).otherwise("problem"),
     )
@@ -141,12 +143,13 @@ def _orders(days: Iterable[str]) -> frozenset[str]:
 def _one_day(
     text: str, orders: frozenset[str], options: Reading
 ) -> tuple[datetime | None, str | None]:
-    if re.fullmatch(r"\d{1,5}([.,]\d+)?(e0)?", text):
+    if re.fullmatch(_DAY_NUMBER, text):
         days = float(text.replace(",", "."))
         # Excel's days of 1990 to 2091. As SAS's days, they would lie after 2050.
         if origin := options.day_numbers or ("excel" if 32_874 <= days < 70_000 else None):
             return _DAY_ZERO[origin] + timedelta(seconds=round(days * 86_400)), None
-        return None, "is not a date. Write it as 2021-03-25" + options.or_say("day_numbers: sas")
+        say = options.or_say("day_numbers: sas` or `excel")
+        return None, f"is not a date. Write it as 2021-03-25{say}"
     possible = readings(text)
     found = {day for order, day in possible.items() if order in (orders or possible)}
     if len(found) > 1 and "dmy" in orders and re.fullmatch(r"\d+\.\d+\.\d{4}", text):

@@ -19,7 +19,7 @@ from sepsismart.ingest.header import MAX_TITLE_ROWS, is_value, joined_names
 from sepsismart.ingest.schema import Column, ColumnType, Reading, Table
 from sepsismart.ingest.sheets import FAULT, Layout, Sheet
 
-_UNIT_LIKE = r"(?i)[(\[].*|.*[/%°=].*|years?|days?|mmhg|bpm|kg|cm|ml|[cf]|min|max|mean|first|last"
+_UNIT_LIKE = r"(?i)[-(\[].*|.*[/%°=].*|years?|days?|mmhg|bpm|kg|cm|ml|[cf]|min|max|mean|first|last"
 
 
 @cache
@@ -65,7 +65,7 @@ class Sampled:
     def share_of(self, kind: ColumnType, options: Reading) -> float:
         """The share of the cells that are of this type, or would be once a doubt is settled."""
         problems = self.read(kind, options).detail("problem").drop_nulls()
-        return 1 - (~problems.str.starts_with("could be")).sum() / max(1, len(self.texts))
+        return 1 - int((~problems.str.starts_with("could be")).sum()) / max(1, len(self.texts))
 
 
 def fullest(sheets: list[Sheet]) -> Sheet:
@@ -105,7 +105,7 @@ def sample(sheet: Sheet, others: list[Sheet], blocks: int) -> list[Sampled]:
         Style(trusts_points=sheet.separator != ";"),
     )
     columns: dict[int, Sampled] = {}
-    labels = joined_names(upper, lower, " ")
+    labels = joined_names(upper, lower)
     for at, header in enumerate(headers):
         if header and words.word_key(header) not in map(words.word_key, headers[:at]):
             texts = frame[:, at].str.strip_chars().drop_nulls()
@@ -145,7 +145,7 @@ def _headers(upper: list[str], lower: list[str]) -> list[str]:
     if not any(upper):
         return lower
     counts, found = Counter(map(words.word_key, [*upper, *lower])), []
-    for own, name, both in zip(upper, lower, joined_names(upper, lower, " "), strict=True):
+    for own, name, both in zip(upper, lower, joined_names(upper, lower), strict=True):
         is_unit = re.fullmatch(_UNIT_LIKE, name) and not re.match(r"\w{3,} ?[(\[]", name)
         is_name = name and counts[words.word_key(name)] == 1 and not is_unit
         is_statistic = name.lower() in ("min", "max", "mean", "first", "last")
