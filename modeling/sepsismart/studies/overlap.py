@@ -153,10 +153,10 @@ def _known_cause(one: Place, other: Place, disjoint: list[str]) -> str:
     if one[0] == other[0] or {one[0], other[0]} <= set(disjoint):
         return ""
     return _SAME_HOSPITAL * all(
-        source in _ONE_HOSPITAL and (site is None or _ONE_HOSPITAL[source] in (None, site))
+        source in _ONE_HOSPITAL and (site in (None, source) or _ONE_HOSPITAL[source] in (None, site))
         for source, site in (one, other)
     )
 
 
 def _name(source: str, site: str | None) -> str:
-    return source if site is None else f"{source} (site {site})"
+    return source if site in (None, source) else f"{source} (site {site})"
