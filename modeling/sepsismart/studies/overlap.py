@@ -153,7 +153,8 @@ def _known_cause(one: Place, other: Place, disjoint: list[str]) -> str:
     if one[0] == other[0] or {one[0], other[0]} <= set(disjoint):
         return ""
     return _SAME_HOSPITAL * all(
-        source in _ONE_HOSPITAL and (site in (None, source) or _ONE_HOSPITAL[source] in (None, site))
+        source in _ONE_HOSPITAL
+        and (site in (None, source) or _ONE_HOSPITAL[source] in (None, site))
         for source, site in (one, other)
     )
 

@@ -66,7 +66,7 @@ def why_missing(store: Store, names: list[str], source: str) -> str:
             cause = (
                 f"{source} knows the outcome, {about(name).outcome}, for only {known:,} of its "
                 f"{members:,} patients ({100 * known // members}%), and a training set needs 90%. "
-                "The few that are followed up are mostly those who died, which would bias a model."
+                "Deaths are the likeliest outcomes to be known, so a model would be biased."
             )
             break
     present = [name for name in training_sets(store) if source in sources_in(store, name)]
