@@ -1,5 +1,7 @@
 """`sepsismart manifest`: what it guesses, and that its drafts load."""
 
+import doctest
+
 import polars as pl
 import pytest
 import yaml
@@ -10,6 +12,7 @@ from sepsismart import registry
 from sepsismart.bundle import BUNDLE
 from sepsismart.cli import main
 from sepsismart.ingest import extract
+from sepsismart.ingest.drafting import draft_manifest
 
 EXAMPLE = BUNDLE / "modeling" / "sepsismart" / "warehouse" / "template" / "example_data"
 
@@ -142,3 +145,10 @@ def test_a_draft_never_replaces_a_manifest(tmp_path):
     (tmp_path / "mine.yml").write_text("edited")
     assert "exists" in run(EXAMPLE, "--out", tmp_path / "mine.yml").output
     assert (tmp_path / "mine.yml").read_text() == "edited"
+
+
+@pytest.mark.parametrize("public", [extract, registry.read, draft_manifest])
+def test_a_docstring_s_example_runs(public):
+    [example] = doctest.DocTestFinder().find(public)
+    failed, attempted = doctest.DocTestRunner().run(example)
+    assert attempted and not failed

@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 
 from ingest.workbooks import workbook
+from manual.pages import blocks
 from sepsismart import SepsismartError
 from sepsismart.ingest import extract
 
@@ -177,4 +178,12 @@ def test_one_workbook_can_hold_every_table(tmp_path):
     rows = pl.read_parquet(tmp_path / "root" / "events" / "observations")
     assert rows.select("encounter_id", "event_minute", "value").rows() == [
         ("1001", minute(2030, 1, 2, 3, 4), value) for value in ("7.125", "2.5")
+    ]
+
+
+def test_the_manual_s_example_loads_as_it_says(events):
+    rows, _ = events("observations", blocks("files.md", "")[0])
+    assert rows.select("event_minute", "value").rows() == [
+        (minute(2030, 3, 25, 14, 5), "2.5"),
+        (minute(2030, 3, 25, 15), "1200"),
     ]

@@ -34,7 +34,7 @@ def mimic3(shared, raw):
 
 
 def test_each_query_of_the_page_has_a_test_here():
-    assert len(blocks("cookbook.md", "sql")) == 7
+    assert len(blocks("cookbook.md", "sql")) == 8
 
 
 def test_mortality_by_first_day_sofa(answer, mimic3, raw):
@@ -50,6 +50,20 @@ def test_mortality_by_first_day_sofa(answer, mimic3, raw):
     statuses = raw("eicu", "patient").select("hospitaldischargestatus", "unitdischargestatus")
     died = statuses.filter(pl.any_horizontal(pl.all() == "Expired"))
     assert answer("Mortality by first-day SOFA", "eicu")["deaths"].sum() >= died.height > 200
+
+
+def test_cases_by_month(answer, real_store, raw):
+    """Worked from the publisher's own times of admission."""
+    labels = real_store.table("label_sepsis").filter(source="mimic3", definition="sepsis3")
+    onsets = labels.filter("is_septic").join(
+        raw("mimic3", "ICUSTAYS"), left_on="stay_id", right_on="icustay_id"
+    )
+    onset = pl.col("intime").str.to_datetime() + pl.duration(minutes="onset_minute")
+    months = onsets.select(month=onset.dt.truncate("1mo").dt.date()).drop_nulls()["month"]
+    assert len(months) > 20
+    expected = months.value_counts().sort("month").rows()
+    assert answer("Cases by month", "mimic3").select("month", "cases").rows() == expected
+    assert answer("Cases by month", "eicu").is_empty()
 
 
 def test_hours_from_suspicion_to_antibiotics(answer, real_store):

@@ -66,7 +66,9 @@ def test_the_example_spec_suite_and_manifests_are_valid(tmp_path):
     spec = SpecFile(saved(blocks("studies.md", "yaml", "Specs")[0])).resolve()
     assert set(resolve_recipes(spec, {})[0]) == {"final", "stack"}
     registries = [manifest.load(saved(text)) for text in blocks("registries.md", "yaml")]
-    assert [registry.source for registry in registries] == ["seoul", "ward"]
+    assert [registry.source for registry in registries] == ["ward", "seoul"]
+    own = [manifest.load(saved(text)) for text in blocks("own-data.md", "yaml")]
+    assert [source.source for source in own] == ["st_marys", "mimic3"]
     suite = saved(blocks("quality.md", "yaml")[0])
     assert list(load_suites([tmp_path], bundled=False)) == [suite]
 

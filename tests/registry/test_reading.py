@@ -189,7 +189,7 @@ def test_a_date_far_from_the_others_is_named_and_gives_no_period(tmp_path):
 def test_an_age_has_a_range_though_the_manifest_gives_none(tmp_path):
     using = manifest(tmp_path, columns={"age": {"range": None}})
     columns = read(using, save(tmp_path / "ksa.csv", patients())).tables["columns"]
-    assert columns.filter(role="age").select("low", "high").row(0) == (0, 125)
+    assert columns.filter(role="age").select("low", "high").row(0) == (0, 120)
 
 
 def test_a_cell_s_own_unit_outranks_the_column_s(tmp_path):

@@ -112,9 +112,9 @@ def extract(
 
     Examples
     --------
+    >>> from importlib.resources import files
     >>> from tempfile import mkdtemp
-    >>> from sepsismart.bundle import BUNDLE
-    >>> project = BUNDLE / "modeling/sepsismart/warehouse/template"
+    >>> project = files("sepsismart") / "warehouse" / "template"
     >>> done = extract({project / "hospital.yml": project / "example_data"}, Path(mkdtemp()))
     >>> done.tables[0][:4]
     ('hospital', 'icu_stays', True, 2)

@@ -16,7 +16,7 @@ from sepsismart.ingest.schema import Column, Table
 
 _TEXT, _INTEGER, _NUMBER, _FLAG = pl.String(), pl.Int64(), pl.Float64(), pl.Boolean()
 # 999 and -1 stand for an unknown age.
-_RANGES: dict[str | None, tuple[float | None, float | None]] = {"age": (0, 125)}
+_RANGES: dict[str | None, tuple[float | None, float | None]] = {"age": (0, 120)}
 _IDENTITY = ("stay_id", "patient_id", "site", "date")
 
 

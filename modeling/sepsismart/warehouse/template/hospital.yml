@@ -1,7 +1,7 @@
 format_version: 1
 source: hospital
 adapter: hospital
-description: Our own exports. A table is a file of its name, as CSV, gzipped CSV or Parquet.
+description: Our own exports. A table is a file of its name, as CSV, gzipped CSV, xlsx or Parquet.
 
 # Name your zone, so that times stay in order when the clocks change.
 # time_zone: Europe/Berlin
@@ -28,7 +28,7 @@ tables:
       test: text
       taken_at: timestamp
       reported_at: timestamp
-      result: text
+      result: {type: text, holds_numbers: true}
       unit: text
   medications:
     columns:
