@@ -20,6 +20,7 @@ seeds:
     concepts: {+alias: bundled_concepts}
     units: {+alias: bundled_units}
     drug_names: {+alias: bundled_drug_names}
+    ingredients: {+alias: bundled_ingredients}
     sepsis_definitions: {+alias: bundled_sepsis_definitions}
     sepsis_codes: {+alias: bundled_sepsis_codes}
 

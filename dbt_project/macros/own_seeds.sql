@@ -4,7 +4,7 @@
     An own row replaces the bundled one that has its `key`.
 #}
 {% macro with_own_rows(seed, key=[]) %}
-    {% set extendable = ['concepts', 'units', 'drug_names', 'sepsis_definitions', 'sepsis_codes'] %}
+    {% set extendable = ['concepts', 'units', 'drug_names', 'ingredients', 'sepsis_definitions', 'sepsis_codes'] %}
     {% set own = var('own_seeds', {}) %}
     {% for name in own if name not in extendable %}
         {% do exceptions.raise_compiler_error('own_seeds can add to ' ~ extendable | join(', ') ~ ', not to ' ~ name) %}
@@ -51,4 +51,18 @@
             on instr(concat(' ', seeded.sources, ' '), concat(' ', sources.source, ' ')) > 0
     ) as codes
     where is_own = has_own
+{% endmacro %}
+
+{# What each code seed calls its codes. A user's seed need not have a `label`. #}
+{% macro code_labels() %}
+    {% for seed in sepsismart.code_seeds() %}
+        {% set relation = ref(seed) %}
+        {% set columns = adapter.get_columns_in_relation(relation) | map(attribute='name') | list if execute else [] %}
+        select
+            cast(source as string) as sources,
+            cast(code as string) as code,
+            cast({{ 'label' if 'label' in columns else 'null' }} as string) as label
+        from {{ relation }}
+        {{ 'union all' if not loop.last }}
+    {% endfor %}
 {% endmacro %}

@@ -49,6 +49,12 @@ seeds:
       words with a blank around each, so `% epi %` is a whole word. The lowest `priority` wins. A pattern with no
       concept marks a drug that is none of ours, and `unrecognised` keeps an unknown drug from passing for its carrier.
 
+  - name: ingredients
+    description: >
+      Patterns like those of `drug_names`, model-labelled, that give a drug of a known concept its ingredient and class
+      in `treatments`. They are tried on its name, or on its code's label. The lowest `priority` wins. A concept with the
+      pattern `%` is wholly in `treatments`, and not in `measurements`.
+
   - name: drug_qualifiers
     description: Patterns like those of `drug_names`, for what a name says beside its drug. Every match counts.
 
@@ -68,7 +74,7 @@ seeds:
   - name: routes
     description: >
       Routes in lower case. A `local` drug is no treatment; an unlisted route is systemic. `manner` tells a dose
-      given `at_once` from one that is `running`, where the route shows it.
+      given `at_once` from one that is `running`, where the route shows it. `label` is its name in `treatments`.
 
   - name: sepsis_definitions
     description: One row per definition in `label_sepsis`. docs/definitions.md explains the columns.

@@ -21,6 +21,9 @@ with matched as (
         codes.value as fixed_value,
         codes.unit as fixed_unit,
         coalesce(routes.kind, case when drugs.says_intravenous then 'intravenous' end) as route_kind,
+        coalesce(
+            routes.label, nullif(lower(trim(facts.route)), ''), case when drugs.says_intravenous then 'intravenous' end
+        ) as route_name,
         coalesce(routes.manner, case when drugs.says_single_dose then 'at_once' end) as manner,
         facts.rate is not null or facts.rate_text is not null as has_rate,
         facts.is_total or drugs.says_total is true as is_a_total,

@@ -9,3 +9,7 @@ models:
     description: One row per concept and unit, with how to convert it to the concept's own.
   - name: unread_intervals
     description: One row per interval that could not be read, and feed that it may belong to.
+  - name: timelines
+    description: One row per period of an encounter, with the stay that its facts belong to and the zero of each clock.
+  - name: measured_concepts
+    description: One row per concept of `measurements`, with its unit.

@@ -9,3 +9,5 @@ models:
     description: One row per definition of sepsis, whether bundled or the user's own.
   - name: all_units
     description: One row per concept and other unit, whether bundled or the user's own.
+  - name: all_ingredients
+    description: One row per pattern that names an ingredient, bundled or a user's own.

@@ -19,15 +19,20 @@ def stamp(
     project_fingerprint: str,
     memory_limit: str,
 ) -> None:
-    """Writes `meta.inputs`, `meta.settings` and `meta.build`, and leaves only tables."""
+    """Writes `meta.inputs`, `meta.settings` and `meta.build`, and drops unportable views."""
     synthetic = {source: is_synthetic for source, _, is_synthetic, _ in extraction.sources}
     inputs = sorted(
         (*table, extraction.manifests[table[0]], synthetic[table[0]]) for table in extraction.tables
     )
     settings = sorted((name, json.dumps(value, default=str)) for name, value in variables.items())
     fingerprint = digest([inputs, settings, project_fingerprint])
-    # A view names the extracts' paths or the database's file name, and both will change.
-    views = "select schema_name, view_name from duckdb_views() where not internal"
+    # Most views name the extracts' paths or the database's file name, and both will change.
+    views = r"""
+        select schema_name, view_name from duckdb_views()
+        where not internal and (
+            ends_with(schema_name, 'adapters') or regexp_matches(sql, '\bwarehouse"?\.|read_parquet')
+        )
+    """
     for schema, view in draft.execute(views).fetchall():
         draft.execute(f"drop view {identifier(schema)}.{identifier(view)}")
     draft.execute("""

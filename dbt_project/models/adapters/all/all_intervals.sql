@@ -3,6 +3,7 @@
     'encounter_id': ['string', none],
     'code': ['string', 'null'],
     'name': ['string', 'null'],
+    'label': ['string', 'null'],
     'start_minute': ['integer', none],
     'end_minute': ['integer', 'null'],
     'known_minute': ['integer', 'null'],

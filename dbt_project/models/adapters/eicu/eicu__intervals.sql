@@ -85,6 +85,8 @@ select
     stays.encounter_id,
     intervals.code,
     intervals.name,
+    -- The last part of a flowsheet's path.
+    nullif(regexp_extract(intervals.item, '([^|]*)$', 1), '') as label,
     stays.start_minute + intervals.start_offset as start_minute,
     stays.start_minute + intervals.end_offset as end_minute,
     stays.start_minute + intervals.known_offset as known_minute,

@@ -141,8 +141,11 @@ observations as (
 ),
 
 with_outputs as (
-    select observations.*, cast(null as string) as item
+    -- A note's path names its drug.
+    select observations.*, notes.path as item
     from observations
+    left join {{ ref('stg_eicu__treatment') }} as notes
+        on case when observations.code = 'noted_vasopressor' then observations.row_id end = notes.row_id
 
     union all
 

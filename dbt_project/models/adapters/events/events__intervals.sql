@@ -6,6 +6,7 @@ select
     coalesce(codes.concept, names.concept, intervals.code) as code,
     -- Many exports have a drug's name as their only code.
     coalesce(intervals.name, case when codes.concept is null then intervals.code end) as name,
+    coalesce(intervals.name, intervals.code) as label,
     intervals.start_minute,
     intervals.end_minute,
     intervals.known_minute,

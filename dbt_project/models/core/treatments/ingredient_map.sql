@@ -1,0 +1,51 @@
+{{ config(schema='main') }}
+
+-- What each drug in use is made of. Its concept is already settled, so only that concept's patterns are tried,
+-- and vancomycin in saline is vancomycin. Nothing here reaches a feature or a label.
+with used as (
+    select distinct source, concept, coalesce(code, '') as code, coalesce(label, '') as label
+    from {{ ref('treatment_entries') }}
+),
+
+code_labels as (
+    {{ code_labels() }}
+),
+
+names as (
+    select
+        used.*,
+        coalesce(nullif(used.label, ''), code_labels.label, used.code) as name
+    from used
+    left join code_labels
+        on used.code = code_labels.code and instr(concat(' ', code_labels.sources, ' '), concat(' ', used.source, ' ')) > 0
+),
+
+worded as (
+    select names.*, {{ words_of('name') }} as words from names
+),
+
+matches as (
+    select
+        worded.*,
+        patterns.ingredient,
+        patterns.class,
+        row_number() over (
+            partition by worded.source, worded.concept, worded.code, worded.label
+            order by patterns.priority nulls last, patterns.pattern, worded.name
+        ) as choice
+    from worded
+    inner join {{ ref('all_ingredients') }} as patterns
+        on worded.concept = patterns.concept and {{ name_matches('worded.name', 'worded.words', 'patterns.pattern') }}
+)
+
+select
+    cast(row_number() over (order by source, concept, code, label) as integer) as drug_key,
+    source,
+    concept,
+    code,
+    label,
+    name,
+    lower(ingredient) as ingredient,
+    lower(class) as class
+from matches
+where choice = 1
