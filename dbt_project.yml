@@ -51,7 +51,7 @@ models:
         treatment_facts: {+meta: {only_for: ["kind:state", "kind:event"]}}
         ventilation_facts: {+meta: {only_for: [ventilation]}}
       hourly:
-        doubted_hours: {+meta: {only_for: ["kind:state", "kind:event", "kind:amount"]}}
+        doubted_hours: {+meta: {only_for: ["kind:state", "kind:event", "kind:amount", "feed:infusions"]}}
       scores:
         carried_sofa: {+meta: {only_for: [sofa]}}
         bedside_scores: {+meta: {only_for: [bedside_scores]}}

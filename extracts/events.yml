@@ -45,6 +45,7 @@ tables:
       age_years: {type: number, optional: true, unit: years}
       sex: {type: text, optional: true}
       care_unit: {type: text, optional: true}
+      setting: {type: text, optional: true}
       admitted_at: {type: timestamp, from: local_start}
       time_zone: {type: text, from: time_zone}
       rejection: {type: text, optional: true}
@@ -61,6 +62,8 @@ tables:
       value: {type: text, optional: true, holds_numbers: true}
       value_text: {type: text, optional: true, holds_numbers: true}
       unit: {type: text, optional: true}
+      is_unverified: {type: boolean, optional: true}
+      item: {type: text, optional: true}
       precision_minutes: {type: integer, optional: true}
       rejection: {type: text, optional: true}
   intervals:
@@ -85,6 +88,8 @@ tables:
       weight_kg: {type: number, optional: true, unit: kg}
       route: {type: text, optional: true}
       is_order: {type: boolean, optional: true}
+      is_total: {type: boolean, optional: true}
+      item: {type: text, optional: true}
       precision_minutes: {type: integer, optional: true}
       rejection: {type: text, optional: true}
   attributes:

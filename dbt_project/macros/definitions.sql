@@ -14,6 +14,7 @@
     {% if not execute %}
         {{ return(known) }}
     {% endif %}
+    {% do known.update({'concepts': concepts | map(attribute='concept') | list}) %}
     {% for row in concepts %}
         {% do sepsismart.add_needs(known, row.concept, ['kind:' ~ row.kind] + (['feed:' ~ row.feed] if row.feed else [])) %}
     {% endfor %}
@@ -35,11 +36,13 @@
         {% do sepsismart.add_needs(known, 'mart:' ~ root.alias, sepsismart.lineage([root.unique_id]).nodes) %}
     {% endfor %}
 
+    {# These models carry every concept, so one that they name is not thereby an input of another. #}
+    {% set carriers = known.needs.get('mart:features_hourly', common.nodes) %}
     {% set nodes, narrow = common.nodes | list, common.narrow | unique | list %}
     {% set adapters = common.adapters | list %}
     {% for id in narrow %}
         {% set behind = sepsismart.lineage([id]) %}
-        {% set inputs = sepsismart.concepts_named(behind.nodes | reject('in', common.nodes), bundled, known.code) %}
+        {% set inputs = sepsismart.concepts_named(behind.nodes | reject('in', carriers), bundled, known.code) %}
         {% set served = graph.nodes[id].config.meta.only_for %}
         {% for name in served + ['every_concept'] %}
             {% set is_derived = not name.startswith('kind:') %}
@@ -67,7 +70,7 @@
             {% do known.digests.update({id: local_md5(sepsismart.full_code(id, known.code))}) %}
         {% endif %}
     {% endfor %}
-    {% do sepsismart.add_seed_digests(known, seeds, concepts | map(attribute='concept') | list, with_codes) %}
+    {% do sepsismart.add_seed_digests(known, seeds, with_codes) %}
     {{ return(known) }}
 {% endmacro %}
 

@@ -2,11 +2,11 @@
     Adds the seeds' rows to `definitions()`. A row with a concept counts for that concept alone, and
     any other for its whole seed. A user's codes for a source of their own are kept by source.
 #}
-{% macro add_seed_digests(known, seeds, concepts, with_codes) %}
+{% macro add_seed_digests(known, seeds, with_codes) %}
     {% set rows = sepsismart.rows_of(sepsismart.seed_digests_query(seeds)) %}
     {% set bundled_sources = (rows | rejectattr('is_own') | map(attribute='source') | select | join(' ')).split() %}
-    {% for row in rows if with_codes or not row.source %}
-        {% set name = row.name if row.name in concepts or row.name in graph.nodes else '*' %}
+    {% for row in rows if (with_codes or not row.source) and row.name != 'unrecognised' %}
+        {% set name = row.name if row.name in known.concepts or row.name in graph.nodes else '*' %}
         {% set sources = (row.source or '').split() %}
         {% set tables = [] %}
         {% for source in sources | reject('in', bundled_sources) %}
@@ -64,7 +64,9 @@
         select distinct rival.is_own, rival.source, mine.name, rival.digest
         from patterns as mine
         inner join patterns as rival
-            on coalesce(rival.priority <= mine.priority, true) and (rival.name is null or rival.pattern like mine.pattern)
+            on
+                coalesce(rival.priority <= mine.priority, true)
+                and (coalesce(rival.name, 'unrecognised') = 'unrecognised' or rival.pattern like mine.pattern)
         where rival.name is distinct from mine.name
 
         union all

@@ -148,6 +148,17 @@ def test_only_keep_days_deletes_and_then_no_alarm_or_recent_patient_is_lost(star
     assert stored(monitor.state, RISKS) == [(2, 120)]
 
 
+def test_keep_days_spares_a_patient_who_is_still_charted_before_admission(start, files, clock):
+    files.chart("a", NOON, weight=70)
+    files.chart("never", NOON, weight=80)
+    monitor = start(keep_days=7).monitor
+    monitor.cycle()
+    clock.minute = NOON + 9 * 1440
+    files.chart("a", clock.minute, heart_rate=80)
+    monitor.cycle()
+    assert stored(monitor.state, "select encounter_id from facts") == [("a",), ("a",)]
+
+
 def test_a_failed_cycle_is_shown_without_its_message_and_tried_again(start, caplog):
     board, stop, faults = start(), threading.Event(), []
     look = board.monitor.feed.look

@@ -45,6 +45,65 @@ def test_the_demo_ward(start, demo_warehouse, tmp_path):
     assert board.ward().beds == []
 
 
+@pytest.mark.parametrize("source", ["mimic3", "mimic4", "eicu"])
+def test_real_patients(start, real_warehouse, tmp_path, source):
+    """The 25 short encounters with the most kinds of treatment, played in a few long steps."""
+    monitor = start(replay=real_warehouse, source=source, beds=999, step=997).monitor
+    feed = monitor.feed
+    chosen = feed.store.sql("""
+        select encounter_key, count(distinct (concept, reason, is_total, is_amount_only)) as kinds
+        from core.intervals group by all""")
+    feed.schedule = (
+        feed.schedule.filter(pl.col("released") - pl.col("admitted") < 5000)
+        .join(chosen, "encounter_key")
+        .top_k(25, by=["kinds", "encounter_key"])
+        .drop("kinds")
+    )
+    feed.last_minute = feed.schedule["released"].max()
+    given = replay(monitor)
+    points = given.select("stay_id", "hour", source=pl.lit(source))
+    expected = feed.store.features_at(points, list(monitor.marts))
+    assert given.height > 500
+    assert_frame_equal(given, expected.select(given.columns), check_exact=True)
+
+
+def test_a_features_hash_covers_every_concept_that_moves_it(start, demo_warehouse, demo_store):
+    """Leaves concepts out of the record, and compares what moves with what the hashes cover."""
+    monitor = start(replay=demo_warehouse, beds=6, step=2500).monitor
+    with mock.patch.object(monitor.features, "build", wraps=monitor.features.build) as build:
+        monitor.cycle()
+        monitor.cycle()
+    tables = build.call_args.args[0]
+    covered = demo_store.sql("""
+        select feature, mart, string_split(concepts, ' ')
+        from marts.feature_catalog
+        left join seeds.named_features using (mart, feature)
+        inner join clinical.definition_digests on subject = coalesce(concept, inputs)
+        where mart in ('features_hourly', 'features_window')""").rows()
+    marts = {feature: mart for feature, mart, _ in covered}
+
+    def features_without(concepts):
+        kept = ~pl.col("code").is_in(concepts)
+        facts = {name: tables[name].filter(kept) for name in ("observations", "intervals")}
+        return monitor.features.build(tables | facts, marts)[0]
+
+    whole = features_without([])
+    present = pl.col("concept").is_in(
+        [*tables["observations"]["code"], *tables["intervals"]["code"]]
+    )
+    concepts = demo_store.table("seeds.concepts").filter(present)
+    is_special = pl.col("in_scores") | pl.col("is_treatment") | (pl.col("window_level") > 1)
+    groups = concepts.group_by(pl.when(is_special).then("concept").otherwise("family").alias("by"))
+    for _, group in groups:
+        left_out = set(group["concept"])
+        rest = features_without(list(left_out))
+        moved = [
+            (name, inputs) for name, _, inputs in covered if not rest[name].equals(whole[name])
+        ]
+        assert [name for name, inputs in moved if not left_out & set(inputs)] == [], left_out
+    assert {"urine_output", "fio2", "creatinine"} <= set(concepts["concept"])
+
+
 @pytest.fixture(scope="session")
 def awkward_warehouse(built_once):
     """Facts whose batch rows know more than was known at the time."""
@@ -88,6 +147,12 @@ def awkward_warehouse(built_once):
             observed("a", 30, "blood_culture", 1),
             observed("a", 30, "culture_positive", 1),
             observed("a", 300, "urine_output", 40, known_minute=340),
+            *[observed("a", 120, "urine_output", 30)] * 2,
+            *(observed("a", 180, "urine_output", 25, item=side) for side in ("left", "right")),
+            *(
+                observed("a", 230 + 5 * n, "sbp", value, is_unverified=True)
+                for n, value in enumerate([120, 50, 118, 70, 68])
+            ),
             observed("b", 230, "heart_rate", 88),
         )
         intervals = [
@@ -102,6 +167,8 @@ def awkward_warehouse(built_once):
             ("epinephrine", 5, 50, {"rate": 0.1, "rate_unit": "mcg/kg/min", "known_minute": 245}),
             ("crystalloid", 40, 215, {"rate": 1.5, "rate_unit": "mL/kg/hour"}),
             ("crystalloid", 90, 245, {"rate": 300, "rate_unit": "mL/h", "amount": 775}),
+            ("phenylephrine", 60, 60, {"amount": 2, "is_total": True}),
+            ("made-up drug", 130, 250, {"route": "IV"}),
             ("colloid", 30, 200, {"amount": 250}),
             ("ventilation", 55, 181, {}),
             ("antibiotic", -1400, -1400, {"is_order": True, "precision_minutes": 1440}),
@@ -138,3 +205,6 @@ def test_late_facts_running_infusions_and_doses_that_wait_for_a_weight(
     first_stay = given.filter(stay_id="a1")
     assert first_stay["norepinephrine_max"].to_list()[:4] == [None] * 3 + [pytest.approx(0.1507)]
     assert first_stay["lactate_max"].to_list() == [None, 2, None, None, 5, None]
+    assert first_stay["urine_output_sum"].to_list()[1:3] == [30, 50]
+    # Neither 50 nor the rebound from it is held by the next reading. The fall to 70 is.
+    assert first_stay["sbp_min"].to_list()[3:5] == [120, 68]

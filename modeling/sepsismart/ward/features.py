@@ -17,7 +17,7 @@ from sepsismart.ingest.manifest import EVENTS
 from sepsismart.scoring.queries import EVERY_HOUR, features_query
 
 MEMORY_LIMIT = "1GB"
-# Drugs that are no concept are expected, so only observations are listed for their codes.
+# Most drugs are no concept, so only those that leave a feature in doubt are listed.
 _UNUSED = """
     select encounter_id, code, reason, count(*) as rows
     from (
@@ -28,6 +28,10 @@ _UNUSED = """
         select encounter_id, code, reason
         from core.intervals inner join core.encounters using (encounter_key)
         where status = 'rejected'
+        union all
+        select encounter_id, name, 'nothing recognises this intravenous drug'
+        from core.unread_intervals inner join core.encounters using (encounter_key)
+        where is_unrecognised and feed = 'medications'
         union all
         select encounter_id, code, 'the code names no concept'
         from adapters.all_observations anti join core.code_map using (source, code)

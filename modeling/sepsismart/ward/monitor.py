@@ -19,14 +19,7 @@ from sepsismart.ward import journal
 from sepsismart.ward.features import LiveFeatures
 from sepsismart.ward.pruning import prune
 from sepsismart.ward.state import State
-from sepsismart.ward.stay import (
-    SHOWN_CONCEPTS,
-    SOFA_PARTS,
-    Prediction,
-    Stay,
-    last_vital_minute,
-    plain_number,
-)
+from sepsismart.ward.stay import SHOWN_CONCEPTS, SOFA_PARTS, Stay, plain_number
 
 log = logging.getLogger("sepsismart.ward")
 
@@ -183,19 +176,9 @@ class Monitor:
         if not np.isfinite(risk).all():
             raise SepsismartError("the model gave a risk that is no number")
         alarms = self.model.predictor.alarms(risk)
-        was_at_alarm = bool(stay.past and stay.past[-1]["alarm"])
         shown = new.select("hour", *self._shown).iter_rows(named=True)
-        for row, probability, alarm in zip(shown, risk, alarms, strict=True):
-            measures, minute = stay.measures(row), stay.start + 60 * row["hour"]
-            charted = last_vital_minute(measures)
-            is_stale = charted is None or minute - charted > self.stale_minutes
-            opens_alarm = bool(alarm) and not was_at_alarm
-            stay.new.append(
-                Prediction(
-                    row["hour"], float(probability), bool(alarm), opens_alarm, is_stale, measures
-                )
-            )
-            was_at_alarm = alarm
+        for row, probability, alarm in zip(shown, risk.tolist(), alarms.tolist(), strict=True):
+            stay.add(row, probability, alarm, self.stale_minutes)
 
     def _explain(self, scored: list[tuple[Stay, pl.DataFrame]]) -> None:
         """For each stay's newest hour, and each hour that opens an alarm."""

@@ -8,6 +8,11 @@ from sepsismart.ward.state import setting
 
 _DAY = 1440
 _KEPT = "select encounter_id from stays where is_active or end_minute >= :cutoff"
+# A patient who is still being charted elsewhere in the hospital may yet be admitted to the unit.
+_AWAITED = """
+    select encounter_id from facts
+    where due_minute >= :cutoff and encounter_id not in (select encounter_id from stays)
+"""
 
 
 def prune(db: sqlite3.Connection, now: int, keep_days: int) -> None:
@@ -20,7 +25,7 @@ def prune(db: sqlite3.Connection, now: int, keep_days: int) -> None:
         f"""
         delete from facts
         where table_name in ('observations', 'intervals') and due_minute < :cutoff
-            and encounter_id not in ({_KEPT})
+            and encounter_id not in ({_KEPT} union {_AWAITED})
         returning table_name, stated_minute, body
         """,
         values,

@@ -14,94 +14,10 @@ from sepsismart.store import Store
 # 1 January 2000. The page shows a replay's time as days from here, and never as a date.
 FIRST_MINUTE = 15_778_080
 _TURNOVER_MINUTES = 37
-_UNKNOWN_DOSE = 0.0001
-
-# Each query gives a table of the contract, and `arrival`. Nothing arrives before `admitted`.
-_ENCOUNTERS = """
-    select encounter_id, patient_id, admit_minute + shift as admit_minute, admitted as arrival
-    from core.encounters inner join beds using (encounter_key)
-"""
-_STAYS = """
-    select
-        stay_id, stays.encounter_id, stays.start_minute + shift as start_minute, stays.first_hour,
-        age_years, sex, care_unit, bed,
-        case when has_ended then coalesce(end_minute, stays.start_minute + 60 * last_hour) + shift
-        end as end_minute,
-        case when has_ended then coalesce(end_minute, stays.start_minute + 60 * last_hour)
-            else stays.start_minute
-        end + shift as arrival
-    from core.stays as stays
-    inner join beds using (encounter_key)
-    inner join (select stay_key, last_hour from clinical.stay_spans) using (stay_key)
-    cross join (values (false), (true)) as versions (has_ended)
-"""
-_OBSERVATIONS = """
-    select
-        encounter_id, concept as code, value, event_minute + shift as event_minute,
-        known_minute + shift as known_minute, 'o' || facts.rowid as event_id,
-        known_minute + shift as arrival
-    from core.observations as facts
-    inner join beds using (encounter_key)
-    inner join core.encounters using (encounter_key)
-    where value is not null
-"""
-# What runs is told without its end, and again when it ends. A dose that waited for a weight is
-# told as it was charted, not per kilogram, so that it waits again.
-_INTERVALS = f"""
-    with weights as (
-        select encounter_key, first(value order by known_minute, value) as weight
-        from core.observations semi join beds using (encounter_key)
-        where concept = 'weight' and value is not null group by encounter_key
-    ),
-    weight_units as (
-        select distinct on (concept) concept, unit as weight_unit, factor, by_weight
-        from seeds.units where by_weight is not null order by concept, factor != 1, unit
-    )
-    select
-        encounter_id, concept as code, 'i' || facts.rowid as event_id, is_order,
-        start_minute + shift as start_minute, known_minute + shift as known_minute,
-        case when has_ended then end_minute + shift end as end_minute,
-        case
-            when rate_known_minute > known_minute and rate is not null
-                then rate::double * if(by_weight = 'divide', weight, 1 / weight) / factor
-            when kind = 'amount' or rate != {_UNKNOWN_DOSE} then rate
-        end as rate,
-        case
-            when rate_known_minute > known_minute then weight_unit
-            when kind = 'amount' then 'ml/h'
-            else concepts.unit
-        end as rate_unit,
-        volume as amount,
-        case when is_intravenous then 'iv' end as route,
-        if(has_ended, greatest(end_minute, known_minute), known_minute) + shift as arrival
-    from core.intervals as facts
-    inner join beds using (encounter_key)
-    inner join core.encounters using (encounter_key)
-    inner join seeds.concepts as concepts using (concept)
-    left join weights using (encounter_key)
-    left join weight_units using (concept)
-    cross join (values (false), (true)) as versions (has_ended)
-    where status != 'rejected' and if(
-        has_ended, end_minute is not null,
-        rate is not null and coalesce(end_minute > known_minute, true)
-    )
-"""
-_ATTRIBUTES = """
-    select
-        encounters.encounter_id, stays.stay_id, name, value, value_text,
-        known_minute + shift as known_minute, known_minute + shift as arrival
-    from core.attributes as facts
-    inner join beds using (encounter_key)
-    inner join core.encounters as encounters using (encounter_key)
-    left join core.stays as stays on facts.stay_key = stays.stay_key
-    where known_minute is not null
-"""
+# Each query gives a table of the contract for the encounters in `beds`, and each row's `arrival`.
 _QUERIES = {
-    "encounters": _ENCOUNTERS,
-    "stays": _STAYS,
-    "observations": _OBSERVATIONS,
-    "intervals": _INTERVALS,
-    "attributes": _ATTRIBUTES,
+    file.stem: file.read_text(encoding="utf-8")
+    for file in sorted(Path(__file__).with_name("arrivals").glob("*.sql"))
 }
 
 
@@ -140,7 +56,7 @@ class ReplayFeed:
         return look
 
     def arrivals(self, beds: pl.DataFrame, since: int, until: int) -> dict[str, pl.DataFrame]:
-        """The rows that arrive after `since` and by `until`, as text."""
+        """The rows that arrive after `since` and by `until`, as text. None precedes its bed."""
         self.store.connection.register("beds", beds)
         return {
             table: self.store.sql(f"""

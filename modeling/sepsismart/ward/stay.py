@@ -36,9 +36,9 @@ class Stay:
     def __init__(self, db: sqlite3.Connection, row: sqlite3.Row, now: int) -> None:
         self.stay_id, self.encounter_id, self.now = row["stay_id"], row["encounter_id"], now
         self.start, self.end = row["start_minute"], row["end_minute"]
-        query = "select hour, probability, alarm from predictions where stay_id = ? order by hour"
-        self.past = db.execute(query, [self.stay_id]).fetchall()
-        self.scored_hour = self.past[-1]["hour"] if self.past else -1
+        query = "select hour, alarm from predictions where stay_id = ? order by hour desc limit 1"
+        last = db.execute(query, [self.stay_id]).fetchone()
+        self.scored_hour, self._is_at_alarm = last or (-1, False)
         # An hour includes its last minute, so it has ended only once that minute is over.
         self.last_whole_hour = (now - 1 - self.start) // 60
         first_hour = json.loads(row["details"]).get("first_hour", 1)
@@ -62,6 +62,15 @@ class Stay:
         parts = {part: row[f"sofa_{part}"] for part in SOFA_PARTS}
         is_measured = any(points is not None for points in parts.values())
         return {"values": values, "sofa": row["sofa"] if is_measured else None, "sofa_parts": parts}
+
+    def add(self, row: dict[str, Any], probability: float, alarm: bool, stale_minutes: int) -> None:
+        measures, minute = self.measures(row), self.start + 60 * row["hour"]
+        charted = last_vital_minute(measures)
+        is_stale = charted is None or minute - charted > stale_minutes
+        opens_alarm, self._is_at_alarm = alarm and not self._is_at_alarm, alarm
+        self.new.append(
+            Prediction(row["hour"], probability, alarm, opens_alarm, is_stale, measures)
+        )
 
     def why_it_has_no_hours(self, has_encounter: bool) -> str:
         if not has_encounter:

@@ -21,6 +21,8 @@ select
     intervals.weight_kg,
     intervals.route,
     intervals.is_order,
+    intervals.is_total,
+    intervals.item,
     intervals.precision_minutes,
     'intervals' as origin,
     intervals.row_id,

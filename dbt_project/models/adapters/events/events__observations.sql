@@ -28,6 +28,8 @@ select
     end as value,
     coalesce(observations.value_text, case when observations.number is null then observations.value end) as value_text,
     observations.unit,
+    observations.is_unverified,
+    observations.item,
     observations.precision_minutes,
     'observations' as origin,
     observations.row_id,

@@ -11,6 +11,7 @@ select
     age_years,
     sex,
     care_unit,
+    setting,
     admitted_at,
     time_zone,
     'stays' as origin,

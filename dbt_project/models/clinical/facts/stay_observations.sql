@@ -59,7 +59,7 @@ neighboured as (
     from unverified
     left join {{ ref('monitor_steps') }} as steps on unverified.concept = steps.concept
     window series as (
-        partition by unverified.stay_key, unverified.concept, unverified.code, unverified.origin
+        partition by unverified.stay_key, unverified.concept, unverified.code, unverified.item, unverified.origin
         order by event_minute, value, known_minute
     )
 ),

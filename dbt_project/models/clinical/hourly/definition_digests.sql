@@ -9,18 +9,20 @@
 {% set known = definitions(marts) %}
 {% set sources = adapter_digests(known) %}
 
--- One row per mart, concept and value of named_features.inputs, with a digest of all that defines it.
+-- One row per mart, concept and value of named_features.inputs, with the concepts that it is made from
+-- and a digest of all that defines it.
 select digests.*
 from (
     values
-    ('', '', '')
+    ('', '', '', '')
     {%- for subject in subjects + known.marts if known.marts %}
         {%- set names = needed(known, subject.split()) %},
         (
             '{{ escape_single_quotes(subject) }}',
+            '{{ escape_single_quotes(names | select("in", known.concepts) | sort | join(" ")) }}',
             '{{ digest_of(known.digests, names) }}',
             '{{ escape_single_quotes(source_hashes(known, sources, names)) }}'
         )
     {%- endfor %}
-) as digests (subject, digest, source_hashes)
+) as digests (subject, concepts, digest, source_hashes)
 where subject != ''

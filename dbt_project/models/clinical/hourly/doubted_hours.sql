@@ -35,6 +35,22 @@ spans as (
     inner join {{ ref('stay_spans') }} as stays on unread.encounter_key = stays.encounter_key
     inner join {{ ref('all_concepts') }} as concepts on unread.feed = concepts.feed
     where {{ in_shard('stays.stay_key') }}
+
+    union all
+
+    -- So may a fluid that is charted per kilogram, until a weight is entered.
+    select
+        intervals.stay_key,
+        concepts.concept,
+        greatest(0, {{ hour_of('intervals.known_minute') }}),
+        least(
+            intervals.last_hour,
+            {{ hour_of('intervals.rate_known_minute') }} - 1,
+            case when intervals.end_minute is not null then {{ hour_of('greatest(known_minute, end_minute)') }} end
+        )
+    from {{ ref('stay_intervals') }} as intervals
+    inner join {{ ref('all_concepts') }} as concepts on concepts.feed = 'fluids'
+    where intervals.kind = 'amount' and intervals.rate > 0 and intervals.rate_known_minute > intervals.known_minute
 ),
 
 hours as (
