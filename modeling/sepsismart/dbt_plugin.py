@@ -1,6 +1,7 @@
 """A dbt-duckdb plugin, named in profiles.yml, that makes what plain dbt writes owner-only."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,5 +14,6 @@ class Plugin(BasePlugin):
         usual = 0o666 & ~os.umask(0o077)
         # dbt opens its log before its plugins. The log quotes errors, and the rows of `dbt show`.
         log = Path(getattr(get_flags(), "LOG_PATH", "logs"), "dbt.log")
-        if log.exists() and log.stat().st_mode & 0o777 == usual and os.access(log, os.W_OK):
-            log.chmod(0o600)
+        with suppress(OSError):
+            if log.stat().st_mode & 0o777 == usual:
+                log.chmod(0o600)
