@@ -20,6 +20,7 @@ select
     encounters.patient_id,
     encounters.site,
     encounters.period,
+    {{ patient_fold('encounters.source', 'encounters.patient_id') }} as fold,
     stays.age_years,
     stays.sex,
     cast(coalesce(stays.stay_count, 0) as integer) as stay_count,

@@ -8,6 +8,7 @@ models:
       - {name: patient_id, description: "{{ doc('patient_id') }}", config: {meta: {unit: id}}}
       - {name: site, description: "{{ doc('site') }}", config: {meta: {unit: category}}}
       - {name: period, description: "{{ doc('period') }}", config: {meta: {unit: category}}}
+      - {name: fold, description: "{{ doc('fold') }}", config: {meta: {unit: ordinal}}}
       - {name: age_years, description: "Age at the admission's first stay; 90 for anyone older than 89. NULL with no stay.", config: {meta: {unit: years}}}
       - {name: sex, description: "`female` or `male`. NULL with no stay, or if its stays disagree.", config: {meta: {unit: category}}}
       - {name: stay_count, description: "Its rows in `stays`.", config: {meta: {unit: count}}}
