@@ -95,7 +95,7 @@ def _plan(old: Recipe, new: Recipe, project: Project, manifest: Any, state: Path
     # A user's own models may read anything, and dbt does not compare a seed of over 1 MB.
     unchecked = [node for node in nodes if node["checksum"]["name"] == "path"]
     stale = [*own, *unchecked, *_readers(variables, nodes, manifest["macros"])]
-    # A published warehouse has no views, and the shards in stay_spans follow the memory limit.
+    # Publishing drops most views, and the shards in stay_spans follow the memory limit.
     select = [*(f"{node['name']}+" for node in stale), "stay_spans", "config.materialized:view"]
     options, changes = ["--select", " ".join(select)], variables
     if old.sql != new.sql:

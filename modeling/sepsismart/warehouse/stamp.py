@@ -30,7 +30,8 @@ def stamp(
     views = r"""
         select schema_name, view_name from duckdb_views()
         where not internal and (
-            ends_with(schema_name, 'adapters') or regexp_matches(sql, '\bwarehouse"?\.|read_parquet')
+            ends_with(schema_name, 'adapters')
+            or regexp_matches(sql, '\bwarehouse"?\.|read_parquet')
         )
     """
     for schema, view in draft.execute(views).fetchall():
