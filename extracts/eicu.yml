@@ -140,6 +140,7 @@ tables:
       drugordercancelled: text
       drugname: text
       drughiclseqno: integer
+      dosage: {type: text, optional: true}
       routeadmin: text
       prn: {type: text, optional: true}
       frequency: {type: text, optional: true}

@@ -117,6 +117,8 @@ tables:
       enddate: timestamp
       drug_type: text
       drug: text
+      dose_val_rx: {type: text, optional: true}
+      dose_unit_rx: {type: text, optional: true}
       route: text
   microbiologyevents:
     columns:

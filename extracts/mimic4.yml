@@ -73,6 +73,8 @@ tables:
       starttime: timestamp
       stoptime: timestamp
       drug: text
+      dose_val_rx: {type: text, optional: true}
+      dose_unit_rx: {type: text, optional: true}
       route: text
       pharmacy_id: {type: integer, optional: true}
   pharmacy:

@@ -56,3 +56,10 @@
 {% macro both_clocks() -%}
     (values ('event'), ('known')) as clocks (clock)
 {%- endmacro %}
+
+{# The number in a prescribed dose such as '1,000' or '4.5 g'. A range, such as '250-500', has none. #}
+{% macro prescribed_amount(text) -%}
+    try_cast(replace(
+        regexp_extract({{ text }}, '^ *(([1-9][0-9]{0,2}(,[0-9]{3})+|[0-9]*)([.][0-9]+)?)[A-Za-z()/ ]*$', 1), ',', ''
+    ) as double)
+{%- endmacro %}

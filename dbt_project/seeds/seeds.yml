@@ -55,6 +55,13 @@ seeds:
       in `treatments`. They are tried on its name, or on its code's label. The lowest `priority` wins. A concept with the
       pattern `%` is wholly in `treatments`, and not in `measurements`.
 
+  - name: dose_units
+    description: >
+      The units of an antibiotic's or a steroid's dose, in lower case without blanks: the dose times `factor` is in `unit`.
+      Any other, such as `dose` or `ea`, leaves the dose unknown.
+    config:
+      column_types: {factor: double}
+
   - name: drug_qualifiers
     description: Patterns like those of `drug_names`, for what a name says beside its drug. Every match counts.
 

@@ -34,7 +34,7 @@ def mimic3(shared, raw):
 
 
 def test_each_query_of_the_page_has_a_test_here():
-    assert len(blocks("cookbook.md", "sql")) == 8
+    assert len(blocks("cookbook.md", "sql")) == 10
 
 
 def test_mortality_by_first_day_sofa(answer, mimic3, raw):
@@ -76,6 +76,49 @@ def test_hours_from_suspicion_to_antibiotics(answer, real_store):
     [row] = answer("Hours from suspicion to antibiotics", "mimic4").drop("source").rows()
     expected = len(hours), sum(hours == 0), sum(hours <= 3), *np.quantile(hours, [0.5, 0.75])
     assert row == pytest.approx(expected, abs=0.051)
+
+
+def test_the_antibiotics_that_are_ordered_most(answer, raw):
+    found = answer("The antibiotics that are ordered most", "mimic4")
+    orders = raw("mimic4", "hosp/prescriptions").filter(
+        pl.col("stoptime").is_null() | (pl.col("stoptime") >= pl.col("starttime"))
+    )
+    for ingredient, written in [("cefepime", "cefepime"), ("piperacillin/tazobactam", "pipera")]:
+        expected = orders.filter(pl.col("drug").str.contains(f"(?i){written}"))[
+            "hadm_id"
+        ].n_unique()
+        assert found.filter(ingredient=ingredient)["admissions"].item() == expected > 10
+
+
+def test_lactate_before_the_first_vasopressor(answer, raw):
+    """Worked from the publisher's own items and times."""
+    drugs = [
+        "221906",
+        "221289",
+        "221662",
+        "221749",
+        "222315",
+        "229617",
+        "229630",
+        "229631",
+        "229632",
+    ]
+    starts = (
+        raw("mimic4", "icu/inputevents")
+        .filter(pl.col("itemid").is_in(drugs), pl.col("rate").cast(float) > 0)
+        .group_by("subject_id", encounter_id="hadm_id")
+        .agg(pl.col("starttime").min().str.to_datetime())
+    )
+    drawn, start = pl.col("charttime").str.to_datetime(), pl.col("starttime")
+    expected = (
+        starts.join(raw("mimic4", "hosp/labevents").filter(itemid="50813"), on="subject_id")
+        .filter(drawn.is_between(start - pl.duration(hours=6), start))
+        .group_by("encounter_id")
+        .agg(pl.col("valuenum").cast(float).max())
+    )
+    found = answer("Lactate before the first vasopressor", "mimic4")
+    assert expected.height > 20
+    assert dict(found.select("encounter_id", "highest_lactate").rows()) == dict(expected.rows())
 
 
 def test_how_the_cohort_changes_with_the_definition(answer, mimic3):

@@ -58,7 +58,7 @@ def test_deps_gives_a_clone_the_package_and_leaves_other_folders_alone(project, 
 
 def test_each_own_seed_has_the_columns_of_the_one_that_it_adds_to(project):
     seeds = yaml.safe_load((project / "dbt_project.yml").read_text())["vars"]["own_seeds"]
-    assert len(seeds) == 5
+    assert len(seeds) == 6
     for ours, own in seeds.items():
         bundled = (BUNDLE / "dbt_project" / "seeds" / f"{ours}.csv").read_text(encoding="utf-8")
         assert (project / "seeds" / f"{own}.csv").read_text() == bundled.splitlines(True)[0]

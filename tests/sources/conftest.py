@@ -1,8 +1,10 @@
+import json
+
 import pytest
 
 from sepsismart import Store
 from sepsismart.warehouse import build
-from sources import cases, code_cases
+from sources import cases, code_cases, misleading, treatment_cases
 from sources.queries import Source
 from sources.raw_mimic import CareVue
 
@@ -19,6 +21,28 @@ def made_up(built_once):
         build(sources, folder / "warehouse.duckdb")
 
     with Store(built_once("source_cases", make) / "warehouse.duckdb") as store:
+        yield store
+
+
+@pytest.fixture(scope="session")
+def misleading_folder(built_once):
+    def make(folder):
+        databases = {
+            "eicu": treatment_cases.eicu(misleading.eicu()),
+            "mimic3": treatment_cases.mimic(misleading.mimic3()),
+            "mimic4": treatment_cases.mimic(misleading.mimic4()),
+            "events": treatment_cases.events(misleading.events()),
+        }
+        sources = {kind: database.write(folder / kind) for kind, database in databases.items()}
+        findings = build(sources, folder / "warehouse.duckdb").findings
+        (folder / "findings.json").write_text(json.dumps(findings))
+
+    return built_once("misleading", make)
+
+
+@pytest.fixture(scope="session")
+def misleading_store(misleading_folder):
+    with Store(misleading_folder / "warehouse.duckdb") as store:
         yield store
 
 

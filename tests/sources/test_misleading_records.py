@@ -4,8 +4,6 @@ import json
 
 import pytest
 
-from sepsismart import Store
-from sepsismart.warehouse import build
 from sources import misleading
 from sources.misleading import Case
 from sources.queries import Source
@@ -15,21 +13,9 @@ from sources.raw_mimic import CareVue
 EVERY = ("eicu", "mimic4", "mimic3", "carevue", "events")
 
 
-@pytest.fixture(scope="session")
-def built(built_once):
-    def make(folder):
-        kinds = ("eicu", "mimic3", "mimic4", "events")
-        sources = {kind: getattr(misleading, kind)().write(folder / kind) for kind in kinds}
-        findings = build(sources, folder / "warehouse.duckdb").findings
-        (folder / "findings.json").write_text(json.dumps(findings))
-
-    return built_once("misleading", make)
-
-
-@pytest.fixture(scope="session")
-def store(built):
-    with Store(built / "warehouse.duckdb") as store:
-        yield store
+@pytest.fixture
+def store(misleading_store):
+    return misleading_store
 
 
 @pytest.fixture
@@ -202,8 +188,8 @@ def test_an_unreadable_row_is_no_zero(store):
     assert volumes == [100, 0, None, 0]
 
 
-def test_a_build_names_what_would_change_a_label(built):
-    findings = "\n".join(json.loads((built / "findings.json").read_text()))
+def test_a_build_names_what_would_change_a_label(misleading_folder):
+    findings = "\n".join(json.loads((misleading_folder / "findings.json").read_text()))
     assert "Zorblax 1 g" in findings
     assert "lactate lost 5 of its 9 values (56%): unknown unit" in findings
 

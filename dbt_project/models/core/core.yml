@@ -86,9 +86,10 @@ models:
       - {name: raw_value, data_type: double}
       - {name: raw_unit, data_type: string}
       - {name: code, data_type: string}
+      - {name: item_code, data_type: string}
       - {name: label, data_type: string}
       - {name: route, data_type: string}
-      - {name: dose, data_type: "decimal(12,4)"}
+      - {name: dose, data_type: double}
       - {name: dose_unit, data_type: string}
       - {name: origin, data_type: string}
       - {name: row_id, data_type: bigint}

@@ -103,11 +103,7 @@ judged as (
             when is_dose and final_rate > high then 'an implausible dose, kept as on at an unknown dose'
             when ends_far_off then 'an end far in the future, moved to the end of the encounter'
             else unit_slip
-        end as repair,
-        case when raw_rate is null then amount_key else rate_key end as own_dose_unit,
-        kind = 'event'
-        and coalesce(raw_rate, amount) between 0.001 and 99999999
-        and case when raw_rate is null then amount_key else rate_key end not in ('dose', 'doses') as has_own_dose
+        end as repair
     from repaired
 )
 
@@ -136,14 +132,15 @@ select
     coalesce(route_kind = 'intravenous', false) as is_intravenous,
     case when fault is not null then 'rejected' when repair is not null then 'repaired' else 'kept' end as status,
     coalesce(fault, repair) as reason,
-    case when coalesce(fault, repair) is not null then coalesce(raw_rate, amount) end as raw_value,
-    case when fault is not null then coalesce(rate_key, amount_key) end as raw_unit,
+    case when coalesce(fault, repair) is not null and not is_order then coalesce(raw_rate, amount) end as raw_value,
+    case when fault is not null and not is_order then coalesce(rate_key, amount_key) end as raw_unit,
     coalesce(name, code) as code,
-    label,
+    -- The next five are for `treatments` alone. An antibiotic's `rate` is a flag, so its dose is kept as written.
+    code as item_code,
+    coalesce(label, name) as label,
     route_name as route,
-    -- The concept of an antibiotic or a steroid is a flag, so its dose stays in the source's unit. "1 dose" is no dose.
-    {{ exact('case when has_own_dose then coalesce(raw_rate, amount) end') }} as dose,
-    case when has_own_dose then own_dose_unit end as dose_unit,
+    case when kind = 'event' then coalesce(raw_rate, amount) end as dose,
+    case when kind != 'event' then null when raw_rate is null then amount_key else rate_key end as dose_unit,
     origin,
     row_id,
     part

@@ -9,7 +9,9 @@ with matched as (
         encounters.encounter_key,
         encounters.discharge_minute,
         case
-            when codes.code is not null then codes.concept
+            -- Albumin that is given is the fluid, and not the laboratory test of that name.
+            when codes.code is not null and (coded.kind is distinct from 'measurement' or drugs.concept is null)
+                then codes.concept
             -- A fluid's name is also that of an order for it, and of a pump's setting. Neither gives a volume.
             when coalesce(named.kind, '') != 'amount' then drugs.concept
             when
@@ -40,6 +42,7 @@ with matched as (
     left join {{ ref('code_map') }} as codes on facts.source = codes.source and facts.code = codes.code
     left join {{ ref('drug_map') }} as drugs on facts.name = drugs.name
     left join {{ ref('all_concepts') }} as named on drugs.concept = named.concept
+    left join {{ ref('all_concepts') }} as coded on codes.concept = coded.concept
     left join {{ ref('routes') }} as routes on lower(trim(facts.route)) = routes.route
     left join {{ ref('core_encounters') }} as encounters
         on facts.source = encounters.source and facts.encounter_id = encounters.encounter_id

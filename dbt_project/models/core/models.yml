@@ -13,3 +13,5 @@ models:
     description: One row per period of an encounter, with the stay that its facts belong to and the zero of each clock.
   - name: measured_concepts
     description: One row per concept of `measurements`, with its unit.
+  - name: repeated_amounts
+    description: One row per charted volume that repeats an earlier row.

@@ -5,7 +5,8 @@ select
     intervals.encounter_id,
     coalesce(codes.concept, names.concept, intervals.code) as code,
     -- Many exports have a drug's name as their only code.
-    coalesce(intervals.name, case when codes.concept is null then intervals.code end) as name,
+    coalesce(intervals.name, case when codes.concept is null or tests.concept is not null then intervals.code end)
+        as name,
     coalesce(intervals.name, intervals.code) as label,
     intervals.start_minute,
     intervals.end_minute,
@@ -30,6 +31,7 @@ select
 from {{ source('events', 'intervals') }} as intervals
 left join {{ ref('events_codes') }} as codes
     on intervals.source = codes.source and lower(intervals.code) = codes.code
+left join {{ ref('all_concepts') }} as tests on codes.concept = tests.concept and tests.kind = 'measurement'
 left join {{ ref('events_codes') }} as names
     on intervals.source = names.source and lower(intervals.name) = names.code
 left join (select distinct unit from {{ ref('unit_map') }}) as units

@@ -62,7 +62,7 @@ select
     drug,
     start_minute,
     end_minute,
-    null, null, null, null, null, null,
+    null, null, null, amount, amount_unit, null,
     route,
     true,
     false,

@@ -11,10 +11,13 @@ code_labels as (
     {{ code_labels() }}
 ),
 
+-- The row's own name comes first. Its code's label serves where that names nothing that we know.
 names as (
-    select
-        used.*,
-        coalesce(nullif(used.label, ''), code_labels.label, used.code) as name
+    select used.*, label as name, 1 as name_rank from used where label != ''
+
+    union all
+
+    select used.*, coalesce(code_labels.label, used.code), 2
     from used
     left join code_labels
         on used.code = code_labels.code and instr(concat(' ', code_labels.sources, ' '), concat(' ', used.source, ' ')) > 0
@@ -31,7 +34,7 @@ matches as (
         patterns.class,
         row_number() over (
             partition by worded.source, worded.concept, worded.code, worded.label
-            order by patterns.priority nulls last, patterns.pattern, worded.name
+            order by patterns.pattern = '%', worded.name_rank, patterns.priority nulls last, patterns.pattern, worded.name
         ) as choice
     from worded
     inner join {{ ref('all_ingredients') }} as patterns
@@ -44,7 +47,7 @@ select
     concept,
     code,
     label,
-    name,
+    coalesce(nullif(label, ''), name) as name,
     lower(ingredient) as ingredient,
     lower(class) as class
 from matches

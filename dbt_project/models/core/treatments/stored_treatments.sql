@@ -58,14 +58,22 @@ given as (
     select
         encounter_key, drug_key, route, start_minute, end_minute,
         -- A volume with no rate is known only at its end.
-        greatest(known_minute, case when volume is not null then end_minute end),
-        rate_known_minute,
-        precision_minutes,
-        case when kind = 'amount' then coalesce(rate, volume) else dose end,
-        case when kind != 'amount' then dose_unit when rate is null then unit else concat(unit, '/h') end,
+        greatest(known_minute, case when rate is null then end_minute end),
+        rate_known_minute, precision_minutes, coalesce(rate, volume),
+        case when rate is null then unit else concat(unit, '/h') end,
         is_order, origin, row_id
     from entries
-    where kind != 'state' and coalesce(rate, volume) > 0
+    where kind = 'amount' and coalesce(rate, volume) > 0
+
+    union all
+
+    select
+        encounter_key, drug_key, route, start_minute, end_minute, known_minute, known_minute, precision_minutes,
+        case when dose * units.factor between 0.001 and 99999999 then dose * units.factor end,
+        units.unit, is_order, origin, row_id
+    from entries
+    left join {{ ref('dose_units') }} as units on entries.dose_unit = units.written
+    where kind = 'event' and rate > 0
 )
 
 select

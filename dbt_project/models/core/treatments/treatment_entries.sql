@@ -9,8 +9,9 @@ with concepts as (
 
 entries as (
     select
-        source, encounter_key, concept, code, label, route, start_minute, end_minute, known_minute, rate_known_minute,
-        precision_minutes, rate, volume, dose, dose_unit, is_order, is_total, is_amount_only, origin, row_id
+        source, encounter_key, concept, item_code as code, label, route, start_minute, end_minute, known_minute,
+        rate_known_minute, precision_minutes, rate, volume, dose, dose_unit, is_order, is_total, is_amount_only,
+        origin, row_id
     from {{ ref('core_intervals') }}
     where status != 'rejected'
 

@@ -12,5 +12,7 @@ select
     drugname as name,
     'hicl:' || cast(drughiclseqno as string) as drug_code,
     'class:' || cast(nullif(gtc, 0) as string) as class_code,
+    {{ prescribed_amount('dosage') }} as amount,
+    regexp_extract(dosage, '[A-Za-z].*', 0) as amount_unit,
     routeadmin as route
 from {{ source('eicu', 'medication') }}

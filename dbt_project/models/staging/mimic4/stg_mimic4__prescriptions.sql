@@ -7,5 +7,7 @@ select
     {{ minutes('stoptime') }} as end_minute,
     pharmacy_id,
     drug,
+    {{ prescribed_amount('dose_val_rx') }} as amount,
+    dose_unit_rx as amount_unit,
     route
 from {{ source('mimic4', 'prescriptions') }}

@@ -14,6 +14,7 @@ vars:
     concepts: our_concepts
     units: our_units
     drug_names: our_drug_names
+    ingredients: our_ingredients
     sepsis_definitions: our_sepsis_definitions
     sepsis_codes: our_sepsis_codes
   # For plain `dbt build`. `sepsismart build` sets these two from its sources.
