@@ -12,9 +12,11 @@ expected/              what that release answered
 import json
 import shutil
 import sys
+from datetime import UTC, datetime
 from pathlib import Path
 from unittest import mock
 
+import polars as pl
 import yaml
 from sepsismart.serving.service import Settings, open_board
 from sepsismart.serving.views import NewAcknowledgement
@@ -61,7 +63,7 @@ STUDIES = {
     },
     "registry": {
         "sources": ["our_registry"],
-        "training_set": "train_mortality_28d",
+        "training_set": "train_mortality_hospital",
         "final": {"base": [{"learner": "logistic"}, {"learner": "xgboost", "steps": RAW}]},
     },
 }
@@ -111,6 +113,17 @@ def write_monitor():
             "observations",
             *(observed(name, at, "heart_rate", r, event_id=f"{name}{r}") for at, r in rates),
         )
+    # Rows with no event_id are known by their cells, so today's reader must type them alike.
+    Path("feed/observations-typed.csv").write_text(
+        "Encounter ID;Event Minute;Code;Value;Unit\n"
+        "a;2025-12-31T12:10+01:00;crystalloid;12,50;mL\na;2025-12-31 11:15:30Z;lactate;<0,5;\n"
+        f"a;{NOON - 40};other_output; 50.0 ;\na;{NOON - 40};blood_culture;;\n"
+    )
+    drip = {"encounter_id": "a", "name": "Norepinephrine", "start_minute": NOON - 90}
+    files.add("intervals", drip | {"rate": "0.10", "rate_unit": "mcg/kg/min", "is_order": "no"})
+    files.add("attributes", {"encounter_id": "a", "name": "icd10", "value_text": "A41.9"})
+    moment = datetime.fromtimestamp(60 * (NOON - 30), UTC)
+    pl.DataFrame([observed("b", moment, "map", 61.0)]).write_parquet("feed/observations.parquet")
     with open_board(Settings(Path("runs/onset")), lambda: NOON) as board:
         risk_is_heart_rate(board.monitor).cycle()
         board.acknowledge(1, NewAcknowledgement(name="Ana", note="Seen"))

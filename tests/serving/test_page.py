@@ -64,7 +64,9 @@ def test_a_round_of_the_ward(page, served, files):
     expect(page.locator(".bed .risk")).to_have_text(
         ["14%ALARM", "Stalerisk unknown", "8.0%below threshold"]
     )
-    expect(page.locator("#feed-problems")).to_contain_text("line 2: event_minute is not a time")
+    expect(page.locator("#feed-problems")).to_contain_text(
+        "line 2: event_minute is not a date or a time"
+    )
     expect(page.locator("#trace .point")).to_have_count(3)
     expect(page.locator("#key")).to_contain_text("threshold, 10%")
     expect(page.locator("#heart_rate")).to_contain_text("140 /min20 min ago")
@@ -174,3 +176,13 @@ def test_a_note_that_was_not_stored_is_named_on_whichever_bed_is_shown(page, two
     page.get_by_role("button", name="Acknowledge for Bed 1").click()
     expect(page.locator("#unsaved")).to_be_empty()
     assert notes(two_alarms) == {"a": [("Bo", "Doctor called")], "d": []}
+
+
+def test_a_browser_may_give_the_token_as_a_password(page, served, files):
+    board, _, address = served
+    files.admit("a", NOON - 10, bed="1")
+    board.monitor.cycle()
+    assert page.request.get(address).status == 401
+    signed_in = page.context.browser.new_page(http_credentials={"username": "", "password": TOKEN})
+    signed_in.goto(address)
+    expect(signed_in.locator("h2")).to_have_text("Bed 1")

@@ -37,6 +37,7 @@ def test_every_hour_gets_the_boosters_own_risk_and_reasons(
     options = ["--warehouse", demo_warehouse, "--out", out, "--reasons"]
     result = CliRunner().invoke(main, list(map(str, ["score", run_dir, *options])))
     assert "Left out: The source ksa is a registry" in result.output
+    assert out.stat().st_mode & 0o077 == 0
     scores = pl.read_parquet(out)
     assert scores.columns[:5] == [*KEYS, "probability", "alarm"]
     assert (
@@ -85,11 +86,11 @@ def test_a_registry_model_scores_its_registry(train, demo_warehouse, demo_store,
         "steps": {"impute": "median", "scale": "standard"},
         "alarm": 0.3,
     }
-    run = train("registry", "ksa", training_set="train_mortality_28d", final=final)
+    run = train("registry", "ksa", training_set="train_mortality_hospital", final=final)
     scored = score(run, demo_warehouse, out=tmp_path / "scores.parquet")
     assert "lacks the features" in scored.left_out["mimic3"]
     assert scored.rows == demo_store.table("cohort_registry").height
-    training = demo_store.training_set("mortality_28d", "ksa")
+    training = demo_store.training_set("mortality_hospital", "ksa")
     scores = training.select(KEYS).join(pl.read_parquet(scored.file), KEYS, maintain_order="left")
     np.testing.assert_allclose(scores["probability"], load_final(run).risk(training), 1e-4)
 

@@ -26,6 +26,7 @@ log = logging.getLogger("sepsismart.ward")
 REASONS = 5
 _ENCOUNTERS_A_BUILD = 50
 _UNUSED_CODES = 20
+_OUTDATED = "The model's features have changed, so it must be fitted again. The log says how."
 
 
 @dataclass(frozen=True)
@@ -54,20 +55,20 @@ class Monitor:
         shown |= {f"{c}_hours_since": "features_window" for c in SHOWN_CONCEPTS}
         shown |= {f"sofa{p}": "features_window" for p in ["", *(f"_{p}" for p in SOFA_PARTS)]}
         self._shown = list(shown)
-        self.marts, self._refusal = shown, None
+        self.marts, self._is_outdated = shown, False
         try:
             self.marts |= model.locate_features(features.catalog, features.source, True)
         except SepsismartError as error:
-            self._refusal = (
+            refusal = (
                 f"{error} If your own dbt project built that data, name it with --project. "
                 "Otherwise build warehouse.duckdb with this release. "
                 f"{model.how_to_refit(Path('warehouse.duckdb'))}"
             )
             # After an upgrade the past alarms stay open to view, until a refitted model takes over.
             if not state.has_model(model.fingerprint):
-                raise SepsismartError(self._refusal) from None
-            log.warning("No risk can be given. %s", self._refusal)
-            self.health = Health(fault=self._refusal)
+                raise SepsismartError(refusal) from None
+            log.warning("No risk can be given. %s", refusal)
+            self.health, self._is_outdated = Health(fault=_OUTDATED), True
         else:
             state.bind(model.fingerprint, features.definitions)
 
@@ -85,7 +86,7 @@ class Monitor:
 
     def cycle(self) -> bool:
         """Returns whether the feed has more to give at once."""
-        if self._refusal:
+        if self._is_outdated:
             return False
         began = time.monotonic()
         with self.state.transaction(write=False) as db:

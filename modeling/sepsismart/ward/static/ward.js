@@ -107,7 +107,7 @@ function drawWard() {
     status.refused_rows && `${count(status.refused_rows, "row")} refused in the last 24 h`,
   ];
   $("#feed-problems summary").textContent = `Feed: ${problems.filter(Boolean).join("; ")}`;
-  const lines = refused.map((row) => `${row.place}${row.line ? `, line ${row.line}` : ""}: ${row.fault}.`);
+  const lines = refused.map((row) => `${row.place}${row.line ? `, line ${row.line}` : ""}: ${row.fault.replace(/\.$/, "")}.`);
   fill($("#feed-problems ul"), [...status.feed_notices, ...lines].map((line) => make("li", {}, line)));
   fill($("#beds"), beds.length ? beds.map(bedRow) : make("li", { class: "muted" }, "The feed shows no open stay."));
 }
