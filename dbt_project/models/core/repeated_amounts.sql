@@ -7,11 +7,11 @@ with copies as (
         origin,
         row_id,
         part,
-        row_number() over (
+        first_value(row_id) over (
             partition by encounter_key, concept, code, item, event_minute, value order by known_minute, row_id
-        ) as copy_number
+        ) as first_row_id
     from {{ ref('core_observations') }}
     where value is not null and concept in (select concept from {{ ref('all_concepts') }} where kind = 'amount')
 )
 
-select encounter_key, origin, row_id, part from copies where copy_number > 1
+select encounter_key, origin, row_id, part from copies where row_id != first_row_id

@@ -17,13 +17,10 @@ select
 from {{ ref('core_observations').include(database=false) }} as facts
 inner join {{ ref('timelines').include(database=false) }} as timelines on {{ on_timeline('facts', 'event_minute') }}
 inner join {{ ref('measured_concepts').include(database=false) }} as concepts on facts.concept = concepts.concept
-where
-    facts.value is not null
-    and not exists (
-        select 1 from {{ ref('repeated_amounts').include(database=false) }} as copies
-        where
-            copies.encounter_key = facts.encounter_key
-            and copies.origin = facts.origin
-            and copies.row_id = facts.row_id
-            and copies.part = facts.part
-    )
+left join {{ ref('repeated_amounts').include(database=false) }} as copies
+    on
+        facts.encounter_key = copies.encounter_key
+        and facts.origin = copies.origin
+        and facts.row_id = copies.row_id
+        and facts.part = copies.part
+where facts.value is not null and copies.encounter_key is null
