@@ -80,14 +80,20 @@ def test_own_seeds_apply_to_a_bundled_source(project, shared, tmp_path):
     demo = shared / "data" / "mimic-iii-demo"
     for seed, row in {
         "codes_hospital": "mimic3,40286,urine_output,ml,",
+        "our_concepts": "insulin,treatments,event,flag,0,1,0,24,,true,false,0,0,Insulin",
+        "our_drug_names": "%insulin%,insulin,1\n%flucon%,antibiotic,1\n%acyclovir%,antibiotic,1",
+        "our_ingredients": "insulin,%,Insulin,hormone,9\nantibiotic,%flucon%,fluconazole,azole,1",
         "our_units": "sodium,mmol/l,2,0,",
         "our_sepsis_definitions": "ours,angus,,,,,,,,,,,,,none,Angus under another name",
     }.items():
         with (project / "seeds" / f"{seed}.csv").open("a") as rows:
             print(row, file=rows)
     warehouse = tmp_path / "warehouse.duckdb"
-    build({"mimic3": demo}, warehouse, project=project, select="+core_observations +coded_sepsis")
+    build({"mimic3": demo}, warehouse, project=project, select="+treatments +coded_sepsis")
     with Store(warehouse) as store:
+        drugs = store.sql("""
+            select distinct lower(name), ingredient, class from marts.treatments
+            where lower(name) in ('acyclovir', 'fluconazole', 'insulin') order by all""")
         mapped = store.sql("select concept from core.observations where code = '40286'")
         unit = store.sql(
             "select factor from seeds.units where (concept, unit) = ('sodium', 'mmol/l')"
@@ -101,4 +107,9 @@ def test_own_seeds_apply_to_a_bundled_source(project, shared, tmp_path):
     charted = pl.read_csv(demo / "OUTPUTEVENTS.csv.gz", infer_schema=False).filter(itemid="40286")
     assert mapped["concept"].to_list() == ["urine_output"] * charted.height != []
     assert unit.rows() == [(2,)]
+    assert drugs.rows() == [
+        ("acyclovir", "unspecified", "antibiotic"),
+        ("fluconazole", "fluconazole", "azole"),
+        ("insulin", "insulin", "hormone"),
+    ]
     assert septic["ours"] == septic["angus"]

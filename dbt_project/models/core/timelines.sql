@@ -65,7 +65,8 @@ select
     encounters.encounter_key,
     owners.first_minute,
     coalesce(
-        lead(owners.first_minute) over (partition by owners.encounter_key order by owners.first_minute) - 1, {{ latest }}
+        lead(owners.first_minute) over (partition by owners.encounter_key order by owners.first_minute) - 1,
+        {{ latest }}
     ) as last_minute,
     encounters.source,
     encounters.encounter_id,

@@ -20,7 +20,9 @@ names as (
     select used.*, coalesce(code_labels.label, used.code), 2
     from used
     left join code_labels
-        on used.code = code_labels.code and instr(concat(' ', code_labels.sources, ' '), concat(' ', used.source, ' ')) > 0
+        on
+            used.code = code_labels.code
+            and instr(concat(' ', code_labels.sources, ' '), concat(' ', used.source, ' ')) > 0
 ),
 
 worded as (
@@ -34,7 +36,8 @@ matches as (
         patterns.class,
         row_number() over (
             partition by worded.source, worded.concept, worded.code, worded.label
-            order by patterns.pattern = '%', worded.name_rank, patterns.priority nulls last, patterns.pattern, worded.name
+            order by
+                patterns.pattern = '%', worded.name_rank, patterns.priority nulls last, patterns.pattern, worded.name
         ) as choice
     from worded
     inner join {{ ref('all_ingredients') }} as patterns

@@ -39,7 +39,8 @@ given as (
         start_minute,
         -- A rate charted at one moment holds until the next entry, if that comes before the features give it up.
         case
-            when (end_minute = start_minute or is_amount_only) and next_minute <= start_minute + carry_minutes then next_minute
+            when (end_minute = start_minute or is_amount_only) and next_minute <= start_minute + carry_minutes
+                then next_minute
             else end_minute
         end as end_minute,
         case when is_amount_only then {{ amount_known_minute() }} else known_minute end as known_minute,

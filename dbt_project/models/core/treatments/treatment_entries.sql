@@ -18,7 +18,8 @@ entries as (
     union all
 
     select
-        observations.source, observations.encounter_key, observations.concept, observations.code, observations.item, null,
+        observations.source, observations.encounter_key, observations.concept, observations.code, observations.item,
+        null,
         observations.event_minute, observations.event_minute, observations.known_minute, observations.known_minute,
         observations.precision_minutes,
         case when concepts.kind != 'amount' then observations.value end,

@@ -8,7 +8,8 @@ with stays as (
         max(stays.is_timed) as is_timed,
         max(outcomes.died_hospital) as died_hospital,
         min(stays.start_minute + outcomes.death_minute) as death_minute,
-        max(case when outcomes.death_minute is not null then outcomes.death_precision_minutes end) as death_precision_minutes
+        max(case when outcomes.death_minute is not null then outcomes.death_precision_minutes end)
+            as death_precision_minutes
     from {{ ref('core_stays') }} as stays
     inner join {{ ref('core_outcomes') }} as outcomes on stays.stay_key = outcomes.stay_key
     group by stays.encounter_key
