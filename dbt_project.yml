@@ -49,12 +49,9 @@ models:
         oxygenation_facts: {+meta: {only_for: [pf_ratio, pf_ratio_ventilated]}}
         temperature_facts: {+meta: {only_for: [temperature]}}
         treatment_facts: {+meta: {only_for: ["kind:state", "kind:event"]}}
+        urine_periods: {+meta: {only_for: [sofa]}}
         ventilation_facts: {+meta: {only_for: [ventilation]}}
-      hourly:
-        doubted_hours: {+meta: {only_for: ["kind:state", "kind:event", "kind:amount", "feed:infusions"]}}
       scores:
-        carried_sofa: {+meta: {only_for: [sofa]}}
-        bedside_scores: {+meta: {only_for: [bedside_scores]}}
         sofa: {+meta: {only_for: [sofa]}}
     marts:
       +schema: marts

@@ -9,10 +9,8 @@ query: |
           ('vasopressor', false, null)
   ),
   last_facts as (
-      select stay_key, concept, max(hour) as last_hour
-      from clinical.hourly_observations semi join sentinels using (concept)
-      where clock = 'known'
-      group by stay_key, concept
+      select stay_key, concept, ceil(last_known_minute / 60) as last_hour
+      from clinical.stay_concepts semi join sentinels using (concept)
   ),
   stays as (
       select

@@ -32,6 +32,39 @@
     where exclusions.cohort = '{{ cohort }}' and exclusions.failed_step is null
 {% endmacro %}
 
+{# The `leading` columns of the `rows` of onset_rows, and then every static, hourly and window feature. #}
+{% macro hourly_set(leading, rows='true') %}
+    {% set names = [] %}
+    {% for mart in ['features_static', 'features_hourly', 'features_window'] %}
+        {% do names.extend(sepsismart.feature_names(mart)) %}
+    {% endfor %}
+    {% set points = sepsismart.stored('onset_rows') %}
+    {% set spans %}
+        (
+            select timelines.stay_key, timelines.first_hour, chosen.last_hour
+            from (select stay_key, max(hour) as last_hour from {{ points }} as points where {{ rows }} group by stay_key) as chosen
+            inner join {{ sepsismart.stored('feature_timelines') }} as timelines on chosen.stay_key = timelines.stay_key
+        )
+    {% endset %}
+    select
+        features.source,
+        features.stay_id,
+        points.patient_id,
+        points.site,
+        points.period,
+        points.hour,
+        points.fold,
+        {{ leading }},
+        points.onset_minute,
+        points.suspicion_minute
+        {%- for name in names %},
+            cast(features.{{ name }} as float) as {{ name }}
+        {%- endfor %}
+    from ({{ sepsismart.hourly_features(names, spans) }}) as features
+    inner join {{ points }} as points on features.timeline_key = points.stay_key and features.minute = 60 * points.hour
+    where {{ rows }}
+{% endmacro %}
+
 {# The rows of one cohort in mortality_points whose outcome is known, with every feature. #}
 {% macro mortality_set(cohort, outcome) %}
     with points as (
@@ -39,8 +72,8 @@
             points.*,
             cast(labels.{{ outcome }} as integer) as label,
             avg(case when labels.{{ outcome }} is null then 0 else 1 end) over (partition by labels.source) as followed
-        from {{ ref('mortality_points') }} as points
-        inner join {{ ref('label_mortality') }} as labels on points.stay_key = labels.stay_key
+        from {{ sepsismart.stored('mortality_points') }} as points
+        inner join {{ sepsismart.stored('label_mortality') }} as labels on points.stay_key = labels.stay_key
         where points.cohort = '{{ cohort }}'
     )
 
@@ -67,10 +100,13 @@
             {%- endfor %}
         {%- endfor %}
     from points
-    inner join {{ ref('stays') }} as stays on points.stay_key = stays.stay_key
-    inner join {{ ref('features_static') }} as features_static on points.stay_key = features_static.stay_key
-    left join {{ ref('features_first_day') }} as features_first_day on points.stay_key = features_first_day.stay_key
-    left join {{ ref('features_registry') }} as features_registry on points.stay_key = features_registry.stay_key
+    inner join {{ sepsismart.stored('stays') }} as stays on points.stay_key = stays.stay_key
+    inner join {{ sepsismart.stored('features_static') }} as features_static on points.stay_key = features_static.stay_key
+    left join {{ sepsismart.stored('features_first_day') }} as features_first_day on points.stay_key = features_first_day.stay_key
+    left join {{ sepsismart.stored('features_registry') }} as features_registry on points.stay_key = features_registry.stay_key
     -- A source that stops following people at discharge knows mostly the deaths, which would bias any model.
-    where points.label is not null and points.followed >= 0.9
+    -- A registry's own rule for early discharges leaves some unknown at day 28 by design, and its study gives the bounds.
+    where
+        points.label is not null
+        and points.followed >= case when points.has_discharge_rule and {{ outcome == 'died_28d' }} then 0.6 else 0.9 end
 {% endmacro %}

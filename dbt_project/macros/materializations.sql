@@ -1,28 +1,30 @@
 {#
-    A table built a range of stays at a time, so that memory is bounded whatever the size of the source.
-    The model filters each input with in_shard(); stay_spans, which must be among its ancestors, assigns the shards.
-
-    A model that reads rows in no order would scan all of them for every shard. It sets `most_passes`,
-    takes several shards at once and sorts them, and the models after it can skip to their own shard.
+    A table built a range of encounters at a time, so that memory is bounded whatever the size of the source. The model
+    filters each input with in_shard() or in_shard_of_encounters(). stay_spans, which must be among its ancestors, assigns
+    the shards. With `sort_by`, rows are stored in that order, so that a reader can skip to its own.
 #}
 {% materialization sharded, adapter='duckdb' %}
     {% set shards = sepsismart.rows_of(
-        'select min(stay_key) as first_key from ' ~ graph.nodes['model.sepsismart.stay_spans'].relation_name
+        'select min(stay_key) as stay, min(encounter_key) as encounter from '
+        ~ graph.nodes['model.sepsismart.stay_spans'].relation_name
         ~ ' where ' ~ sepsismart.is_new_source() ~ ' group by shard order by shard'
-    ) | map(attribute='first_key') | list %}
-    {# Stays without hours have keys too, so the ranges leave no gaps. #}
-    {% set lowest = sepsismart.rows_of(
-        'select coalesce(min(stay_key), 2147483647) as first_key from '
-        ~ graph.nodes['model.sepsismart.core_stays'].relation_name ~ ' where ' ~ sepsismart.is_new_source()
-    )[0].first_key %}
-    {% set at_once = (shards | length / config.meta_get('most_passes', 1000000)) | round(0, 'ceil') | int or 1 %}
-    {% set starts = [lowest] + shards[at_once::at_once] %}
+    ) %}
+    {# Stays and encounters without hours have keys too, so the ranges leave no gaps. #}
+    {% set lowest = {} %}
+    {% for key in ['stay', 'encounter'] %}
+        {% do lowest.update(sepsismart.rows_of(
+            'select coalesce(min(' ~ key ~ '_key), 2147483647) as ' ~ key ~ ' from '
+            ~ graph.nodes['model.sepsismart.core_' ~ key ~ 's'].relation_name ~ ' where ' ~ sepsismart.is_new_source()
+        )[0]) %}
+    {% endfor %}
 
     {% set queries = [] %}
-    {% for first in starts %}
-        {% set last = 2147483647 if loop.last else loop.nextitem - 1 %}
-        {% set query = sql | replace(sepsismart.every_shard(), first ~ ' and ' ~ last) %}
-        {% do queries.append(query if at_once == 1 else 'select * from (' ~ query ~ '\n) order by stay_key') %}
+    {% for first in [lowest] + shards[1:] %}
+        {% set next = loop.nextitem if not loop.last else {'stay': 2147483648, 'encounter': 2147483648} %}
+        {% do queries.append(
+            sql | replace(sepsismart.every_shard(), first.stay ~ ' and ' ~ (next.stay - 1))
+            | replace(sepsismart.every_encounter(), first.encounter ~ ' and ' ~ (next.encounter - 1))
+        ) %}
     {% endfor %}
     {{ return(sepsismart.fill_table(queries)) }}
 {% endmaterialization %}
@@ -41,7 +43,9 @@
     {% if not is_kept %}
         {% do drop_relation_if_exists(load_cached_relation(this)) %}
     {% endif %}
-    {% for query in queries %}
+    {% set sort_by = config.meta_get('sort_by') %}
+    {% for unsorted in queries %}
+        {% set query = 'select * from (' ~ unsorted ~ '\n) order by ' ~ sort_by if sort_by else unsorted %}
         {% call statement('main') %}
             {% if loop.first and not is_kept %}
                 {{ get_create_table_as_sql(false, relation, query) }}

@@ -10,6 +10,12 @@
     replace(replace({{ text }}, 'GREATER THAN ', '>'), 'LESS THAN ', '<')
 {%- endmacro %}
 
+{# The birth of anyone over 89 is moved to 300 years before their first admission. #}
+{% macro mimic3_age(minute) -%}
+    {%- set age = '(cast(' ~ minute ~ ' as double) - patients.birth_minute) / (365.25 * 1440)' -%}
+    case when {{ age }} between 290 and 320 then 90 else {{ age }} end
+{%- endmacro %}
+
 {# The items that hold all that was given elsewhere, such as in theatre, entered at one minute. #}
 {% macro mimic_total_codes() %}
     select distinct items.code

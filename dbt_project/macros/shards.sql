@@ -7,6 +7,14 @@
     0 and 2147483647
 {%- endmacro %}
 
+{% macro in_shard_of_encounters(encounter_key='encounter_key') -%}
+    {{ encounter_key }} between {{ sepsismart.every_encounter() }}
+{%- endmacro %}
+
+{% macro every_encounter() -%}
+    1 and 2147483647
+{%- endmacro %}
+
 {# When a build only adds sources, `kept_sources` names those whose rows are already there. #}
 {% macro is_new_source() -%}
     {% for source in var('kept_sources', []) -%}

@@ -1,28 +1,15 @@
-{# The concepts that turn the flag `vasopressor` on, as a list of literals. #}
+{# The concepts that turn the flag `vasopressor` on. #}
+{% macro vasopressor_drugs() %}
+    {{ return(['norepinephrine', 'epinephrine', 'dopamine', 'phenylephrine', 'vasopressin', 'other_vasopressor']) }}
+{% endmacro %}
+
 {% macro vasopressors() -%}
-    ('norepinephrine', 'epinephrine', 'dopamine', 'phenylephrine', 'vasopressin', 'other_vasopressor')
+    ('{{ sepsismart.vasopressor_drugs() | join("', '") }}')
 {%- endmacro %}
 
 {# The flag `vasopressor` follows its drugs, so a source's own flag is kept as one more of them. #}
 {% macro recorded_concept(concept) -%}
     case when {{ concept }} = 'vasopressor' then 'other_vasopressor' else {{ concept }} end
-{%- endmacro %}
-
-{#
-    A day's urine from rows of urine_hours, scaled to 24 hours. It is NULL unless the charting covers 18 of them.
-    A gap of over 4 hours that is also over twice the usual one is a lapse in the charting, and its excess is not covered.
-    Bladder irrigant that has not yet come back can make the sum negative, which tells nothing.
-#}
-{% macro daily_urine(volume, hours, frame='') -%}
-    {%- set total = 'sum(' ~ volume ~ ') ' ~ frame %}
-    {%- set longest = 'max(' ~ hours ~ ') ' ~ frame %}
-    {%- set others = '(sum(' ~ hours ~ ') ' ~ frame ~ ' - ' ~ longest ~ ')' %}
-    {%- set usual = 'cast(' ~ others ~ ' as double) / nullif(count(' ~ hours ~ ') ' ~ frame ~ ' - 1, 0)' %}
-    {%- set covered = '(' ~ others ~ ' + least(' ~ longest ~ ', greatest(4, 2 * ' ~ usual ~ ')))' -%}
-    cast(
-        case when {{ covered }} >= 18 and {{ total }} >= 0 then cast({{ total }} as double) * 24 / {{ covered }} end
-        as decimal(18, 4)
-    )
 {%- endmacro %}
 
 {#
@@ -36,21 +23,20 @@
             'cast(floor(event_minute / 480.0) as integer)', 'cast(floor((event_minute + valid_minutes) / 480.0) as integer)'
         ) }} as block
     from (
-        select stay_key, concept, event_minute, known_minute, value, {{ valid_minutes }} as valid_minutes
-        from {{ ref('stay_observations') }}
-        where {{ sepsismart.in_shard() }} and concept = '{{ setting }}'
+        select encounter_key, concept, event_minute, known_minute, value, {{ valid_minutes }} as valid_minutes
+        from {{ ref('charted_facts') }}
+        where concept = '{{ setting }}'
 
         union all
 
-        select stay_key, 'ventilation', event_minute, known_minute, value, 480
+        select encounter_key, 'ventilation', event_minute, known_minute, value, 480
         from {{ ref('ventilation_facts') }}
-        where {{ sepsismart.in_shard() }}
     ) as settings
 {% endmacro %}
 
 {# Joins readings to the rows of breathing_support that hold at their time, as their `clock` sees them. #}
 {% macro with_support(readings) -%}
-    {{ readings }}.stay_key = support.stay_key
+    {{ readings }}.encounter_key = support.encounter_key
     and cast(floor({{ readings }}.event_minute / 480.0) as integer) = support.block
     and {{ readings }}.event_minute between support.event_minute and support.event_minute + support.valid_minutes
     and ({{ readings }}.clock = 'event' or support.known_minute <= {{ readings }}.known_minute)
@@ -83,4 +69,9 @@
         or definitions.suspicion_hours_from_admission is not null,
         true
     )
+{%- endmacro %}
+
+{# The concepts whose facts are made from their observations by a model of their own. #}
+{% macro recomputed_concepts() -%}
+    ('temperature', 'gcs', 'gcs_verbal', 'ventilation')
 {%- endmacro %}

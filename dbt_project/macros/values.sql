@@ -32,6 +32,23 @@
     ('h', 'hh', 'l', 'll', 'high', 'low', '(h)', '(l)', '(high)', '(low)', '*', '↑', '↓')
 {%- endmacro %}
 
+{% macro text_literal(text) -%}
+    '{{ escape_single_quotes(text | string | replace('\\', '\\\\') if target.type == 'spark' else text | string) }}'
+{%- endmacro %}
+
+{# An age over 89 could name a patient, so it is 90. An impossible one is NULL. #}
+{% macro readable_age(years) -%}
+    case when {{ years }} between 0 and 89 then {{ years }} when {{ years }} between 89 and 120 then 90 end
+{%- endmacro %}
+
+{# A number cannot be read as a sex, since hospitals code it both ways. #}
+{% macro readable_sex(sex) -%}
+    case
+        when lower(trim({{ sex }})) in ('female', 'f', 'woman') then 'female'
+        when lower(trim({{ sex }})) in ('male', 'm', 'man') then 'male'
+    end
+{%- endmacro %}
+
 {# A unit as units.csv spells it. #}
 {% macro unit_key(unit) -%}
     nullif(replace(replace(replace(lower({{ unit }}), ' ', ''), 'µ', 'u'), 'μ', 'u'), '')

@@ -1,8 +1,5 @@
-{% for mart in ['features_hourly', 'features_window', 'sofa_hourly'] %}
-    select '{{ mart }}' as mart, spans.source
-    from {{ ref('stay_spans') }} as spans
-    left join (select stay_key, count(*) as hours from {{ ref(mart) }} group by stay_key) as counted
-        on spans.stay_key = counted.stay_key
-    where coalesce(counted.hours, 0) != spans.last_hour - spans.first_hour + 1
-    {{ 'union all' if not loop.last }}
-{% endfor %}
+select spans.source
+from {{ ref('stay_spans') }} as spans
+left join (select stay_key, count(*) as hours from {{ ref('sofa_hourly') }} group by stay_key) as counted
+    on spans.stay_key = counted.stay_key
+where coalesce(counted.hours, 0) != spans.last_hour - spans.first_hour + 1

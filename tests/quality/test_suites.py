@@ -10,7 +10,7 @@ from sepsismart.warehouse.checks.validation import run_suites
 
 READ = [
     *("core.encounters", "core.stays", "core.observations", "core.intervals", "core.attributes"),
-    *("clinical.hourly_observations", "marts.label_mortality", "marts.label_sepsis"),
+    *("clinical.stay_concepts", "marts.label_mortality", "marts.label_sepsis"),
     *("quality.row_accounting", "quality.lost_values", "seeds.concepts", "meta.feeds"),
 ]
 OF_MIMIC = "(from real.core.observations where source = 'mimic3')"

@@ -36,6 +36,6 @@ spans as (
 select
     spans.*,
     cast(floor(
-        sum(last_hour) over (order by stay_key rows unbounded preceding) / {{ var('shard_hours', 240000) }}
+        sum(last_hour) over (order by encounter_key) / {{ var('shard_hours', 240000) }}
     ) as integer) as shard
 from spans

@@ -14,6 +14,8 @@ models:
       - {name: discharge_minute, data_type: integer}
       - {name: encounter_order, data_type: bigint}
       - {name: period, data_type: string}
+      - {name: age_years, data_type: double}
+      - {name: sex, data_type: string}
 
   - name: core_stays
     description: One row per ICU stay or registry patient.
@@ -132,3 +134,6 @@ models:
     description: One row per source and code, with its concept. Two rows for a code would double its facts.
     data_tests:
       - one_row_per: {name: codes_have_one_concept, arguments: {key: [source, code]}}
+
+  - name: observations_by_name
+    description: One row per row of `core_observations`, under the name `core.observations`.

@@ -9,6 +9,8 @@ select
     admit_minute,
     discharge_minute,
     encounter_order,
-    period
+    period,
+    {{ readable_age('age_years') }} as age_years,
+    {{ readable_sex('sex') }} as sex
 from {{ ref('all_encounters') }}
 where rejection is null and encounter_id is not null and patient_id is not null

@@ -1,4 +1,4 @@
-{{ config(alias='observations', materialized='by_source') }}
+{{ config(schema='main', alias='stored_observations', materialized='by_source', meta={'sort_by': 'encounter_key'}) }}
 
 -- Every observation of a concept, in the concept's unit. A rejected one stays, with a NULL value.
 with mapped as (

@@ -1,7 +1,8 @@
 {{ config(alias='stays', materialized='by_source') }}
 
+-- The keys rise with the encounters' keys, so that one range of each holds the same patients.
 select
-    {{ next_key('stay_key', 'stays.source, stays.stay_id') }} as stay_key,
+    {{ next_key('stay_key', 'stays.source, stays.encounter_id, stays.stay_id') }} as stay_key,
     encounters.encounter_key,
     stays.source,
     stays.stay_id,

@@ -1,8 +1,8 @@
 -- What is known only once the stay is over. Audits read it to show what such a leak is worth.
 with ventilated as (
     select stay_key, count(distinct floor(event_minute / 1440.0)) as days
-    from {{ ref('ventilation_facts') }}
-    where value = 1 and event_minute >= 0
+    from {{ ref('facts') }}
+    where concept = 'ventilation' and value = 1 and event_minute >= 0
     group by stay_key
 )
 

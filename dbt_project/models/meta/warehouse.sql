@@ -1,1 +1,1 @@
-select 1 as format_version
+select 2 as format_version

@@ -4,10 +4,9 @@ with sites as (
 ),
 
 seen as (
-    select stay_key, concept, sum(value_count) as facts
-    from {{ ref('hourly_observations') }}
-    where clock = 'known' and hour > -6
-    group by stay_key, concept
+    select stay_key, concept, facts
+    from {{ ref('stay_concepts') }}
+    where facts > 0
 
     union all
 

@@ -58,6 +58,12 @@ def extract(sources: list[tuple[str, str]], warehouse: Path, memory_limit: str |
 @options.project
 @options.expectations
 @click.option(
+    "--materialize",
+    metavar="MART",
+    multiple=True,
+    help="Store a wide mart, such as train_onset, as a table. It is otherwise computed when read.",
+)
+@click.option(
     "--engine",
     type=click.Choice(["duckdb", "spark"]),
     default="duckdb",

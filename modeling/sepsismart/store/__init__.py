@@ -15,10 +15,13 @@ import polars as pl
 from sepsismart import engine
 from sepsismart.engine import identifier
 from sepsismart.errors import SepsismartError
-from sepsismart.store.points import KEYS, MARTS, keys_of, look_up
+from sepsismart.store import first_release
+from sepsismart.store.definitions import Define, Definitions
+from sepsismart.store.features import features_at
+from sepsismart.store.points import clock_of, keys_of
 from sepsismart.writing import scratch_folder
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _CELLS_SORTED_AT_ONCE = 60_000_000
 
@@ -71,10 +74,11 @@ class Store:
                     "open the file read-only."
                 ) from error
             raise SepsismartError(f"{self.path} is not a sepsismart warehouse.") from error
-        if version != FORMAT_VERSION:
+        self.format_version: int = version
+        if version not in (1, FORMAT_VERSION):
             raise SepsismartError(
-                f"{self.path} has format version {version}, and this sepsismart reads version "
-                f"{FORMAT_VERSION}. Rebuild it with `sepsismart build`."
+                f"{self.path} has format version {version}, and this sepsismart reads versions "
+                f"1 and {FORMAT_VERSION}. Rebuild it with `sepsismart build`."
             )
         has_marts = any(name.startswith("marts.") for name in self.tables)
         self.connection.execute("use warehouse.marts" if has_marts else "use warehouse")
@@ -298,18 +302,22 @@ class Store:
         if waiting.height:
             yield waiting
 
-    def features_at(self, points: Any, columns: Sequence[str] | None = None) -> pl.DataFrame:
+    def features_at(
+        self, points: Any, columns: Sequence[str] | None = None, define: Define | None = None
+    ) -> pl.DataFrame:
         """Adds to each of your own points the features that were known at that time.
-
-        Hour 5.9 takes the row of hour 5, the last that was complete by then. Before a stay's first
-        hour and after its last, every feature is null.
 
         Parameters
         ----------
         points : data frame or dict of columns
-            `stay_id`, `hour` from ICU admission, and `source` if the warehouse has several.
+            `stay_id` or `encounter_id`, `source` if the warehouse has several, and the time.
+            That is `minute`, which counts from the ICU or hospital admission and may be negative;
+            or `time`, a timestamp; or `hour`. Hour 5.9 takes the hourly row 5, and outside a
+            stay's hours it has only an age and a sex.
         columns : list of str, optional
-            The features to add. By default, all the static, hourly and window features.
+            The features to add, such as "lactate_max_12h". By default, those of the catalog.
+        define : dict, optional
+            Features of your own, each as an SQL expression or as `{sql, unit, description}`.
 
         Returns
         -------
@@ -318,23 +326,73 @@ class Store:
 
         Examples
         --------
-        >>> points = {"source": ["mimic3"] * 2, "stay_id": ["200001"] * 2, "hour": [-1.0, 5.9]}
-        >>> store.features_at(points, ["age_years"])["age_years"].is_null().to_list()
-        [True, False]
+        >>> points = {"source": ["mimic3"] * 2, "stay_id": ["200001"] * 2, "minute": [-600, 85]}
+        >>> store.features_at(points, ["age_years", "heart_rate_max_45m"]).shape
+        (2, 5)
         """
         frame = pl.DataFrame(points)
         if "source" not in frame.columns and len(self.sources) == 1:
             frame = frame.with_columns(source=pl.lit(self.sources[0]))
-        keys = keys_of(frame)
-        marts = {name: mart for mart in MARTS for name in self.columns(mart) if name not in KEYS}
-        chosen = _known(columns or list(marts), list(marts), "feature")
-        if clash := [column for column in chosen if column in frame.columns]:
+        key, clock = clock_of(frame)
+        is_stored = self.format_version == 1 and (key, clock) == ("stay_id", "hour") and not define
+        stored = self._stored_features() if is_stored else {}
+        listed = list(stored) or [*self._definitions.catalog_names, *(define or ())]
+        names = list(dict.fromkeys(columns or listed))
+        if clash := [name for name in names if name in frame.columns]:
             raise SepsismartError(f"The points already have a column {clash[0]}. Rename it.")
-        self.connection.register("points", keys)
+        self.connection.register("given_points", keys_of(frame, self.sql))
         try:
-            return frame.hstack(look_up(self.sql, keys, {name: marts[name] for name in chosen}))
+            table = "marts.stays" if key == "stay_id" else "core.encounters"
+            strangers = self.sql(f"from given_points anti join {table} using (source, {key})")
+            if strangers.height:
+                raise SepsismartError(
+                    f"{strangers.height} of the points name a source and {key[:-3]} that the warehouse "
+                    f"does not have, the first in row {strangers['position'].sort()[0] + 1}."
+                )
+            if is_stored:
+                marts = {name: stored[name] for name in _known(names, listed, "feature")}
+                return frame.hstack(first_release.look_up(self.sql, marts))
+            return frame.hstack(
+                features_at(self.connection, self._definitions, names, define, key, clock == "hour")
+            )
         finally:
-            self.connection.unregister("points")
+            self.connection.unregister("given_points")
+
+    def describe_features(
+        self, columns: Sequence[str] | None = None, define: Define | None = None
+    ) -> pl.DataFrame:
+        """Gives each feature's unit, description and hash, whether or not the catalog lists it.
+
+        Parameters
+        ----------
+        columns, define
+            As for `features_at`.
+
+        Returns
+        -------
+        polars.DataFrame
+            One row for each feature, with the columns of `feature_catalog`.
+
+        Examples
+        --------
+        >>> store.describe_features(["lactate_max_12h"])["description"].item()
+        'Lactate: highest that became known in the last 12h'
+        """
+        names = columns or [*self._definitions.catalog_names, *(define or ())]
+        return self._definitions.describe(list(dict.fromkeys(names)), define)
+
+    @cached_property
+    def _definitions(self) -> Definitions:
+        if self.format_version == 1:
+            raise SepsismartError(
+                f"{self.path} has format version 1, which holds only the catalog's features of "
+                "ICU stays at whole hours. For anything else, run `sepsismart build` again."
+            )
+        return Definitions(self.sql)
+
+    def _stored_features(self) -> dict[str, str]:
+        keys = ("source", "stay_id", "hour", "stay_key")
+        return {n: m for m in first_release.MARTS for n in self.columns(m) if n not in keys}
 
     def _training_parts(
         self, name: str, source: str | None, columns: Sequence[str] | None

@@ -34,6 +34,7 @@ def build(
     variables: Mapping[str, Any] | None = None,
     project: str | Path | None = None,
     expectations: Sequence[str | Path] = (),
+    materialize: Sequence[str] = (),
     select: str | None = None,
     engine: Literal["duckdb", "spark"] = "duckdb",
     console: Console | None = None,
@@ -54,6 +55,8 @@ def build(
         Your own dbt project, which has sepsismart as a package.
     expectations : list of str or Path
         Folders of further quality suites.
+    materialize : list of str
+        The wide marts to store as tables, such as "train_onset". They are views otherwise.
     select : str, optional
         A dbt selector, such as "+sofa_hourly". Only that part is built, and no suite runs.
     engine : "duckdb" or "spark"
@@ -74,7 +77,9 @@ def build(
     'small.duckdb'
     """
     console = console or Console(stderr=True)
-    variables = dict(variables or {})
+    variables = dict(variables or {}) | (
+        {"materialize": sorted(materialize)} if materialize else {}
+    )
     with _plain_errors(" The warehouse was not changed."):
         if not (pairs := as_pairs(sources)):
             raise SepsismartError("A build needs at least one source.")

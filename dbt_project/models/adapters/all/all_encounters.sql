@@ -6,5 +6,7 @@
     'admit_minute': ['integer', 'null'],
     'discharge_minute': ['integer', 'null'],
     'encounter_order': ['bigint', 'null'],
+    'age_years': ['double', 'null'],
+    'sex': ['string', 'null'],
     'period': ['string', 'null'],
 }) }}

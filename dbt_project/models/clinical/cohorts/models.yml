@@ -12,3 +12,5 @@ models:
     description: One row per stay, with the sepsis label that early warning predicts.
   - name: onset_points
     description: One row per stay and hour at which the onset of sepsis is predicted, with its label.
+  - name: onset_rows
+    description: One row per row of `train_onset`, with its labels and without its features.

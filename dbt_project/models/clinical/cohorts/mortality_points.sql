@@ -1,10 +1,12 @@
+{{ config(schema='main', alias='stored_mortality_points') }}
+
 -- Who is predicted, and when: at hour 24, those alive and in the ICU then. Sepsis-3 must be met by that
 -- hour, or membership itself would tell of survival. Discharge codes cannot be, so that cohort is retrospective.
 with present as (
     select stay_key from {{ ref('mortality_candidates') }} where hour = 24
 )
 
-select 'sepsis' as cohort, present.stay_key, 24 as hour
+select 'sepsis' as cohort, present.stay_key, 24 as hour, false as has_discharge_rule
 from present
 inner join {{ ref('cohort_sepsis3') }} as members on present.stay_key = members.stay_key
 inner join {{ ref('label_sepsis') }} as labels
@@ -13,12 +15,13 @@ where labels.confirmed_minute <= 1440
 
 union all
 
-select 'coded' as cohort, present.stay_key, 24 as hour
+select 'coded' as cohort, present.stay_key, 24 as hour, false as has_discharge_rule
 from present
 inner join {{ ref('cohort_sepsis_coded') }} as members on present.stay_key = members.stay_key
 
 union all
 
 -- A registry's patients are predicted at its own time zero.
-select 'sepsis' as cohort, stay_key, 0 as hour
-from {{ ref('cohort_registry') }}
+select 'sepsis' as cohort, members.stay_key, 0 as hour, patients.has_discharge_rule
+from {{ ref('cohort_registry') }} as members
+inner join {{ ref('registry_patients') }} as patients on members.stay_key = patients.stay_key

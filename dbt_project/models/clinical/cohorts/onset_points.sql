@@ -1,3 +1,5 @@
+{{ config(materialized='ephemeral') }}
+
 -- The hours at which onset is predicted, with their labels.
 with self_labelled_sources as (
     select distinct stays.source

@@ -8,13 +8,13 @@
     ("'crystalloid_bolus'", "concept = 'crystalloid' and is_bolus"),
     ("'colloid_bolus'", "concept = 'colloid' and is_bolus"),
 ] %}
-    select stay_key, {{ concept }} as concept, event_minute, known_minute, value
+    select encounter_key, {{ concept }} as concept, event_minute, known_minute, value
     from {{ ref('fluids_given') }}
     where {{ condition }}
 
     union all
 {% endfor %}
 
-select stay_key, 'net_balance', event_minute, greatest(event_minute, known_minute), -value
-from {{ ref('stay_observations') }}
+select encounter_key, 'net_balance', event_minute, greatest(event_minute, known_minute), -value
+from {{ ref('charted_facts') }}
 where concept in ('urine_output', 'other_output')

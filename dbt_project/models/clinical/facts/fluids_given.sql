@@ -1,13 +1,13 @@
-{{ config(materialized='sharded', meta={'most_passes': 8}) }}
+{{ config(materialized='ephemeral') }}
 
 -- A running infusion accrues by its rate, since its total is not known until it ends.
 with given as (
     select
-        stay_key,
+        encounter_key,
         concept,
-        least(end_minute, 60 * hour) as event_minute,
+        least(end_minute, hour_end) as event_minute,
         rate_known_minute as known_minute,
-        cast(rate * (least(end_minute, 60 * hour) - greatest(start_minute, 60 * (hour - 1))) as double) / 60 as volume,
+        cast(rate * (least(end_minute, hour_end) - greatest(start_minute, hour_start)) as double) / 60 as volume,
         rate as volume_in_an_hour
     from {{ ref('interval_hours') }}
     where kind = 'amount'
@@ -15,13 +15,13 @@ with given as (
     union all
 
     -- A total, such as a theatre's, was given over a time that nobody recorded.
-    select stay_key, concept, end_minute, known_minute, volume, case when is_total then 0 else volume end
-    from {{ ref('stay_intervals') }}
-    where volume is not null and end_minute <= 60 * last_hour
+    select encounter_key, concept, end_minute, known_minute, volume, case when is_total then 0 else volume end
+    from {{ ref('usable_intervals') }}
+    where volume is not null and end_minute is not null
 )
 
 select
-    stay_key,
+    encounter_key,
     concept,
     event_minute,
     greatest(event_minute, known_minute) as known_minute,

@@ -1,4 +1,4 @@
-{{ config(materialized='sharded') }}
+{{ config(materialized='ephemeral') }}
 
 {% set policy = var('intubated_gcs', 'normal') %}
 {% if policy not in ('normal', 'lowest_verbal', 'omit') %}
@@ -9,9 +9,9 @@
 -- the verbal part untestable; the total is then 15, as in the published cohorts, or as `intubated_gcs` says.
 with charted as (
     select observations.*, clocks.clock
-    from {{ ref('stay_observations') }} as observations
+    from {{ ref('charted_facts') }} as observations
     cross join {{ both_clocks() }}
-    where {{ in_shard() }} and observations.concept in ('gcs', 'gcs_eye', 'gcs_motor', 'gcs_verbal')
+    where observations.concept in ('gcs', 'gcs_eye', 'gcs_motor', 'gcs_verbal')
 ),
 
 support as (
@@ -21,29 +21,29 @@ support as (
 -- Many charts have no entry for a tube, and give 1. A patient who is ventilated, and not by mask, has one.
 -- A source with the feed `untestable_verbal` has such an entry, so its 1 stands.
 tubes as (
-    select charted.clock, charted.stay_key, charted.event_minute, charted.known_minute
+    select charted.clock, charted.encounter_key, charted.event_minute, charted.known_minute
     from charted
     inner join support on {{ with_support('charted') }}
-    inner join {{ ref('stay_spans') }} as stays on charted.stay_key = stays.stay_key
+    inner join {{ ref('core_encounters') }} as encounters on charted.encounter_key = encounters.encounter_key
     where
         charted.concept = 'gcs_verbal'
         and charted.value = 1
-        and stays.source not in (
+        and encounters.source not in (
             select source from {{ ref('meta_feeds') }} where feed = 'untestable_verbal' and scope = 'all'
         )
-    group by charted.clock, charted.stay_key, charted.event_minute, charted.known_minute
+    group by charted.clock, charted.encounter_key, charted.event_minute, charted.known_minute
     having {{ latest_support('ventilation') }} = 1 and {{ latest_support('oxygen_device') }} is distinct from 2
 ),
 
 observations as (
     select
         charted.clock,
-        charted.stay_key,
+        charted.encounter_key,
         charted.concept,
         charted.event_minute,
         charted.known_minute,
         case
-            when tubes.stay_key is not null and charted.concept = 'gcs_verbal' and charted.value = 1 then 0
+            when tubes.encounter_key is not null and charted.concept = 'gcs_verbal' and charted.value = 1 then 0
             else charted.value
         end as value,
         charted.origin,
@@ -52,7 +52,7 @@ observations as (
     left join tubes
         on
             charted.clock = tubes.clock
-            and charted.stay_key = tubes.stay_key
+            and charted.encounter_key = tubes.encounter_key
             and charted.event_minute = tubes.event_minute
             and charted.known_minute = tubes.known_minute
 ),
@@ -61,7 +61,7 @@ observations as (
 assessments as (
     select
         clock,
-        stay_key,
+        encounter_key,
         event_minute,
         {% for part, concept in [
             ('total', 'gcs'), ('eye', 'gcs_eye'), ('motor', 'gcs_motor'), ('verbal', 'gcs_verbal')
@@ -73,12 +73,12 @@ assessments as (
         min(origin) as origin,
         min(row_id) as row_id
     from observations
-    group by clock, stay_key, event_minute
+    group by clock, encounter_key, event_minute
 ),
 
 -- No total comes from parts that are not known.
 totals as (
-    select clock, stay_key, event_minute, total_known as known_minute, total as value, origin, row_id
+    select clock, encounter_key, event_minute, total_known as known_minute, total as value, origin, row_id
     from assessments
     where total is not null and not coalesce(verbal = 0 and (clock = 'event' or verbal_known <= total_known), false)
 
@@ -86,7 +86,7 @@ totals as (
 
     select
         clock,
-        stay_key,
+        encounter_key,
         event_minute,
         greatest(eye_known, motor_known, verbal_known),
         eye + motor + greatest(verbal, 1),
@@ -104,7 +104,7 @@ totals as (
 
     select
         clock,
-        stay_key,
+        encounter_key,
         event_minute,
         greatest(
             verbal_known,
@@ -117,7 +117,7 @@ totals as (
     where verbal = 0 and coalesce(total, eye + motor) is not null and {{ policy == 'normal' }}
 )
 
-select clock, stay_key, 'gcs' as concept, event_minute, known_minute, {{ exact('value') }} as value, origin, row_id
+select clock, encounter_key, 'gcs' as concept, event_minute, known_minute, {{ exact('value') }} as value, origin, row_id
 from totals
 
 {% for concept, value, condition in [
@@ -125,7 +125,7 @@ from totals
 ] %}
     union all
 
-    select clock, stay_key, '{{ concept }}', event_minute, known_minute, {{ exact(value) }}, origin, row_id
+    select clock, encounter_key, '{{ concept }}', event_minute, known_minute, {{ exact(value) }}, origin, row_id
     from observations
     where concept = 'gcs_verbal' and {{ condition }}
 {% endfor %}

@@ -1,24 +1,33 @@
 models:
+  - name: charted_facts
+    description: One row per usable observation that another fact is made from, less copies and a monitor's artefacts.
+  - name: derived_facts
+    description: One row per fact that is not simply a stored observation, in the order of the encounters.
+  - name: encounter_clocks
+    description: One row per period of an encounter in which hours count from one admission.
+  - name: encounter_facts
+    description: One row per value of a concept in an encounter, whether it was recorded or derived, with both its times.
   - name: facts
-    description: One row per value of a concept in a stay, whether it was recorded or derived, with both its times.
+    description: One row per stay and fact of its encounter, in minutes from the start of the stay.
   - name: fluid_facts
-    description: >
-      One row per volume and concept that it counts under: its own fluid, the total, boluses and the balance.
+    description: One row per volume and concept that it counts under, which are its own fluid, the total, boluses and the balance.
   - name: fluids_given
     description: One row per volume of fluid given. A running infusion has a row for each hour.
   - name: gcs_facts
-    description: One row per clock, stay, time and concept of the Glasgow Coma Scale.
+    description: One row per clock, encounter, time and concept of the Glasgow Coma Scale.
   - name: interval_hours
-    description: One row per stay, interval and hour that the interval touches.
+    description: One row per interval and hour that the interval touches.
   - name: oxygenation_facts
     description: One row per clock, blood gas and ratio of PaO2 to FiO2, with or without ventilation.
-  - name: stay_intervals
-    description: One row per stay and usable interval of its encounter, in minutes from the start of the stay.
-  - name: stay_observations
-    description: One row per stay and usable observation of its encounter, in minutes from the start of the stay.
   - name: temperature_facts
-    description: One row per stay and temperature taken. One that was charted in both scales counts once.
+    description: One row per temperature taken. One that was charted in both scales counts once.
   - name: treatment_facts
-    description: One row per treatment and hour in which it runs, and one more, of zero, when it stops.
+    description: One row per start of a treatment and per hour in which it runs, and one more, of zero, when it stops.
+  - name: urine_periods
+    description: One row per clock and entry of urine, with the hours in which it gathered.
+  - name: usable_intervals
+    description: One row per interval that was not rejected, and per feed of one that could not be read.
+  - name: usable_observations
+    description: One row per observation that has a value and that another fact may be made from.
   - name: ventilation_facts
     description: One row per piece of evidence that a patient is on (1) or off (0) a ventilator.

@@ -1,12 +1,12 @@
-{{ config(materialized='sharded') }}
+{{ config(materialized='ephemeral') }}
 
 -- PaO2 over the latest FiO2 of the 4 hours before the gas. With no FiO2 there is no ratio: room air is
 -- never assumed. Each clock gets its own row, since a setting entered late counts only in retrospect.
 with gases as (
     select observations.*, clocks.clock
-    from {{ ref('stay_observations') }} as observations
+    from {{ ref('charted_facts') }} as observations
     cross join {{ both_clocks() }}
-    where {{ in_shard() }} and observations.concept = 'pao2'
+    where observations.concept = 'pao2'
 ),
 
 support as (
@@ -15,7 +15,7 @@ support as (
 
 paired as (
     select
-        gases.stay_key,
+        gases.encounter_key,
         gases.clock,
         gases.event_minute,
         gases.known_minute,
@@ -27,12 +27,12 @@ paired as (
     from gases
     inner join support on {{ with_support('gases') }}
     group by
-        gases.stay_key, gases.clock, gases.event_minute, gases.known_minute, gases.value, gases.origin, gases.row_id
+        gases.encounter_key, gases.clock, gases.event_minute, gases.known_minute, gases.value, gases.origin, gases.row_id
 )
 
 {% for concept, condition in [('pf_ratio', 'true'), ('pf_ratio_ventilated', 'ventilation = 1')] %}
     select
-        stay_key,
+        encounter_key,
         '{{ concept }}' as concept,
         clock,
         event_minute,

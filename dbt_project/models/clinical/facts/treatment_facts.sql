@@ -1,24 +1,32 @@
-{{ config(materialized='sharded', meta={'most_passes': 8}) }}
+{{ config(materialized='ephemeral') }}
 
--- Intervals as facts in time: one for each hour that a treatment runs, and a zero when it stops.
--- No fact depends on an end that has not yet come.
-with running as (
-    select
-        hours.*,
-        greatest(start_minute, least(end_minute - 1, 60 * hour)) as event_minute
-    from {{ ref('interval_hours') }} as hours
-    where kind = 'state' or (kind = 'event' and rate > 0)
+-- Intervals as facts in time: one at the start, one for each hour that a treatment runs, and a zero when it stops.
+-- No fact is known before the end that it depends on.
+with hours as (
+    select * from {{ ref('interval_hours') }} where kind = 'state' or (kind = 'event' and rate > 0)
+),
+
+running as (
+    select hours.*, start_minute as event_minute, start_minute as due_minute
+    from hours
+    where start_minute > hour_start
+
+    union all
+
+    select hours.*, least(end_minute - 1, hour_end), least(end_minute, hour_end)
+    from hours
+    where least(end_minute - 1, hour_end) > greatest(start_minute, hour_start)
 ),
 
 -- Some charts give only the amount of a drug that ran each hour. One amount alone may be a single dose.
 amounts as (
     select
         running.*,
-        min(case when not is_amount_only then greatest(event_minute, known_minute) end) over (
-            partition by stay_key, concept order by event_minute range 300 preceding
+        min(case when not is_amount_only then greatest(due_minute, known_minute) end) over (
+            partition by encounter_key, concept order by event_minute range 300 preceding
         ) as rate_seen_minute,
         min(case when is_amount_only then known_minute end) over (
-            partition by stay_key, concept order by event_minute range between 120 preceding and 30 preceding
+            partition by encounter_key, concept order by event_minute range between 120 preceding and 30 preceding
         ) as earlier_amount_seen_minute
     from running
     where concept in {{ concepts_where("feed = 'infusions' or concept = 'other_vasopressor'") }}
@@ -26,10 +34,10 @@ amounts as (
 
 facts as (
     select
-        stay_key,
+        encounter_key,
         concept,
         event_minute,
-        greatest(event_minute, rate_known_minute) as known_minute,
+        greatest(due_minute, rate_known_minute) as known_minute,
         rate as value,
         origin,
         row_id
@@ -40,7 +48,7 @@ facts as (
 
     -- They show that it runs, at an unknown dose, unless a rate of the last 5 hours says more.
     select
-        stay_key,
+        encounter_key,
         concept,
         event_minute,
         greatest(known_minute, case when not is_total then earlier_amount_seen_minute end),
@@ -59,21 +67,19 @@ facts as (
 
     -- Until a weight is entered, a dose per kilogram cannot be told.
     select
-        stay_key, concept, event_minute, greatest(event_minute, known_minute), {{ unknown_dose() }}, origin, row_id
+        encounter_key, concept, event_minute, greatest(due_minute, known_minute), {{ unknown_dose() }}, origin, row_id
     from running
-    where rate > 0 and rate_known_minute > greatest(event_minute, known_minute)
+    where rate > 0 and rate_known_minute > greatest(due_minute, known_minute)
 
     union all
 
-    select stay_key, concept, end_minute, greatest(end_minute, known_minute), 0, origin, row_id
-    from {{ ref('stay_intervals') }}
+    select encounter_key, concept, end_minute, greatest(end_minute, known_minute), 0, origin, row_id
+    from {{ ref('usable_intervals') }}
     -- A one-minute row, such as an intubation, marks a moment and stops nothing.
     where
         kind = 'state'
-        and not is_amount_only
         and end_minute > start_minute + case when concept = 'ventilation' then 1 else 0 end
-        and end_minute <= 60 * last_hour
 )
 
-select stay_key, concept, event_minute, known_minute, {{ exact('value') }} as value, origin, row_id
+select encounter_key, concept, event_minute, known_minute, {{ exact('value') }} as value, origin, row_id
 from facts

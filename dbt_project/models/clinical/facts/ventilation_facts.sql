@@ -1,16 +1,16 @@
-{{ config(materialized='sharded') }}
+{{ config(materialized='ephemeral') }}
 
 -- Evidence of being on (1) or off (0) a ventilator, invasive or not. A ventilator setting means on, and
 -- a cannula or mask means off. "No device" means nothing: nurses chart it for ventilated patients too.
 with masks as (
-    select stay_key, event_minute, min(known_minute) as known_minute
-    from {{ ref('stay_observations') }}
-    where {{ in_shard() }} and concept = 'oxygen_device' and value = 1
-    group by stay_key, event_minute
+    select encounter_key, event_minute, min(known_minute) as known_minute
+    from {{ ref('charted_facts') }}
+    where concept = 'oxygen_device' and value = 1
+    group by encounter_key, event_minute
 )
 
 select
-    signs.stay_key,
+    signs.encounter_key,
     signs.event_minute,
     signs.known_minute,
     {{ exact("case
@@ -20,15 +20,14 @@ select
         when signs.concept = 'oxygen_device' and signs.value = 3 and masks.known_minute <= signs.known_minute then 0
         else 1
     end") }} as value
-from {{ ref('stay_observations') }} as signs
-left join masks on signs.stay_key = masks.stay_key and signs.event_minute = masks.event_minute
+from {{ ref('charted_facts') }} as signs
+left join masks on signs.encounter_key = masks.encounter_key and signs.event_minute = masks.event_minute
 where
-    {{ in_shard('signs.stay_key') }}
-    and signs.concept in ('ventilation', 'peep', 'tidal_volume', 'oxygen_device')
+    signs.concept in ('ventilation', 'peep', 'tidal_volume', 'oxygen_device')
     and (signs.concept = 'ventilation' or signs.value > 0)
 
 union all
 
-select stay_key, event_minute, known_minute, value
+select encounter_key, event_minute, known_minute, value
 from {{ ref('treatment_facts') }}
-where {{ in_shard() }} and concept = 'ventilation'
+where concept = 'ventilation'

@@ -11,11 +11,11 @@
         cast(sum(facts.value) as decimal(18, 4)) as value_sum,
         cast(count(*) as integer) as value_count
     from {{ ref('facts') }} as facts
-    inner join {{ ref('all_concepts') }} as concepts on facts.concept = concepts.concept
+    left join {{ ref('all_concepts') }} as concepts on facts.concept = concepts.concept
     where
         {{ in_shard('facts.stay_key') }}
         and coalesce(facts.only_clock, '{{ clock }}') = '{{ clock }}'
-        and facts.event_minute >= -60 * concepts.lookback_hours
+        and facts.event_minute >= -60 * coalesce(concepts.lookback_hours, 0)
         and facts.{{ clock }}_minute <= 1440
     group by facts.stay_key, facts.concept
     {{ 'union all' if not loop.last }}

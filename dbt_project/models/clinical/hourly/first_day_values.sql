@@ -16,15 +16,11 @@ with pivoted as (
                 {%- endif %}
             end) as {{ feature.feature }}
         {%- endfor %}
+        {%- for statistic in ['sum', 'max', 'count'] %},
+            max(case when concept = 'urine_hours' then value_{{ statistic }} end) as urine_hours_{{ statistic }}
+        {%- endfor %}
     from {{ ref('first_day_observations') }}
     where {{ in_shard() }}
-    group by clock, stay_key
-),
-
-urine as (
-    select clock, stay_key, {{ daily_urine('volume', 'hours') }} as daily_urine
-    from {{ ref('urine_hours') }}
-    where hour <= 24
     group by clock, stay_key
 )
 
@@ -32,12 +28,13 @@ select
     clocks.clock,
     stays.stay_key,
     -- Daily urine thresholds say nothing about a shorter stay.
-    case when stays.last_hour >= 24 then urine.daily_urine end as daily_urine
+    case when stays.last_hour >= 24
+        then {{ daily_urine('urine_output_sum', 'urine_hours_sum', 'urine_hours_max', 'urine_hours_count') }}
+    end as daily_urine
     {%- for feature in features %},
         pivoted.{{ feature.feature }}
     {%- endfor %}
 from {{ ref('stay_spans') }} as stays
 cross join {{ both_clocks() }}
 left join pivoted on stays.stay_key = pivoted.stay_key and clocks.clock = pivoted.clock
-left join urine on stays.stay_key = urine.stay_key and clocks.clock = urine.clock
 where {{ in_shard('stays.stay_key') }}

@@ -3,12 +3,6 @@ models:
     description: One row per stay, with how the patient came to the ICU, as the severity scores ask it.
   - name: admission_values
     description: One row per stay, with the worst values within an hour of ICU admission.
-  - name: bedside_scores
-    description: One row per stay and hour with a known vital sign, with NEWS2, qSOFA and SIRS.
-  - name: carried_sofa
-    description: >
-      One row per clock, stay and hour, with the SOFA on which a rise is measured. An unmeasured part keeps its last
-      points for a time.
   - name: lods
     description: One row per stay, with its Logistic Organ Dysfunction System score (Le Gall 1996).
   - name: oasis

@@ -1,4 +1,4 @@
-{{ config(materialized='sharded', meta={'most_passes': 8}) }}
+{{ config(materialized='sharded') }}
 
 -- Each antibiotic order or dose. `marks_start` is a decision to treat: an order, or the first dose of a drug
 -- that no timed order explains. A date-only order yields to such a dose on the same day.

@@ -24,3 +24,5 @@ models:
   - name: suspected_infections
     description: >
       One row per definition, stay and time at which a culture and an antibiotic together show a suspicion of infection.
+  - name: stay_intervals
+    description: One row per stay and usable interval of its encounter, in minutes from the start of the stay.

@@ -15,19 +15,16 @@ with suspicions as (
 ),
 
 scores as (
-    select stay_key, hour, sofa from {{ ref('sofa') }} where {{ in_shard() }} and clock = 'event'
+    select stay_key, hour, sofa, carried_sofa from {{ ref('sofa') }} where {{ in_shard() }} and clock = 'event'
 ),
 
+-- A rise is measured on `carried_sofa`, in which a part that goes unmeasured keeps its points.
 hourly_scores as (
     select
         scores.*,
-        carried.sofa as carried_sofa,
-        min(carried.sofa) over (partition by scores.stay_key order by scores.hour range 24 preceding)
-            as lowest_of_last_day
+        min(carried_sofa) over (partition by stay_key order by hour range 24 preceding) as lowest_of_last_day
     from scores
-    inner join {{ ref('carried_sofa') }} as carried
-        on scores.stay_key = carried.stay_key and scores.hour = carried.hour and carried.clock = 'event'
-    where {{ in_shard('carried.stay_key') }}
+    where hour is not null
 ),
 
 window_hours as (

@@ -120,23 +120,20 @@ unit_tests:
           - {stay_key: 5, definition: sepsis3_challenge, suspicion_minute: 3000}  # up by 2 in 25 h
       - input: "ref('sepsismart', 'sofa')"
         format: csv
-        rows: &scores |
-          clock,stay_key,hour,sofa
-          event,1,,1
-          event,1,51,0
-          event,1,52,2
-          event,2,,2
-          event,2,51,5
-          event,2,52,6
-          event,3,52,1
-          known,3,52,9
-          event,4,28,1
-          event,4,52,3
-          event,5,27,1
-          event,5,52,3
-      - input: "ref('sepsismart', 'carried_sofa')"
-        format: csv
-        rows: *scores
+        rows: |
+          clock,stay_key,hour,sofa,carried_sofa
+          event,1,,1,1
+          event,1,51,0,0
+          event,1,52,2,2
+          event,2,,2,2
+          event,2,51,5,5
+          event,2,52,6,6
+          event,3,52,1,1
+          known,3,52,9,9
+          event,4,28,1,1
+          event,4,52,3,3
+          event,5,27,1,1
+          event,5,52,3,3
     expect:
       format: csv
       rows: |

@@ -3,8 +3,10 @@
 -- Each hour on a vasopressor with a lactate above 2 mmol/L within 6 hours either side (Singer 2016).
 -- Whether fluid resuscitation was adequate cannot be told from the record, and is assumed.
 with hourly as (
-    select * from {{ ref('hourly_observations') }}
-    where {{ in_shard() }} and clock = 'event' and concept in ('lactate', 'vasopressor')
+    select stay_key, concept, {{ hour_of('event_minute') }} as hour, max(value) as value_max
+    from {{ ref('facts') }}
+    where concept in ('lactate', 'vasopressor') and coalesce(only_clock, 'event') = 'event'
+    group by stay_key, concept, {{ hour_of('event_minute') }}
 ),
 
 high_lactate_hours as (

@@ -1,4 +1,4 @@
--- Sources give age, sex and outcomes with each stay, so an admission with no stay has none.
+-- Sources give outcomes with each stay, so an admission with no stay has none.
 with stays as (
     select
         stays.encounter_key,
@@ -22,8 +22,8 @@ select
     encounters.site,
     encounters.period,
     {{ patient_fold('encounters.source', 'encounters.patient_id') }} as fold,
-    stays.age_years,
-    stays.sex,
+    coalesce(encounters.age_years, stays.age_years) as age_years,
+    coalesce(encounters.sex, stays.sex) as sex,
     cast(coalesce(stays.stay_count, 0) as integer) as stay_count,
     encounters.discharge_minute - encounters.admit_minute as discharge_minute,
     stays.died_hospital,

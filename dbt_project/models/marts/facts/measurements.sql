@@ -14,10 +14,10 @@ select
     facts.origin,
     facts.row_id,
     facts.part
-from {{ ref('core_observations').include(database=false) }} as facts
-inner join {{ ref('timelines').include(database=false) }} as timelines on {{ on_timeline('facts', 'event_minute') }}
-inner join {{ ref('measured_concepts').include(database=false) }} as concepts on facts.concept = concepts.concept
-left join {{ ref('repeated_amounts').include(database=false) }} as copies
+from {{ stored('core_observations') }} as facts
+inner join {{ stored('timelines') }} as timelines on {{ on_timeline('facts', 'event_minute') }}
+inner join {{ stored('measured_concepts') }} as concepts on facts.concept = concepts.concept
+left join {{ stored('repeated_amounts') }} as copies
     on
         facts.encounter_key = copies.encounter_key
         and facts.origin = copies.origin

@@ -17,6 +17,6 @@ select
     drugs.name,
     facts.origin,
     facts.row_id
-from {{ ref('stored_treatments').include(database=false) }} as facts
-inner join {{ ref('timelines').include(database=false) }} as timelines on {{ on_timeline('facts', 'start_minute') }}
-inner join {{ ref('ingredient_map').include(database=false) }} as drugs on facts.drug_key = drugs.drug_key
+from {{ stored('stored_treatments') }} as facts
+inner join {{ stored('timelines') }} as timelines on {{ on_timeline('facts', 'start_minute') }}
+inner join {{ stored('ingredient_map') }} as drugs on facts.drug_key = drugs.drug_key

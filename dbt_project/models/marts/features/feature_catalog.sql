@@ -30,28 +30,58 @@ with features as (
         high,
         coalesce(inputs, 'every_concept')
     from {{ ref('named_features') }}
+),
+
+bundled as (
+    select
+        mart,
+        feature,
+        cast(null as string) as source,
+        concept,
+        statistic,
+        unit,
+        window_hours,
+        description,
+        known_at,
+        is_treatment,
+        low,
+        high,
+        md5(concat_ws(
+            '|', mart, feature, unit, cast(window_hours as string), of_mart.digest, of_inputs.digest
+        )) as definition_hash,
+        of_inputs.source_hashes
+    from features
+    inner join {{ ref('definition_digests') }} as of_mart on concat('mart:', features.mart) = of_mart.subject
+    inner join {{ ref('definition_digests') }} as of_inputs on features.inputs = of_inputs.subject
 )
 
-select
-    mart,
-    feature,
-    cast(null as string) as source,
-    concept,
-    statistic,
-    unit,
-    window_hours,
-    description,
-    known_at,
-    is_treatment,
-    low,
-    high,
-    md5(concat_ws(
-        '|', mart, feature, unit, cast(window_hours as string), of_mart.digest, of_inputs.digest
-    )) as definition_hash,
-    of_inputs.source_hashes
-from features
-inner join {{ ref('definition_digests') }} as of_mart on concat('mart:', features.mart) = of_mart.subject
-inner join {{ ref('definition_digests') }} as of_inputs on features.inputs = of_inputs.subject
+select * from bundled
+
+-- A feature of the user's own rests on its SQL, and on every concept and feature that this names.
+{% for name, own in own_features().items() %}
+    {% set sql = own_sql(name) %}
+    union all
+
+    select
+        'features_own',
+        '{{ name }}',
+        null,
+        null,
+        null,
+        {{ text_literal(own.get('unit', 'unknown')) }},
+        null,
+        {{ text_literal(own.get('description', name)) }},
+        'prediction_time',
+        {{ 'select' in sql }} or coalesce(max(is_treatment), false),
+        null,
+        null,
+        md5(concat_ws(
+            '|', '{{ name }}', '{{ local_md5(sql) }}', {{ dbt.listagg('definition_hash', "''", 'order by definition_hash') }}
+        )),
+        min(source_hashes)
+    from bundled
+    where instr({{ text_literal(sql) }}, coalesce(concept, feature)) > 0
+{% endfor %}
 
 union all
 

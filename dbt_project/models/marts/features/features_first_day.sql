@@ -1,13 +1,17 @@
 {{ config(materialized='by_source') }}
 
+-- No fact means zero only where its feed is recorded, and nothing casts doubt on it. An unknown dose is no number.
 with doubts as (
     select
         stay_key
-        {%- for concept in concepts_with_a_feed() %},
-            max({{ concept }}) as {{ concept }}
+        {%- for feed in feed_names() %},
+            max(
+                concept = 'unread_{{ feed }}'
+                {{- " or concept in ('other_vasopressor', 'noted_cardiovascular')" if feed == 'infusions' }}
+            ) as {{ feed }}
         {%- endfor %}
-    from {{ ref('doubted_hours') }}
-    where hour <= 24
+    from {{ ref('first_day_observations') }}
+    where clock = 'known' and value_max > 0
     group by stay_key
 )
 
@@ -15,14 +19,21 @@ select
     stays.source,
     stays.stay_id,
     {% for feature in concept_features('features_first_day') %}
-        cast({{ finished_feature('first_day.' ~ feature.feature, feature, 24, 'decimal(12, 4)') }} as double)
-            as {{ feature.feature }},
+        cast(
+            {%- if feature.feed %}
+                nullif(coalesce(first_day.{{ feature.feature }}, case
+                    when stays.{{ feature.feed }}_from <= 1440 and doubts.{{ feature.feed }} is not true then 0
+                end), {{ unknown_dose() }})
+            {%- else %}
+                first_day.{{ feature.feature }}
+            {%- endif %}
+            as double
+        ) as {{ feature.feature }},
     {% endfor %}
     sofa.sofa,
     stays.stay_key
-from {{ ref('stay_spans') }} as stays
+from {{ ref('feature_timelines') }} as stays
 inner join {{ ref('first_day_values') }} as first_day
     on stays.stay_key = first_day.stay_key and first_day.clock = 'known'
 inner join {{ ref('sofa') }} as sofa on stays.stay_key = sofa.stay_key and sofa.clock = 'known' and sofa.hour is null
-left join {{ ref('feed_starts') }} as feeds on stays.stay_key = feeds.stay_key
 left join doubts on stays.stay_key = doubts.stay_key

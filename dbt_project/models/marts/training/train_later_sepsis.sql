@@ -1,22 +1,8 @@
-{{ config(materialized='by_source') }}
+{{ config(materialized=view_unless_asked()) }}
 
 -- One row a stay: train_onset at one hour, labelled with any later onset in the stay.
 -- A stay that is labelled without a time of onset may have been septic already.
-select
-    source,
-    stay_id,
-    patient_id,
-    site,
-    period,
-    hour,
-    fold,
-    cast(onset_minute is not null as integer) as label,
-    onset_minute,
-    suspicion_minute
-    {%- for mart in ['features_static', 'features_hourly', 'features_window'] %}
-        {%- for feature in feature_names(mart) %},
-            {{ feature }}
-        {%- endfor %}
-    {%- endfor %}
-from {{ ref('train_onset') }}
-where hour = {{ var('landmark_hour', 6) }} and coalesce(onset_minute > 60 * hour, label = 0)
+{{ hourly_set(
+    'cast(points.onset_minute is not null as integer) as label',
+    'points.hour = ' ~ var('landmark_hour', 6) | int ~ ' and coalesce(points.onset_minute > 60 * points.hour, points.label = 0)'
+) }}

@@ -1,1 +1,3 @@
+{{ config(materialized=view_unless_asked('table')) }}
+
 {{ mortality_set('sepsis', 'died_30d') }}

@@ -5,24 +5,17 @@ select
     spans.stay_key,
     greatest(spans.last_hour, 24) as last_hour,
     intervals.concept,
-    concepts.kind,
     intervals.start_minute - spans.start_minute as start_minute,
     intervals.end_minute - spans.start_minute as end_minute,
-    intervals.known_minute - spans.start_minute as known_minute,
-    intervals.rate_known_minute - spans.start_minute as rate_known_minute,
     intervals.precision_minutes,
     intervals.rate,
-    intervals.volume,
     intervals.is_order,
-    intervals.is_total,
-    intervals.is_amount_only,
     intervals.is_intravenous,
     intervals.code,
     intervals.origin,
     intervals.row_id
 from {{ ref('core_intervals') }} as intervals
 inner join {{ ref('stay_spans') }} as spans on intervals.encounter_key = spans.encounter_key
-inner join {{ ref('all_concepts') }} as concepts on intervals.concept = concepts.concept
 where
     {{ in_shard('spans.stay_key') }}
     and intervals.status != 'rejected'

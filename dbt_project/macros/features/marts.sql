@@ -28,26 +28,37 @@
     ) | map(attribute='feature') | list) }}
 {% endmacro %}
 
-{# The concepts for which silence can mean zero. #}
-{% macro concepts_with_a_feed() %}
+{% macro feed_names() %}
     {{ return(sepsismart.rows_of(
-        'select concept from ' ~ ref('all_concepts') ~ ' where feed is not null order by concept'
-    ) | map(attribute='concept') | list) }}
+        'select distinct feed from ' ~ ref('sepsismart', 'all_concepts') ~ ' where feed is not null order by feed'
+    ) | map(attribute='feed') | list) }}
 {% endmacro %}
 
-{# No fact means zero only once the feed is known to be recorded, and nothing casts doubt. An unknown dose is no number. #}
-{% macro finished_feature(value, feature, hour, type) -%}
-    {% set is_dose = feature.kind == 'state' and feature.unit not in ('flag', 'level') -%}
-    {{ 'nullif(' if is_dose }}
-    {%- if feature.feed -%}
-        coalesce({{ value }}, case
-            when feeds.{{ feature.feed }} <= {{ hour }} and doubts.{{ feature.concept }} is null then cast(0 as {{ type }})
-        end)
+{#
+    A model, as a published view must name it to work under any file name and any alias. No database can be called
+    `main`, and a name in the view's own schema needs no schema.
+#}
+{% macro stored(model) -%}
+    {%- set relation = ref('sepsismart', model) -%}
+    {%- if target.type != 'duckdb' or relation is string or relation.is_cte or relation.database != this.database -%}
+        {{ relation }}
     {%- else -%}
-        {{ value }}
-    {%- endif %}
-    {%- if is_dose %}, cast({{ sepsismart.unknown_dose() }} as {{ type }})){% endif %}
+        {{ relation.include(database=false, schema=relation.schema != this.schema or config.get('materialized') != 'view') }}
+    {%- endif -%}
 {%- endmacro %}
+
+{# A wide mart is a view, unless the var `materialize` names it. #}
+{% macro view_unless_asked(otherwise='sharded') %}
+    {% set asked = [var('materialize')] if var('materialize', []) is string else var('materialize', []) %}
+    {% set wide = [
+        'features_hourly', 'features_window', 'train_onset', 'train_later_sepsis', 'train_mortality_28d',
+        'train_mortality_30d', 'train_mortality_hospital', 'train_mortality_coded_hospital', 'train_mortality_coded_icu',
+    ] %}
+    {% for name in asked if name not in wide %}
+        {% do exceptions.raise_compiler_error('Cannot materialize ' ~ name ~ '. The wide marts are ' ~ wide | join(', ')) %}
+    {% endfor %}
+    {{ return(otherwise if model.name in asked else 'view') }}
+{% endmacro %}
 
 {# Five folds by a hash of the patient, so that no build or new source moves anyone. #}
 {% macro patient_fold(source, patient_id) -%}

@@ -1,0 +1,273 @@
+{#
+    Assembles one query from the definitions of the features asked for. The Python package renders this file too, so it
+    uses nothing of dbt's but `modules.re`, and calls no macro of another file.
+
+    A timeline is a stay, or an encounter outside its stays, with minutes that count from its start. The query lays each
+    timeline's facts and points out in order of time. A definition can aggregate over these frames:
+
+        so_far, last_90m, until_90m_ago    all that was known by then; what became known in the window; or before it
+        icu_last_90m                       the window, less any part before ICU admission
+        hourly, hours_360m                 the point, and the points that lie whole hours before it in the ICU
+        hours_so_far, earlier_hours        the same, back to ICU admission; and without the point itself
+#}
+
+{#
+    Fills `plan` with the definition of each name and of all that it needs, in an order in which they can be computed.
+    `library` has `definitions` by (applies_to, name), `concepts` by name, and `own`, which holds a user's SQL by name.
+#}
+{% macro plan_features(plan, names, library, is_grid=false, on_hours=false) %}
+    {%- set re = modules.re %}
+    {%- set longest_first = library.concepts | sort(reverse=true) | join('|') %}
+    {%- set parts = re.compile('(' ~ longest_first ~ ')_(\\w+?)(?:_([1-9][0-9]{0,5})([mhd]))?$') %}
+    {%- set words = re.compile("'[^']*'|--.*|[\\w.]+") %}
+    {%- set frames = re.compile('\\bover (\\w+)') %}
+    {%- set hourly_frames = re.compile('\\bover (hourly|hours_so_far|hours_[0-9]+m)\\b') %}
+    {%- set one_hour = re.compile('(?:min|max|sum)\\((\\w+)\\) over last_60m|list_median.*list\\((\\w+)__values\\) over last_60m.*') %}
+    {%- set seen, written_out = {}, {} %}
+    {%- for name in names recursive %}
+        {%- if name not in seen %}
+            {%- do seen.update({name: true}) %}
+            {%- set found = {'sql': library.own.get(name) or library.definitions.get(('named', name))} %}
+            {%- set split = parts.match(name) if not found.sql %}
+            {%- if split %}
+                {%- set concept, statistic, count, unit = split.groups() %}
+                {%- set subject = library.concepts[concept] %}
+                {%- set minutes = (count or 1) | int * {'m': 1, 'h': 60, 'd': 1440}[unit or 'h'] %}
+                {%- set windowed = '{concept}_' ~ statistic ~ '_{window}' %}
+                {%- set is_column = name[concept | length + 1:] in subject.hourly_statistics.split() %}
+                {%- for pattern in ([] if count else ['{concept}_' ~ statistic]) + [windowed] %}
+                    {%- for applies_to in (['hourly'] if is_column or statistic[0] == '_' else []) + subject.applies.split() %}
+                        {%- if not found.sql and (applies_to, pattern) in library.definitions %}
+                            {%- do found.update(
+                                concept=concept, statistic=statistic, applies_to=applies_to, pattern=pattern,
+                                minutes=minutes if pattern == windowed else none,
+                                sql=library.definitions[(applies_to, pattern)]
+                                | replace('{concept}', concept) | replace('{feed}', subject.feed)
+                                | replace('{carry}', subject.carry_minutes) | replace('{scale}', subject.scale)
+                                | replace('{window}', count ~ unit if count else '1h')
+                                | replace('{minutes}', minutes) | replace('{hours}', minutes // 60),
+                            ) %}
+                        {%- endif %}
+                    {%- endfor %}
+                {%- endfor %}
+            {%- endif %}
+            {%- if found.sql %}
+                {#- On whole hours, the last hour is the row itself. #}
+                {%- set own_row = one_hour.fullmatch(found.sql) if on_hours %}
+                {%- if own_row %}
+                    {%- do found.update(sql=own_row[1] or own_row[2] ~ '__middle') %}
+                {%- endif %}
+                {%- set used = [] if found.applies_to == 'arrival' else words.findall(found.sql | lower) | unique | list %}
+                {{- loop(used) }}
+                {#- A concept's working value that needs no frame is written out where it is used, which saves a step. #}
+                {%- set needs = used | select('in', plan) | list %}
+                {%- for need in used if need in written_out %}
+                    {%- do needs.extend(written_out[need].needs) %}
+                    {%- do found.update(sql=re.sub('\\b' ~ need ~ '\\b', '(' ~ written_out[need].sql ~ ')', found.sql)) %}
+                {%- endfor %}
+                {#- A user's SQL sees the points alone, which only the hourly frames are made of. #}
+                {%- set over = (hourly_frames if name in library.own else frames).findall(found.sql) | unique | list %}
+                {#- Each pass sorts the rows once for its frames, and then takes steps that need no frame. #}
+                {%- set place = {'at': (0, 0), 'reach': 0} %}
+                {%- for need in needs %}
+                    {%- do place.update(at=[place.at, plan[need].at] | max, reach=[place.reach, plan[need].reach] | max) %}
+                {%- endfor %}
+                {%- for frame in over %}
+                    {%- set is_hourly = 'hour' in frame %}
+                    {%- set earliest = 2 if is_hourly or (is_grid and frame.startswith('icu')) else 1 %}
+                    {%- do found.update(at=([place.at[0] + 1, earliest] | max, 0)) %}
+                    {%- if is_hourly %}
+                        {%- do found.update(reach=place.reach + (frame[6:-1] | int or 10000000)) %}
+                    {%- endif %}
+                {%- endfor %}
+                {%- do found.setdefault('at', (0, 0) if found.applies_to == 'arrival' else (place.at[0], place.at[1] + 1)) %}
+                {%- do found.setdefault('reach', place.reach) %}
+                {%- do found.update(needs=needs, frames=over, columns=re.findall('timeline__(\\w+)', found.sql)) %}
+                {%- set is_short = found.concept and '__' in name and not over and found.applies_to != 'arrival' %}
+                {%- do (written_out if is_short else plan).update({name: found}) %}
+            {%- endif %}
+        {%- endif %}
+    {%- endfor %}
+{%- endmacro %}
+
+
+{#
+    `points` is a query of timeline_key and minute. With `is_grid` it has first_minute and last_minute in place of minute,
+    and stands for every whole hour between them. `on_hours` says that every point and window is in whole hours.
+    The result has timeline_key, source, stay_id, minute and a column for each of `names`.
+#}
+{% macro features_query(plan, names, points, timelines, facts, is_grid=false, on_hours=false, clock='known', engine='duckdb') %}
+    {%- set each_hour = ('explode(sequence' if engine == 'spark' else 'unnest(generate_series')
+        ~ '(0, cast(floor((last_minute - first_minute) / 60e0) as integer)))' %}
+    {%- set definitions = plan.values() | list %}
+    {%- set arrivals = plan.items() | selectattr('1.at', 'eq', (0, 0)) | list %}
+    {%- set reach = 0 if is_grid else ([0] + definitions | map(attribute='reach') | list) | max %}
+    {%- set key = 'source, stay_id, timeline_key' if is_grid else 'timeline_key' %}
+    {%- set steps = plan.items() | rejectattr('1.at', 'eq', (0, 0)) | groupby('1.at') %}
+    {%- set in_icu = 'coalesce(minute > 60 * (first_hour - 1), false)' %}
+    {%- set spans %}
+        {%- if is_grid %}{{ points }}
+        {%- else %}select timeline_key, max(minute) as last_minute from ({{ points }}) as points group by timeline_key
+        {%- endif %}
+    {%- endset %}
+    {%- set concepts = arrivals | map(attribute='1.concept') | unique | list %}
+    {%- set timeline_columns = definitions | map(attribute='columns') | sum(start=[]) | unique | list %}
+    {%- set last_use = {} %}
+    {%- for name in names %}
+        {%- do last_use.update({name: (99, 0)}) %}
+    {%- endfor %}
+    {%- for at, members in steps | reverse %}
+        {%- for need in members | map(attribute='1.needs') | sum(start=[]) %}
+            {%- do last_use.setdefault(need, at) %}
+        {%- endfor %}
+    {%- endfor %}
+    with timeline_rows as (
+        select
+            timeline_key,
+            {{ 'cast(60 * ceil(known_minute / 60e0) as integer)' if on_hours else 'known_minute' }} as minute,
+            false as is_point,
+            concept,
+            known_minute,
+            value,
+            cast(event_minute as bigint) * 2199023255552
+            + cast(least(31, floor((known_minute - event_minute) / 60e0)) as bigint) * 68719476736
+            + 34359738368 as recency
+        from (
+            select
+                timelines.timeline_key,
+                spans.last_minute,
+                facts.concept,
+                facts.event_minute - timelines.start_minute as event_minute,
+                facts.{{ clock }}_minute - timelines.start_minute as known_minute,
+                facts.value
+            from {{ facts }} as facts
+            inner join {{ timelines }} as timelines on facts.encounter_key = timelines.encounter_key
+            inner join ({{ spans }}) as spans on timelines.timeline_key = spans.timeline_key
+            where
+                coalesce(facts.only_clock, '{{ clock }}') = '{{ clock }}'
+                {#- Of a wide query, each column pays for its own concept only if no list of them all is tested. #}
+                {%- if concepts | length < 40 %}
+                and facts.concept in ('{{ concepts | join("', '") }}')
+                {%- endif %}
+        ) as placed
+        -- A time years from the stay is a placeholder, such as 1900.
+        where known_minute <= last_minute and event_minute between -2000000 and 2000000
+
+        union all
+
+        select timeline_key, minute, true, null, null, null, null
+        from (
+            {%- if is_grid %}
+            select timeline_key, cast(first_minute + 60 * hours as integer) as minute
+            from (select spans.*, {{ each_hour }} as hours from ({{ points }}) as spans) as spans
+            {%- elif reach %}
+            select timeline_key, cast(last_minute - 60 * hours as integer) as minute
+            from (
+                select timeline_key, last_minute, {{ each_hour }} as hours
+                from (
+                    select
+                        timeline_key,
+                        max(minute) as last_minute,
+                        case
+                            when {{ in_icu }} then greatest(min(minute) - {{ reach }}, 60 * (min(first_hour) - 1) + 1)
+                            else min(minute) - {{ [reach, 4380] | min }}
+                        end as first_minute
+                    from ({{ points }}) as points
+                    inner join {{ timelines }} as timelines using (timeline_key)
+                    group by timeline_key, (minute % 60 + 60) % 60, {{ in_icu }}
+                ) as spans
+            ) as spans
+            {%- else %}
+            {{ points }}
+            {%- endif %}
+        ) as points
+    ),
+
+    arrivals as (
+        select
+            timeline_key,
+            minute,
+            max(is_point) as is_point
+            {%- for name, definition in arrivals %},
+            {{ definition.sql }} as {{ name }}
+            {%- endfor %}
+        from (
+            select
+                *
+                {%- for concept in concepts %},
+                case when concept = '{{ concept }}' then value end as {{ concept }}__fact
+                {%- endfor %}
+            from timeline_rows
+        ) as by_concept
+        group by timeline_key, minute
+    ),
+
+    step_0 as (
+        select
+            arrivals.*,
+            timelines.source,
+            timelines.stay_id,
+            timelines.encounter_id,
+            arrivals.minute - timelines.admit_minute as hospital_minute,
+            {{ in_icu }} as in_icu
+            {%- for column in timeline_columns %},
+            timelines.{{ column }} as timeline__{{ column }}
+            {%- endfor %}
+        from arrivals
+        inner join {{ timelines }} as timelines on arrivals.timeline_key = timelines.timeline_key
+    )
+    {%- for at, members in steps %},
+
+    step_{{ loop.index }} as (
+        select
+            timeline_key, source, stay_id, encounter_id, minute, hospital_minute, in_icu, is_point
+            {%- for column in timeline_columns %}, timeline__{{ column }}{% endfor %}
+            {%- for name, definition in plan.items() if definition.at < at and last_use.get(name, at) > at %}, {{ name }}{% endfor %}
+            {%- for name, definition in members %},
+            ({{ definition.sql }}{{ '\n' if '--' in definition.sql }}) as {{ name }}
+            {%- endfor %}
+        from step_{{ loop.index0 }} as point
+        {%- if at > (1, 0) %}
+        where is_point
+        {%- endif %}
+        {%- for frame in members | map(attribute='1.frames') | sum(start=[]) | unique %}
+            {%- set minutes = modules.re.sub('\\D', '', frame) | int %}
+        {{ 'window' if loop.first else ',' }} {{ frame }} as (
+            partition by {{ key }}
+            {%- if not is_grid and ('hour' in frame or 'icu' in frame) %}, in_icu{% endif %}
+            {%- if not on_hours and 'hour' in frame %}, (minute % 60 + 60) % 60{% endif %}
+            order by minute
+            {% if frame.endswith('so_far') %}rows unbounded preceding
+            {%- elif frame == 'earlier_hours' %}rows between unbounded preceding and 1 preceding
+            {%- elif frame.startswith('until') %}range between unbounded preceding and {{ minutes }} preceding
+            {%- elif frame.startswith('hours') or (is_grid and 'icu' in frame) %}rows {{ minutes // 60 - 1 }} preceding
+            {%- elif minutes %}range {{ minutes - 1 }} preceding
+            {%- endif %}
+        )
+        {%- endfor %}
+    )
+    {%- endfor %}
+
+    select timeline_key, source, stay_id, minute, {{ names | join(', ') }}
+    from step_{{ steps | length }}
+    where is_point
+{%- endmacro %}
+
+
+{# Adds to each point its timeline, and its minute there. An encounter's point belongs to the last stay that had begun. #}
+{% macro placed_points(points, key, timelines) %}
+    select
+        points.*,
+        timelines.timeline_key,
+        {%- if key == 'stay_id' %}
+        cast(floor(points.minute) as integer) as timeline_minute
+        {%- else %}
+        cast(floor(points.minute) as integer) + timelines.admit_minute as timeline_minute
+        {%- endif %}
+    from {{ points }} as points
+    left join {{ timelines }} as timelines
+        on points.source = timelines.source and cast(points.{{ key }} as string) = timelines.{{ key }}
+        {%- if key != 'stay_id' %}
+        and floor(points.minute) >= timelines.from_hospital_minute and floor(points.minute) < timelines.to_hospital_minute
+        {%- endif %}
+{%- endmacro %}

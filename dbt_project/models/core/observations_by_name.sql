@@ -1,0 +1,3 @@
+{{ config(alias='observations', materialized='view') }}
+
+select * from {{ stored('core_observations') }}

@@ -1,0 +1,105 @@
+"""Computes features at points, a few stays at a time, so that memory is bounded."""
+
+from collections.abc import Sequence
+
+import duckdb
+import polars as pl
+
+from sepsismart import engine
+from sepsismart.errors import SepsismartError
+from sepsismart.store.definitions import TIMELINES, Define, Definitions, Plan, macros
+from sepsismart.store.points import AT_ANY_TIME
+
+_CELLS_AT_ONCE = 60_000_000
+
+
+def features_at(
+    connection: duckdb.DuckDBPyConnection,
+    definitions: Definitions,
+    names: Sequence[str],
+    define: Define | None,
+    key: str,
+    by_hour: bool,
+) -> pl.DataFrame:
+    """One row for each row of `given_points`, in the order of their `position`."""
+    plan = definitions.plan(names, define)
+    # An hour names a row of features_hourly, so outside the stay's hours it has no features.
+    is_inside = "start_minute is not null and has_time"
+    if by_hour and key == "stay_id":
+        is_inside += " and timeline_minute between 60 * first_hour and 60 * last_hour"
+    # A point with no time still has an age and a sex.
+    given = "(select * replace (coalesce(minute, 0) as minute), minute is not null as has_time from given_points)"
+    points = connection.sql(f"""
+        select position, timeline_key, coalesce({is_inside}, false) as is_inside,
+            if(is_inside, timeline_minute, 0) as minute
+        from ({macros().placed_points(given, key, TIMELINES)})
+        join {TIMELINES} using (timeline_key)
+        order by position""").pl()
+    minutes = [step.get("minutes") or 0 for step in plan.values()]
+    on_hours = not any(m % 60 for m in minutes) and (points["minute"] % 60 == 0).all()
+    if on_hours:
+        plan = definitions.plan(names, define, on_hours=True)
+    query = _query(plan, names, on_hours)
+    parts = [pl.DataFrame(schema={"timeline_key": pl.Int32, "minute": pl.Int32})]
+    try:
+        for batch in _batches(points, plan, on_hours):
+            connection.register("batch", batch)
+            connection.execute("create or replace temp table batch_points as from batch")
+            parts.append(connection.sql(query).pl())
+    except duckdb.Error as error:
+        raise _blame(connection, definitions, plan, define, error) from error
+    finally:
+        connection.execute("drop view if exists batch; drop table if exists temp.batch_points")
+    found = points.join(
+        pl.concat(parts, how="diagonal_relaxed", rechunk=False),
+        on=["timeline_key", "minute"],
+        how="left",
+        maintain_order="left",
+    )
+    if not points.height:
+        return pl.DataFrame(schema=dict.fromkeys(names, pl.Float32))
+    if points["is_inside"].all():
+        return found.select(names)
+    return found.select(n if n in AT_ANY_TIME else pl.when("is_inside").then(n) for n in names)
+
+
+def _query(plan: Plan, names: Sequence[str], on_hours: bool) -> str:
+    points = "select timeline_key, minute from temp.batch_points"
+    query = macros().features_query(
+        plan, names, points, TIMELINES, "main.stored_facts", False, on_hours
+    )
+    columns = "".join(f', cast("{name}" as float) as "{name}"' for name in names)
+    return f"select timeline_key, minute{columns} from ({query})"
+
+
+def _batches(points: pl.DataFrame, plan: Plan, on_hours: bool) -> list[pl.DataFrame]:
+    """Ranges of timelines, whose facts lie together, of about equal work."""
+    hours = pl.col("minute").max().clip(24) // 60
+    is_hourly = any(step["reach"] for step in plan.values())
+    series = (pl.col("minute") % 60).n_unique() if is_hourly else 0
+    rows = pl.len().cast(pl.Int64) + hours * ((1 if on_hours else 3) + series)
+    rows_at_once = min(_CELLS_AT_ONCE // len(plan), 1_500_000)
+    batches = (
+        points.group_by("timeline_key")
+        .agg(rows=rows)
+        .sort(pl.col("timeline_key") > 0, pl.col("timeline_key").abs())
+        .select("timeline_key", batch=pl.col("rows").cum_sum() // rows_at_once)
+    )
+    chosen = points.select("timeline_key", "minute").unique().join(batches, on="timeline_key")
+    return chosen.partition_by("batch", include_key=False) if chosen.height else []
+
+
+def _blame(
+    connection: duckdb.DuckDBPyConnection,
+    definitions: Definitions,
+    plan: Plan,
+    define: Define | None,
+    error: duckdb.Error,
+) -> SepsismartError:
+    """Names the first of the user's own features that fails by itself."""
+    for name in (name for name in plan if name in (define or ()) or name in definitions.own):
+        try:
+            connection.execute(_query(definitions.plan([name], define), [name], False)).fetchall()
+        except duckdb.Error as own:
+            return SepsismartError(f"The SQL of the feature {name} fails. {engine.cause(own)}")
+    return SepsismartError(f"The features could not be computed. {engine.cause(error)}")
