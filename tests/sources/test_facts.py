@@ -153,9 +153,9 @@ def test_an_admission_with_no_stay_counts_from_the_door(db):
     assert of_encounter(db, TREATMENTS, Stay.WARD, "stay_id, ingredient, route, start_minute") == [
         (None, "levofloxacin", "enteral", 150 if db.name == "mimic4" else -420)
     ]
-    columns = "stay_count, age_years, discharge_minute, is_open, admitted_at"
+    columns = "stay_count, round(age_years), discharge_minute, is_open, admitted_at"
     assert of_encounter(db, "marts.encounters", Stay.WARD, columns) == [
-        (0, None, 3 * DAY + 60, False, datetime(2150, 3, 1, 7))
+        (0, 60, 3 * DAY + 60, False, datetime(2150, 3, 1, 7))
     ]
 
 

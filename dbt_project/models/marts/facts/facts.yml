@@ -9,8 +9,8 @@ models:
       - {name: site, description: "{{ doc('site') }}", config: {meta: {unit: category}}}
       - {name: period, description: "{{ doc('period') }}", config: {meta: {unit: category}}}
       - {name: fold, description: "{{ doc('fold') }}", config: {meta: {unit: ordinal}}}
-      - {name: age_years, description: "Age at the admission's first stay; 90 for anyone older than 89. NULL with no stay.", config: {meta: {unit: years}}}
-      - {name: sex, description: "`female` or `male`. NULL with no stay, or if its stays disagree.", config: {meta: {unit: category}}}
+      - {name: age_years, description: "Age at admission, or else at its first stay; 90 for anyone older than 89.", config: {meta: {unit: years}}}
+      - {name: sex, description: "`female` or `male`: the admission's own, or else that on which its stays agree.", config: {meta: {unit: category}}}
       - {name: stay_count, description: "Its rows in `stays`.", config: {meta: {unit: count}}}
       - {name: discharge_minute, description: "Hospital discharge.", config: {meta: {unit: minutes}}}
       - {name: died_hospital, description: "Whether the patient died in this admission. NULL if that is not known, as with no stay.", config: {meta: {unit: flag}}}
