@@ -8,8 +8,8 @@ from polars import selectors
 
 from sepsismart.engine import identifier, literal
 from sepsismart.store import Store
-from sepsismart.store.points import KEYS
 
+KEYS = ("source", "stay_id", "hour")
 # A join of two wide marts is compared a few columns at a time, to stay within memory.
 _COLUMNS_PER_QUERY = 60
 

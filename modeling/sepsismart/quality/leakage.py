@@ -13,9 +13,8 @@ from sepsismart import engine
 from sepsismart.bundle import BUNDLE
 from sepsismart.engine import identifier, literal
 from sepsismart.errors import SepsismartError
-from sepsismart.quality.changes import differs, in_chunks
+from sepsismart.quality.changes import KEYS, differs, in_chunks
 from sepsismart.store import Store
-from sepsismart.store.points import KEYS
 from sepsismart.warehouse.dbt import Dbt, only
 from sepsismart.warehouse.project import Project
 from sepsismart.warehouse.workspace import Workspace, scratch_workspace

@@ -110,15 +110,14 @@ unit_tests:
     model: admission_values
     given:
       - input: "ref('sepsismart', 'facts')"
-        format: csv
+        format: sql
         rows: |
-          stay_key,concept,event_minute,value
-          1,sbp,-61,50
-          1,sbp,-60,95
-          1,sbp,61,60
-          1,vasopressor,-120,1
-          2,sbp,60,110
-          2,vasopressor,5,1
+          select given.*, cast(null as string) as only_clock
+          from (
+              values
+              (1, 'sbp', -61, 50), (1, 'sbp', -60, 95), (1, 'sbp', 61, 60), (1, 'vasopressor', -120, 1),
+              (2, 'sbp', 60, 110), (2, 'vasopressor', 5, 1)
+          ) as given (stay_key, concept, event_minute, value)
     expect:
       rows:
         - {stay_key: 1, sbp_min: 95, had_vasopressor: true}
