@@ -8,6 +8,7 @@ from polars.testing import assert_frame_equal
 
 from sepsismart import Store
 from sepsismart.scoring import score
+from sepsismart.ward import journal
 from sepsismart.warehouse import build
 from serving.wards import Files, observed, stored
 
@@ -43,6 +44,15 @@ def test_the_demo_ward(start, demo_warehouse, tmp_path):
     alarms = sorted((alarm.stay_id, alarm.hour) for alarm in board.alarms(0, 1000))
     assert alarms == batch.filter(begins).select("stay_id", "hour").rows() != []
     assert board.ward().beds == []
+
+
+def test_no_bed_shows_two_patients_in_the_middle_of_a_cycle(start, demo_warehouse):
+    board = start(replay=demo_warehouse, beds=2, step=10_000)
+    board.monitor.cycle()
+    with board.monitor.state.transaction() as db:
+        journal.take(db, board.monitor.feed.look(journal.position(db)))
+    assert stored(board.monitor.state, "select count(*) from stays")[0][0] > 2
+    assert [bed.bed for bed in board.ward().beds] == ["1"]
 
 
 @pytest.mark.parametrize("source", ["mimic3", "mimic4", "eicu"])

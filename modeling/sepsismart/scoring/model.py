@@ -113,15 +113,15 @@ class Model:
         X, names = self.predictor.matrix(rows), np.array(self.predictor.features)
         explanation, each = explain(self.predictor, X), np.arange(len(X))
         strongest = np.argsort(-np.abs(explanation.values), axis=1, kind="stable")[:, :count]
-        columns = {}
+        columns = []
         for rank, at in enumerate(strongest.T, 1):
             effect = pl.Series(explanation.values[each, at], dtype=pl.Float32)
             parts = {"": names[at], "_value": X[each, at], "_shap": effect}
             for suffix, part in parts.items():
                 # A feature that moves nothing is no reason.
                 values = pl.when(effect != 0).then(pl.Series(part, nan_to_null=True))
-                columns[f"reason_{rank}{suffix}"] = values
-        return pl.select(**columns, shap_scale=pl.lit(explanation.scale))
+                columns.append(values.alias(f"reason_{rank}{suffix}"))
+        return pl.select(columns, shap_scale=pl.lit(explanation.scale))
 
 
 def _listed(features: list[str]) -> str:

@@ -40,7 +40,11 @@ class Board:
     def ward(self) -> views.Ward:
         with self.monitor.state.transaction(write=False) as db:
             status = self._status(db)
-            query = "select * from stays where is_active and coalesce(end_minute > ?, true)"
+            query = "select * from stays where is_active and coalesce(end_minute > ?1, true)"
+            if (
+                self.clock is None
+            ):  # A replay takes in its next admissions before its time moves on.
+                query += " and start_minute <= ?1"
             beds = [self._bed(db, s, status) for s in db.execute(query, [status.minute]).fetchall()]
         beds.sort(key=_urgency)
         return views.Ward(status=status, beds=beds)

@@ -38,7 +38,8 @@ class Stay:
         self.start, self.end = row["start_minute"], row["end_minute"]
         query = "select hour, alarm from predictions where stay_id = ? order by hour desc limit 1"
         last = db.execute(query, [self.stay_id]).fetchone()
-        self.scored_hour, self._is_at_alarm = last or (-1, False)
+        self.scored_hour = last["hour"] if last else -1
+        self._is_at_alarm = bool(last and last["alarm"])
         # An hour includes its last minute, so it has ended only once that minute is over.
         self.last_whole_hour = (now - 1 - self.start) // 60
         first_hour = json.loads(row["details"]).get("first_hour", 1)
