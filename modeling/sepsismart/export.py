@@ -7,10 +7,16 @@ from pathlib import Path
 from typing import Any, TextIO
 
 import duckdb
+import polars as pl
 
+from sepsismart.engine import file_literal
 from sepsismart.errors import SepsismartError
 from sepsismart.store import Store
-from sepsismart.writing import inert, replacing
+from sepsismart.tasks.proof import prove_project_features
+from sepsismart.tasks.training_set import CELLS_AT_ONCE
+from sepsismart.writing import inert, replacing, scratch_folder
+
+_CATALOG_SIZE = 1000
 
 
 def show(warehouse: Path, query: str, out: Path | None) -> None:
@@ -38,6 +44,25 @@ def write_file(result: duckdb.DuckDBPyRelation, out: Path) -> None:
         else:
             with draft.open("w", encoding="utf-8", newline="") as text:
                 _write_csv(result, text)
+
+
+def write_features(
+    store: Store, points: pl.DataFrame, columns: list[str] | None, out: Path
+) -> None:
+    """The points with their features, which pass through the disk so as to bound the memory."""
+    prove_project_features(store, columns)
+    at_once = CELLS_AT_ONCE // ((len(columns) if columns else _CATALOG_SIZE) + points.width)
+    with scratch_folder() as folder:
+        parts = [folder / f"{start}.parquet" for start in range(0, points.height or 1, at_once)]
+        for number, part in enumerate(parts):
+            try:
+                found = store.features_at(points.slice(number * at_once, at_once), columns)
+            except SepsismartError as error:
+                after = f" Rows count from point {number * at_once + 1:,}." * bool(number)
+                raise SepsismartError(f"{error}{after}") from error
+            found.write_parquet(part)
+        files = ", ".join(map(file_literal, parts))
+        write_file(store.connection.sql(f"from read_parquet([{files}])"), out)
 
 
 def _write_csv(result: duckdb.DuckDBPyRelation, text: TextIO) -> None:

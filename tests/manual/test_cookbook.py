@@ -169,7 +169,7 @@ def test_what_each_source_records(answer, raw):
 def test_a_training_set_in_five_lines(real_warehouse, real_store, tmp_path, monkeypatch):
     (tmp_path / "warehouse.duckdb").symlink_to(real_warehouse)
     monkeypatch.chdir(tmp_path)
-    pulling, fitting = blocks("cookbook.md", "python")
+    pulling, fitting = blocks("cookbook.md", "python", "A training set in your own script")[:2]
     assert len(re.findall(r".+", pulling)) <= 5
     exec(pulling + fitting, found := {})
     usable = real_store.table("feature_catalog").filter(known_at="prediction_time")["feature"]

@@ -43,21 +43,29 @@ def check(
     from sepsismart.quality.leakage import prove
     from sepsismart.quality.page import check_page
     from sepsismart.report.page import Note
+    from sepsismart.tasks.proof import prove_project_features
     from sepsismart.writing import write_bytes
 
     with Store(warehouse, memory_limit) as store:
-        results = check_store(store, expectations)
+        results, leaks = check_store(store, expectations), False
         proof = prove(store, sample, project, memory_limit) if leakage else None
         page = out / "quality.html"
         verdict = Note(str(proof), "good" if proof.holds else "bad") if proof else None
         write_bytes(page, check_page(store, results, verdict).encode(), shareable=True)
+        try:
+            values = prove_project_features(store).values
+            own = f"No look-ahead in {values:,} values of your own features." * bool(values)
+        except SepsismartError as error:
+            own, leaks = str(error), True
     for finding in results.findings:
         click.secho(str(finding), fg="yellow")
     if proof:
         click.secho(str(proof), fg=None if proof.holds else "red")
+    if own:
+        click.secho(own, fg="red" if leaks else None)
     met = sum(each.passed for each in results.verdicts)
     click.echo(f"{met} of {len(results.verdicts)} expectations are met. Wrote {page}")
-    if results.findings or (proof and not proof.holds):
+    if results.findings or leaks or (proof and not proof.holds):
         raise SystemExit(1)
 
 

@@ -74,6 +74,7 @@ def _run(function: Callable[..., Any], name: str | Path, arguments: dict[str, An
 
 @click.command()
 @_NAME
+@click.option("--task", metavar="FILE.yml|NAME", help="A task to study, in place of its own rows.")
 @_run_options
 def study(name: str, **arguments: Any) -> None:
     """Run a study: fit, validate, and write a report and a model.

@@ -124,6 +124,8 @@ class Predictor:
         What each feature meant, and how each source read it, when the model was fitted.
     training_set, hour, trained_on
         Its training set, the one hour of all its rows if they had one, and its sources and sites.
+    task
+        The task that gave its rows, if one did. It holds the SQL of any feature of the user's own.
     """
 
     model: Fitted
@@ -138,6 +140,7 @@ class Predictor:
     training_set: str = ""
     hour: int | None = None
     trained_on: list[dict[str, Any]] = field(default_factory=list)
+    task: dict[str, Any] | None = None
 
     @property
     def needs_rows(self) -> bool:

@@ -12,6 +12,7 @@ from sepsismart.engine import literal
 from sepsismart.errors import SepsismartError
 from sepsismart.scoring.model import Model, Redefined
 from sepsismart.scoring.queries import EVERY_HOUR, features_query
+from sepsismart.scoring.task_rows import rows_of_task
 from sepsismart.store import Store
 from sepsismart.writing import replacing
 
@@ -53,8 +54,9 @@ def score(
     """Apply a study's saved model to a warehouse, and write the risks to a Parquet file.
 
     An hourly model scores every hour of every stay. A mortality model scores the members of its
-    cohort at their prediction time. The file has the columns `source`, `stay_id`, `hour`,
-    `probability` and `alarm`, and only its owner can read it.
+    cohort at their prediction time, and a task's model at the task's times. The file has the
+    columns `source`, `stay_id`, `hour`, `probability` and `alarm`, and for a task `minute`. Only
+    its owner can read it.
 
     Parameters
     ----------
@@ -70,7 +72,7 @@ def score(
     reasons : int
         How many of each row's strongest features to add, with their values and SHAP values.
     all_stays : bool
-        Whether a mortality model scores everyone who reaches its prediction time.
+        Whether the model of a cohort scores everyone who reaches its prediction time.
 
     Returns
     -------
@@ -88,12 +90,12 @@ def score(
     _check_target(scored.file)
     model = Model(run_dir)
     with Store(warehouse) as store:
-        plans = _plans(store, model, sources, all_stays, scored.left_out)
-        frames = (
-            _predict(model, rows, reasons)
-            for points, marts in plans
-            for rows in _batches(store, points, marts)
-        )
+        if model.task:
+            batches = rows_of_task(store, model, model.task, sources, all_stays, scored.left_out)
+        else:
+            plans = _plans(store, model, sources, all_stays, scored.left_out)
+            batches = (rows for points, marts in plans for rows in _batches(store, points, marts))
+        frames = (_predict(model, rows, reasons) for rows in batches)
         if (first := next(frames, None)) is None:
             hint = _EMPTY_COHORT if model.predicts_death and not all_stays else ""
             raise SepsismartError(f"{store.path} has no stay that this model can score.{hint}")
@@ -187,7 +189,9 @@ def _batches(store: Store, points: str, marts: dict[str, str]) -> Iterator[pl.Da
 
 
 def _predict(model: Model, rows: pl.DataFrame, reasons: int) -> pl.DataFrame:
-    keys, risk = rows.select("source", "stay_id", "hour"), model.predictor.risk(rows)
+    key = "encounter_id" if "encounter_id" in rows.columns else "stay_id"
+    keys = rows.select("source", key, "hour", *["minute"] * bool(model.task))
+    risk = model.predictor.risk(rows.with_columns(stay_id=key))
     frame = keys.with_columns(
         probability=pl.Series(risk, dtype=pl.Float64),
         alarm=pl.Series(model.predictor.alarms(risk), dtype=pl.Boolean),

@@ -17,6 +17,7 @@ from sepsismart.errors import SepsismartError
 from sepsismart.estimators.explain import explain
 from sepsismart.estimators.fitted import Predictor
 from sepsismart.estimators.saved import FOLDER, load_final
+from sepsismart.tasks.spec import Task
 
 
 class Redefined(SepsismartError):
@@ -43,6 +44,11 @@ class Model:
     def study(self) -> _Study:
         spec = self.folder / "study.yml"
         return strict_yaml.validate(_Study, strict_yaml.load(spec), spec)
+
+    @cached_property
+    def task(self) -> Task | None:
+        written = self.predictor.task
+        return strict_yaml.validate(Task, written, self.folder / FOLDER) if written else None
 
     @property
     def is_hourly(self) -> bool:
@@ -74,6 +80,11 @@ class Model:
             for mart in marts
             for entry in usable.filter(mart=mart).iter_rows(named=True)
         }
+        self.require_same_meaning(entries, source)
+        return {name: entries[name]["mart"] for name in self.predictor.features}
+
+    def require_same_meaning(self, entries: dict[str, dict[str, Any]], source: str) -> None:
+        """`entries` has each feature's row of the catalog."""
         features, hashes = self.predictor.features, self.predictor.definition_hashes
         if missing := [name for name in features if name not in entries]:
             raise SepsismartError(
@@ -90,7 +101,6 @@ class Model:
                 "trained on it: its adapter or its codes differ. If it is another hospital's data, "
                 "give it a source name of its own."
             )
-        return {name: entries[name]["mart"] for name in features}
 
     def _is_read_otherwise(self, entry: dict[str, Any], source: str) -> bool:
         then = self.predictor.source_hashes.get(entry["feature"], {}).get(source)

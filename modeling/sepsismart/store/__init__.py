@@ -19,6 +19,9 @@ from sepsismart.store import first_release
 from sepsismart.store.definitions import Define, Definitions
 from sepsismart.store.features import features_at
 from sepsismart.store.points import clock_of, keys_of
+from sepsismart.tasks import Batch, TrainingSet
+from sepsismart.tasks.sequences import sequences
+from sepsismart.tasks.spec import TaskSource, names_a_mart
 from sepsismart.writing import scratch_folder
 
 FORMAT_VERSION = 2
@@ -217,15 +220,81 @@ class Store:
                 raise SepsismartError(f"Cannot read {name}: {engine.cause(error)}") from error
         return list(self._columns[table])
 
-    def training_set(
-        self, name: str, source: str | None = None, columns: Sequence[str] | None = None
-    ) -> pl.DataFrame:
-        """Reads one of the `train_*` marts.
+    def task(
+        self,
+        task: TaskSource,
+        source: str | Sequence[str] | None = None,
+        features: Sequence[str] | None = None,
+    ) -> TrainingSet:
+        """Checks a task, proves that nothing in it looks ahead, and counts its rows.
 
         Parameters
         ----------
-        name : str
-            The mart, with or without `train_`.
+        task : str, Path or dict
+            A task's file, its keys as a mapping, or the name of a bundled task or a `train_*` mart.
+        source : str or list of str, optional
+            The only sources to read.
+        features : list of str, optional
+            The features, in the place of the task's.
+
+        Returns
+        -------
+        TrainingSet
+            It can `read` and `write` the rows, and has their `provenance` and `attrition`.
+
+        Examples
+        --------
+        >>> store.task("mortality_30d").provenance["warehouse_fingerprint"] == store.fingerprint
+        True
+        """
+        sources = [source] if isinstance(source, str) else source or []
+        return TrainingSet(self, task, _known(sources, self.sources, "source"), features)
+
+    def sequences(
+        self,
+        task: TaskSource | TrainingSet,
+        batch_stays: int = 64,
+        *,
+        source: str | Sequence[str] | None = None,
+        folds: Sequence[int] | None = None,
+        seed: int | None = 0,
+    ) -> Iterator[Batch]:
+        """Reads a task's stays once each, shuffled, as NumPy arrays of [stay, step, feature].
+
+        Parameters
+        ----------
+        task, source
+            As for `task`. Give what `task` returned, and it is not proved again for each epoch.
+        batch_stays : int
+            The number of stays in each batch but the last.
+        folds : list of int, optional
+            The only folds to read.
+        seed : int or None
+            The same seed gives the same order, and None that of source and stay.
+
+        Yields
+        ------
+        Batch
+            With `values`, `mask`, `hours_since`, `labels` and `lengths`.
+
+        Examples
+        --------
+        >>> batch = next(store.sequences({"mart": "onset", "features": ["map_last", "sofa"]}, 8))
+        >>> batch.values.shape == (8, batch.lengths.max(), 2)
+        True
+        """
+        training = task if isinstance(task, TrainingSet) else self.task(task, source)
+        return sequences(training, batch_stays, seed, None if folds is None else list(folds))
+
+    def training_set(
+        self, name: TaskSource, source: str | None = None, columns: Sequence[str] | None = None
+    ) -> pl.DataFrame:
+        """Reads the rows of a task, or of one of the `train_*` marts.
+
+        Parameters
+        ----------
+        name : str, Path or dict
+            As for `task`. A mart may be named with or without `train_`.
         source : str, optional
             The only source to read.
         columns : list of str, optional
@@ -241,7 +310,9 @@ class Store:
         >>> store.training_set("onset", source="mimic3", columns=["label", "map_min"]).columns
         ['label', 'map_min']
         """
-        table, chosen, sources = self._training_parts(name, source, columns)
+        if not names_a_mart(name):
+            return self.task(name, source).read(columns)
+        table, chosen, sources = self._training_parts(str(name), source, columns)
         return self.sql(
             f"select {', '.join(chosen)} from {table} {'where source = ?' if sources else ''} "
             "order by source, stay_id, hour",
@@ -250,7 +321,7 @@ class Store:
 
     def training_batches(
         self,
-        name: str,
+        name: TaskSource,
         source: str | None = None,
         columns: Sequence[str] | None = None,
         batch_rows: int = 100_000,
@@ -276,7 +347,25 @@ class Store:
         """
         if batch_rows < 1:
             raise SepsismartError("batch_rows must be at least 1.")
-        table, chosen, sources = self._training_parts(name, source, columns)
+        waiting = pl.DataFrame()
+        read = self._parts_of_mart if names_a_mart(name) else self._parts_of_task
+        for part in read(name, source, columns):
+            waiting = pl.concat([waiting, part])
+            while waiting.height >= batch_rows:
+                yield waiting.head(batch_rows)
+                waiting = waiting.slice(batch_rows)
+        if waiting.height:
+            yield waiting
+
+    def _parts_of_task(
+        self, name: TaskSource, source: str | None, columns: Sequence[str] | None
+    ) -> Iterator[pl.DataFrame]:
+        return self.task(name, source).parts(columns)
+
+    def _parts_of_mart(
+        self, name: TaskSource, source: str | None, columns: Sequence[str] | None
+    ) -> Iterator[pl.DataFrame]:
+        table, chosen, sources = self._training_parts(str(name), source, columns)
         # Sorted a range of stays at a time, since one sort would first read the whole table.
         ranges = self.sql(
             f"""
@@ -293,14 +382,7 @@ class Store:
             select {", ".join(chosen)} from {table}
             where source = ? and stay_id between ? and ? order by stay_id, hour
         """
-        waiting = pl.DataFrame()
-        for stays in ranges.rows():
-            waiting = pl.concat([waiting, self.sql(query, stays)])
-            while waiting.height >= batch_rows:
-                yield waiting.head(batch_rows)
-                waiting = waiting.slice(batch_rows)
-        if waiting.height:
-            yield waiting
+        return (self.sql(query, stays) for stays in ranges.rows())
 
     def features_at(
         self, points: Any, columns: Sequence[str] | None = None, define: Define | None = None

@@ -16,7 +16,7 @@ from sepsismart.studies.columns import FIRST_DAY, FIRST_DAY_HOUR, LATER, REQUIRE
 from sepsismart.studies.spec import Spec
 
 BASELINE = "baseline_"
-_BEDSIDE_SCORES = ["news2", "qsofa", "sirs", "sofa"]
+BEDSIDE_SCORES = ["news2", "qsofa", "sirs", "sofa"]
 # No bundled source records the reason for admission, the site of surgery or the kind of infection,
 # so our SAPS 3 runs low, and beating it would show little. A registry's own is complete.
 _INCOMPLETE = "saps3"
@@ -47,7 +47,7 @@ def load_baselines(store: Store, spec: Spec, rows: pl.DataFrame, columns: Column
     names = spec.baselines
     if names is None:
         scores = stay_scores - {_INCOMPLETE} if is_timed.any() else stay_scores
-        names = sorted({*(scores if is_at_first_day else ()), *_BEDSIDE_SCORES})
+        names = sorted({*(scores if is_at_first_day else ()), *BEDSIDE_SCORES})
 
     def of_rows(table: str, name: str) -> pl.Series:
         values = store.sql(
@@ -79,7 +79,7 @@ def load_baselines(store: Store, spec: Spec, rows: pl.DataFrame, columns: Column
         values = find(name).cast(pl.Float64).fill_nan(None)
         if not values.is_null().all():
             found.values.append(values.alias(BASELINE + name))
-            found.rising += [name] * (name in {*stay_scores, *_BEDSIDE_SCORES})
+            found.rising += [name] * (name in {*stay_scores, *BEDSIDE_SCORES})
         elif name in stay_scores:
             too_late.append(name)
         elif spec.baselines is not None:

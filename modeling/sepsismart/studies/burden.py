@@ -25,7 +25,9 @@ class Ward:
         self.onset_hour = firsts["onset_minute"].cast(pl.Float64).to_numpy() / 60
         suspicion = firsts.get_column("suspicion_minute", default=firsts["hour"].clear(len(firsts)))
         self.suspicion_hour = suspicion.cast(pl.Float64).to_numpy() / 60
-        self.hour = rows["hour"].to_numpy().astype(np.int64)
+        self.hour = rows["hour"].to_numpy()
+        steps = np.diff(self.hour)[np.diff(self.stay) == 0]
+        self.rows_a_day = 24 / np.median(steps) if len(steps) else 24
         self.t, self.gain = hours_from_onset(rows), gains(rows)
         is_timed = ~np.isnan(self.onset_hour)[self.stay]
         self.is_at_risk = np.isnan(self.t) | (is_timed & (self.t < 0))
@@ -36,8 +38,8 @@ class Ward:
         """The positions of the alarm hours that would call someone."""
         at = np.flatnonzero(alarm & self.is_at_risk)
         stay = np.append(self.stay[at], -1)
-        clock = stay[:-1] * 2**32 + self.hour[at]
-        following = np.searchsorted(clock, clock + QUIET_HOURS)
+        clock = stay[:-1] * 2**32 + np.rint(60 * self.hour[at].astype(float)).astype(np.int64)
+        following = np.searchsorted(clock, clock + 60 * QUIET_HOURS)
         current, found = np.flatnonzero(np.diff(stay[:-1], prepend=-1)), [at[:0]]
         while len(current):
             found.append(at[current])
@@ -62,7 +64,7 @@ class Ward:
         hours, calls = self._per_stay(self.is_at_risk), self._per_stay(is_call)
         ratios = {
             "utility": (self._per_stay(self.gain * alarm), self._per_stay(self.gain.clip(0))),
-            "alarms_per_100_days": (2400 * calls, hours),
+            "alarms_per_100_days": (100 * self.rows_a_day * calls, hours),
             "hours_in_alarm": (self._per_stay(alarm & self.is_at_risk), hours),
             "cases_caught": (~np.isnan(lead), self.is_case),
             "alarms_in_time": (self._per_stay(is_call & self.is_in_time), calls),
@@ -85,7 +87,8 @@ class Ward:
         calls, caught = np.array(
             [(len(self.calls(risk >= at)), self.caught(risk >= at).sum()) for at in thresholds]
         ).T
-        return 2400 * calls / self.is_at_risk.sum(), caught / self.is_case.sum()
+        days = self.is_at_risk.sum() / self.rows_a_day
+        return 100 * calls / days, caught / self.is_case.sum()
 
     def _per_stay(self, values: np.ndarray) -> np.ndarray:
         return np.bincount(self.stay, values)

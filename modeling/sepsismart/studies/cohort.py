@@ -53,6 +53,9 @@ class Cohort:
     rising: list[str] = field(default_factory=list)
     # Pairs of sources whose rows show the same people, with the evidence.
     copies: dict[frozenset[str], str] = field(default_factory=dict)
+    # Of a task: the column that `stay_id` stands for, and (a step, left out, remaining).
+    key: str = "stay_id"
+    attrition: list[tuple[str, int, int]] = field(default_factory=list)
 
     def __len__(self) -> int:
         return len(self.X)
@@ -144,17 +147,25 @@ def load_cohort(store: Store, spec: Spec) -> Cohort:
         X[:, start : start + len(batch)] = np.where(np.isfinite(values), values, np.nan)
     store.release_memory()
 
-    stays = rows_of(store, "stays", spec.sources)
-    facts = stays.select("source", "stay_id", "age_years", "sex", "icu_hours", "is_timed")
-    patient = pl.struct("source", pl.coalesce("patient_id", "stay_id")).rank("dense") - 1
-    rows = _joined(rows, facts).with_columns(pl.col("site", "period").cast(str), patient=patient)
+    rows = with_patients(rows, rows_of(store, "stays", spec.sources))
     baselines = load_baselines(store, spec, rows, columns)
     rows = rows.with_columns(baselines.values)
     cohort = Cohort(rows, X, features, columns.features, left_out=left_out)
     cohort.notes, cohort.rising = baselines.notes, baselines.rising
     if not spec.features.race:
         cohort.only_by_name = set(race) - set(spec.features.only or [])
-    return _narrowed(cohort, spec, select)
+
+    def values_of(part: Cohort, name: str) -> np.ndarray:
+        column = select([*KEYS, identifier(name)])
+        return _joined(part.rows.select(KEYS), column, on=KEYS)[name].to_numpy()
+
+    return narrowed(cohort, spec, values_of)
+
+
+def with_patients(rows: pl.DataFrame, stays: pl.DataFrame) -> pl.DataFrame:
+    facts = stays.select("source", "stay_id", "age_years", "sex", "icu_hours", "is_timed")
+    patient = pl.struct("source", pl.coalesce("patient_id", "stay_id")).rank("dense") - 1
+    return _joined(rows, facts).with_columns(pl.col("site", "period").cast(str), patient=patient)
 
 
 def _sort_columns(
@@ -180,7 +191,7 @@ def _sort_columns(
     return [name for name in chosen if name not in left_out], race, left_out
 
 
-def _narrowed(cohort: Cohort, spec: Spec, select: Callable[[list[str]], pl.DataFrame]) -> Cohort:
+def narrowed(cohort: Cohort, spec: Spec, values_of: Callable[[Cohort, str], np.ndarray]) -> Cohort:
     rows, catalog = cohort.rows, cohort.catalog
     if sites := spec.cohort.sites:
         present = rows["site"].drop_nulls().unique().to_list()
@@ -191,10 +202,10 @@ def _narrowed(cohort: Cohort, spec: Spec, select: Callable[[list[str]], pl.DataF
     for name, bounds in spec.cohort.where.items():
         if name not in catalog:
             raise unknown("feature", name, catalog, "cohort.where")
-        column = _joined(cohort.rows.select(KEYS), select([*KEYS, identifier(name)]), on=KEYS)[name]
+        is_met = bounds.contains(values_of(cohort, name))
         sides = [("at least", bounds.min), ("at most", bounds.max)]
         limits = " and ".join(f"{side} {at:g}" for side, at in sides if at is not None)
-        cohort = cohort.requiring(bounds.contains(column.to_numpy()), f"{name} {limits or 'known'}")
+        cohort = cohort.requiring(is_met, f"{name} {limits or 'known'}")
     return cohort
 
 

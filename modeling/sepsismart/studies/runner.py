@@ -27,6 +27,7 @@ from sepsismart.studies.spec import Spec, SpecFile, unknown
 from sepsismart.studies.splits import development_rows
 from sepsismart.studies.statistics.metrics import all_metrics
 from sepsismart.studies.study import Study, resolve_spec, set_up
+from sepsismart.tasks.spec import TaskSource
 
 PRODUCTS = [
     "figures",
@@ -35,6 +36,7 @@ PRODUCTS = [
     saved.FOLDER,
     "predictions.parquet",
     "study.yml",
+    "task.yml",
     "report.html",
     "metrics.json",
 ]
@@ -66,6 +68,7 @@ def run_study(
     out: str | Path,
     warehouse: str | Path = "warehouse.duckdb",
     source: str | Sequence[str] | None = None,
+    task: TaskSource | None = None,
     estimators: Mapping[str, Any] | None = None,
     settings: Mapping[str, Any] | None = None,
     quick: bool = False,
@@ -85,6 +88,8 @@ def run_study(
         The folder for the results, and whether to replace those of another study in it.
     warehouse, source
         The warehouse, and the source to study if it has several. A list of sources is pooled.
+    task
+        A task's file, name or mapping, to study in the place of the spec's training set.
     estimators
         Your own scikit-learn classifiers, by name. Each is compared with the spec's models, and
         the spec may use it as a learner.
@@ -106,7 +111,7 @@ def run_study(
     >>> run.metrics["models"]["final"]["auroc"]["low"] > 0.5
     True
     """
-    file, out = SpecFile(study), Path(out)
+    file, out = SpecFile(study, task), Path(out)
     with Store(warehouse) as store:
         spec = resolve_spec(file, store, source, quick, settings)
         analyses = _analyses(spec, file.path)
@@ -186,8 +191,11 @@ def _write(work: Path, results: Results, sections: list[Section]) -> None:
     resolved = spec.model_dump() | spec.model_dump(include={"models", "final"}, exclude_unset=True)
     text = yaml.safe_dump({**resolved, "provenance": stamp}, sort_keys=False, allow_unicode=True)
     (folder / "study.yml").write_text(text, encoding="utf-8")
+    if spec.task:
+        text = yaml.safe_dump(spec.task, sort_keys=False, allow_unicode=True)
+        (folder / "task.yml").write_text(text, encoding="utf-8")
 
-    keys = cohort.rows.select(KEYS)
+    keys = cohort.rows.select(*KEYS, *["minute"] * bool(spec.task)).rename({"stay_id": cohort.key})
     pl.concat(
         keys[held.index].with_columns(
             fold=pl.Series(held.fold, dtype=pl.Int32),
@@ -207,6 +215,7 @@ def _write(work: Path, results: Results, sections: list[Section]) -> None:
         "sources": spec.sources,
         "training_set": spec.training_set[0],
         "is_synthetic": stamp["is_synthetic"],
+        **({"task": spec.task} if spec.task else {}),
         "rows": len(cohort),
         "patients": len(np.unique(cohort.patients)),
         "events": cohort.y.sum(),

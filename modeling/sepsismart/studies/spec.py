@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterable, Mapping
+from copy import deepcopy
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -52,6 +53,8 @@ class CohortRules(Strict):
     where: dict[str, Range] = {}
     max_column_missing: Share = 1
     max_row_missing: Share = 1
+    # A study stops on a feature that does better than this by itself.
+    max_feature_auroc: float = Field(default=0.97, gt=0.5, le=1)
 
 
 class Features(_Key):
@@ -128,6 +131,7 @@ class Spec(Strict):
     title: str = ""
     reference: str = ""
     training_set: Texts = Field(min_length=1)
+    task: dict[str, Any] | None = None
     sources: Texts = []
     prediction_time: str = ""
     cohort: CohortRules = CohortRules()
@@ -151,17 +155,24 @@ class Spec(Strict):
 class SpecFile:
     """A spec before its `by_source` and `quick` blocks and the caller's settings are applied."""
 
-    def __init__(self, study: str | Path | Mapping[str, Any]) -> None:
+    def __init__(self, study: str | Path | Mapping[str, Any], task: Any = None) -> None:
+        self.task = task
         self.path = Path("the spec") if isinstance(study, Mapping) else spec_path(study)
         # Where the files that the spec names are looked for.
         self.folder = Path() if self.path.parent == SPECS else self.path.parent
-        self._data = dict(study) if isinstance(study, Mapping) else strict_yaml.load(self.path)
+        self.data = (
+            deepcopy(dict(study)) if isinstance(study, Mapping) else strict_yaml.load(self.path)
+        )
         # A study folder's study.yml is a spec too, so that its model can be fitted again.
-        self._data.pop("provenance", None)
-        self._by_source = self._block(self._data, "by_source")
-        self._quick = self._block(self._data, "quick")
-        self._by_source = {str(s): self._block(self._by_source, s) for s in list(self._by_source)}
-        for source in self._by_source:
+        self.data.pop("provenance", None)
+        self.by_source = self._block(self.data, "by_source")
+        self._quick = self._block(self.data, "quick")
+        self.by_source = {str(s): self._block(self.by_source, s) for s in list(self.by_source)}
+        # A task's file or name is read once there is a warehouse to look it up in.
+        self.own_task = self.data.pop("task", None)
+        if task or self.own_task:
+            self.data.setdefault("training_set", "task")
+        for source in self.by_source:
             self.resolve([source])
         self.resolve(quick=True)
 
@@ -172,9 +183,9 @@ class SpecFile:
         quick: bool = False,
         settings: Mapping[str, Any] | None = None,
     ) -> Spec:
-        data, sources = self._data, list(sources)
+        data, sources = self.data, list(sources)
         for source in sources:
-            data = _merged(data, self._by_source.get(source, {}))
+            data = _merged(data, self.by_source.get(source, {}))
         data = _merged(_merged(data, self._quick if quick else {}), settings or {})
         if sources:
             data["sources"] = sources

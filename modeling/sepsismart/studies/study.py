@@ -14,11 +14,13 @@ from sepsismart.errors import SepsismartError
 from sepsismart.store import Store
 from sepsismart.studies.cohort import Cohort, load_cohort, rows_of
 from sepsismart.studies.folder import FORMAT_VERSION
+from sepsismart.studies.lone_feature import refuse_copied_labels
 from sepsismart.studies.points_table import with_points_tables
 from sepsismart.studies.recipes import Recipe, resolve_recipes
 from sepsismart.studies.screening import screen
 from sepsismart.studies.spec import Spec, SpecFile, unknown
 from sepsismart.studies.splits import Split, make_splits
+from sepsismart.studies.task_cohort import load_task_cohort, take_task
 from sepsismart.studies.training_sets import sources_in, training_sets, why_missing
 
 _LIBRARIES = (
@@ -43,7 +45,8 @@ class Study:
 
 def set_up(store: Store, spec: Spec, estimators: Mapping[str, Any] | None = None) -> Study:
     recipes, left_out = resolve_recipes(spec, estimators or {})
-    cohort = screen(load_cohort(store, spec), spec)
+    cohort = screen((load_task_cohort if spec.task else load_cohort)(store, spec), spec)
+    refuse_copied_labels(cohort, spec)
     splits = make_splits(cohort, spec.split, spec.seed)
     stamp = _provenance(store, spec, cohort, estimators or {})
     return Study(store, spec, recipes, left_out, cohort, splits, stamp)
@@ -56,6 +59,7 @@ def resolve_spec(
     quick: bool = False,
     settings: Mapping[str, Any] | None = None,
 ) -> Spec:
+    of_task = take_task(file, store)
     spec = file.resolve(quick=quick, settings=settings)
     sources = ([source] if isinstance(source, str) else list(source or [])) or spec.sources
     split_sources = [
@@ -64,7 +68,7 @@ def resolve_spec(
     ]
     if not sources and "source" in spec.split.train:
         sources = split_sources
-    available = _sources_by_training_set(store, spec.training_set)
+    available = {"": of_task} if of_task else _sources_by_training_set(store, spec.training_set)
     choices = sorted({name for names in available.values() for name in names})
     if not sources:
         if len(choices) > 1 and not split_sources:
@@ -75,6 +79,10 @@ def resolve_spec(
         sources = choices
     sources = list(dict.fromkeys([*sources, *split_sources]))
     spec = file.resolve(sources, quick=quick, settings=settings)
+    if of_task:
+        for name in set(sources) - set(of_task):
+            store.task(spec.task or {}, name)
+        return with_points_tables(spec, file.folder)
     for name, present in _sources_by_training_set(store, spec.training_set).items():
         if sources and set(sources) <= set(present):
             return with_points_tables(spec.model_copy(update={"training_set": [name]}), file.folder)

@@ -199,7 +199,7 @@ class UtilityBoosting(ClassifierMixin, BaseEstimator):
 def _require_cases(hours: Hours) -> None:
     if hours.cases < MIN_CASES:
         raise SepsismartError(
-            f"The training rows hold {hours.cases} patient(s) with sepsis, and boosting needs "
+            f"The training rows hold {hours.cases} patient(s) with an onset, and boosting needs "
             f"at least {MIN_CASES}. Use more patients."
         )
 

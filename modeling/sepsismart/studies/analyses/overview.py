@@ -18,6 +18,7 @@ from sepsismart.studies.study import Study
 from sepsismart.studies.training_sets import about, follow_up
 
 _NAMES_SHOWN = 4
+_FLOW = ("Step", "Excluded", "Remaining")
 SYNTHETIC = (
     "The data is synthetic. These figures show that the software runs, and nothing clinical."
 )
@@ -136,7 +137,7 @@ def caution(y: np.ndarray, patients: np.ndarray) -> str:
 
 def cohort_flow(results: Results) -> Section:
     cohort, steps = results.cohort, _flow_steps(results)
-    caption = "Cohort flow, in stays."
+    caption = f"Cohort flow, in {cohort.key.removesuffix('_id')}s."
     with figure("cohort_flow", caption, height=0.3 + 0.42 * len(steps)) as flow:
         remaining = [step["Remaining"] for step in steps]
         labels = [textwrap.fill(textwrap.shorten(step["Step"], 110), 58) for step in steps]
@@ -173,7 +174,9 @@ def _flow_steps(results: Results) -> list[dict[str, Any]]:
         .sort("step", "description")
         .iter_rows()
     ]
-    if len(spec.sources) > 1 or parent is None:
+    if cohort.attrition:
+        steps = [dict(zip(_FLOW, step, strict=True)) for step in cohort.attrition]
+    elif len(spec.sources) > 1 or parent is None:
         stays = rows_of(store, "stays", spec.sources).height
         steps = [{"Step": "All stays", "Excluded": 0, "Remaining": stays}]
 
@@ -185,7 +188,8 @@ def _flow_steps(results: Results) -> list[dict[str, Any]]:
     if steps and remaining > steps[-1]["Remaining"]:
         # A source that labels its own hours keeps every stay, so the cohort's steps do not apply.
         del steps[1:]
-    add("Eligible at the prediction time, with a known outcome", remaining)
+    if not cohort.attrition:
+        add("Eligible at the prediction time, with a known outcome", remaining)
     for kept, count in cohort.exclusions:
         add(kept, remaining := remaining - count)
     return steps

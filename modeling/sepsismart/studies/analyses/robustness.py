@@ -124,7 +124,7 @@ class UnknownOutcomes(Analysis):
 
     def report(self, results: Results, found: Findings) -> list[Block]:
         store, spec, cohort = results.store, results.spec, results.cohort
-        if "marts.cohort_registry" not in store.tables:
+        if spec.task or "marts.cohort_registry" not in store.tables:
             return []
         unknown = store.sql(
             "select stays.source, stays.stay_id, stays.site, stays.period from "

@@ -28,7 +28,7 @@ def section(results: Results) -> Section:
         "Objective": f"To develop and evaluate a model of {wording.outcome(spec)}.",
         "Follows": spec.reference or "No published protocol.",
         "Data": f"{', '.join(spec.sources)}{' (synthetic)' * stamp['is_synthetic']}: "
-        f"marts.{spec.training_set[0]}, {max(1, len(sites))} site(s)"
+        f"{'' if spec.task else 'marts.'}{spec.training_set[0]}, {max(1, len(sites))} site(s)"
         + (f", periods {periods[0]} to {periods[-1]}." if len(periods) else "."),
         "Participants": f"{len(np.unique(cohort.patients)):,} patients; see the cohort flow.",
         "Prediction time": wording.prediction_time(results),

@@ -54,7 +54,7 @@ class WardReport(Analysis):
             _trade_off(results, ward),
             _timing(ward, final.alarm),
             _parts(results, rows, ward),
-            _horizons(results, rows, ward),
+            *([_horizons(results, rows, ward)] if "label_1h" in rows.columns else []),
             _traces(results, ward),
         ]
 
@@ -190,10 +190,10 @@ def _traces(results: Results, ward: Ward) -> Figure:
     alarmed, caught = np.bincount(ward.stay, final.alarm) > 0, ward.caught(final.alarm)
     is_control = np.bincount(ward.stay, ~np.isnan(ward.t)) == 0
     kinds = {
-        "Sepsis, caught": caught,
-        "Sepsis, missed": ward.is_case & ~caught,
-        "No sepsis, false alarm": is_control & alarmed,
-        "No sepsis, no alarm": is_control & ~alarmed,
+        "Case, caught": caught,
+        "Case, missed": ward.is_case & ~caught,
+        "No onset, false alarm": is_control & alarmed,
+        "No onset, no alarm": is_control & ~alarmed,
     }
     random = np.random.default_rng(results.spec.seed)
     caption = (

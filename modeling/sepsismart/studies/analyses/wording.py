@@ -10,6 +10,8 @@ from sepsismart.studies.training_sets import about
 
 
 def outcome(spec: Spec) -> str:
+    if spec.task:
+        return spec.task.get("description") or f"the outcome of the {spec.training_set[0]}"
     return about(spec.training_set[0]).outcome
 
 
@@ -35,7 +37,10 @@ def prediction_time(results: Results) -> str:
     hours = rows["hour"].filter(rows["is_timed"])
     times = ["The time zero that the registry's manifest declares."] * (len(hours) < rows.height)
     if hours.n_unique() == 1:
-        times.insert(0, f"{hours[0]} hours after ICU admission.")
+        place = "ICU" if results.cohort.key == "stay_id" else "hospital"
+        times.insert(0, f"{hours[0]:g} hours after {place} admission.")
+    elif results.spec.task:
+        times.insert(0, "Each row's minute, as task.yml sets it.")
     elif len(hours):
         times.insert(0, "The end of each row's hour.")
     return " ".join(times)

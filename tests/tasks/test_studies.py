@@ -1,0 +1,128 @@
+"""A study of a task, and the use of its model."""
+
+import numpy as np
+import polars as pl
+import pytest
+import yaml
+from click.testing import CliRunner
+
+from sepsismart import SepsismartError
+from sepsismart.cli import main
+from sepsismart.scoring import score
+from sepsismart.studies import load_final, run_study
+from tasks.hospital import VASOPRESSOR
+
+ADULTS = "select source, stay_id from stays where age_years >= 18"
+DRAWS = """(
+    select count(*) from measurements
+    where source = point.source and stay_id = point.stay_id and concept = 'lactate'
+        and value > 3 and known_minute <= point.minute
+)"""
+PRESSOR = {
+    "description": "a vasopressor within 6 hours",
+    "cohort": ADULTS,
+    "predict": {"from": "2h", "every": "30m"},
+    "outcome": {"event": VASOPRESSOR, "within": "6h"},
+    "features": ["heart_rate_last", "lactate_max_150m", "high_draws"],
+    "define": {"high_draws": DRAWS},
+}
+SPEC = {"name": "plain", "final": {"learner": "logistic"}, "analyses": {}, "bootstrap": 20}
+
+
+@pytest.fixture
+def study(hospital_warehouse, tmp_path):
+    def run(task, **changes):
+        options = {"warehouse": hospital_warehouse, "jobs": 1, "progress": False}
+        return run_study(SPEC | changes, task=task, out=tmp_path / "run", overwrite=True, **options)
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def folder(hospital_warehouse, tmp_path_factory):
+    """The bundled early-warning study of a task whose file is gone afterwards."""
+    folder = tmp_path_factory.mktemp("study")
+    (file := folder / "pressor.yml").write_text(yaml.safe_dump(PRESSOR))
+    places = ["--task", file, "--warehouse", hospital_warehouse, "--out", folder / "run"]
+    options = ["--quick", "--jobs", "1", "--set", "baselines=[hours_in_icu, lactate_last, lods]"]
+    result = CliRunner().invoke(main, ["study", "early-warning", *map(str, places), *options])
+    assert result.exit_code == 0, (result.output, result.exception)
+    file.unlink()
+    return folder / "run"
+
+
+def test_a_study_has_the_tasks_rows_with_baselines_as_known_at_each(store, folder):
+    rows = store.task(folder / "task.yml", features=["lactate_last"]).read()
+    held = pl.read_parquet(folder / "predictions.parquet").sort("stay_id", "minute")
+    columns = ["stay_id", "minute", "label"]
+    assert held.filter(model="final")[columns].rows() == rows[columns].rows()
+    assert held.group_by("patient_id").agg(pl.n_unique("fold"))["fold"].max() == 1
+    lactates = held.filter(model="baseline_lactate_last")["score"]
+    np.testing.assert_allclose(lactates, rows["lactate_last"].drop_nulls())
+    report = (folder / "report.html").read_text()
+    for words in ("a vasopressor within 6 hours", "The outcome can be told", "at a row: lods"):
+        assert words in report
+    assert "sepsis " not in report.lower()
+
+
+def test_its_model_scores_every_prediction_time_even_with_no_label_yet(
+    store, folder, hospital_warehouse, tmp_path
+):
+    scores = pl.read_parquet(score(folder, hospital_warehouse, out=tmp_path / "a.parquet").file)
+    rows = store.training_set(PRESSOR)
+    same = rows.join(scores, on=["stay_id", "minute"], maintain_order="left")
+    np.testing.assert_allclose(same["probability"], load_final(folder).risk(rows))
+    assert scores.filter(stay_id="open")["minute"].to_list() == list(range(120, 421, 30))
+    assert scores.filter(stay_id="treated")["minute"].max() == 270
+    assert "unrecorded" in scores["stay_id"] and "child" not in scores["stay_id"]
+    everyone = score(folder, hospital_warehouse, out=tmp_path / "b.parquet", all_stays=True)
+    assert "child" in pl.read_parquet(everyone.file)["stay_id"]
+
+
+def test_a_retrospective_study_says_so_and_its_folder_fits_it_again(study, hospital_warehouse):
+    once = PRESSOR | {"cohort": f"{ADULTS} and icu_hours > 12", "predict": {"at": "4h"}}
+    once["outcome"] = {"event": VASOPRESSOR}
+    with pytest.raises(SepsismartError, match="chosen by the future"):
+        study(once)
+    run = study(once | {"retrospective": True})
+    assert "is retrospective" in run.summary and "is retrospective" in run.report.read_text()
+    options = {"warehouse": hospital_warehouse, "jobs": 1, "progress": False}
+    again = run_study(run.folder / "study.yml", out=run.folder.parent / "again", **options)
+    assert again.metrics["models"]["final"]["auroc"] == run.metrics["models"]["final"]["auroc"]
+
+
+def test_a_study_of_whole_admissions(study, hospital_warehouse, tmp_path):
+    task = {
+        "cohort": "select source, encounter_id from encounters",
+        "predict": {"every": "4h"},
+        "outcome": {"event": VASOPRESSOR.replace("stay_id", "encounter_id"), "within": "6h"},
+        "features": ["lactate_last"],
+    }
+    run = study(task, analyses={"subgroups": {}, "table_one": {}})
+    assert "in_ward_only" not in pl.read_parquet(run.folder / "predictions.parquet")["encounter_id"]
+    scored = score(run.folder, hospital_warehouse, out=tmp_path / "scores.parquet")
+    minutes = pl.read_parquet(scored.file).filter(encounter_id="in_treated")["minute"]
+    assert minutes.to_list() == [240, 480, 720]
+
+
+@pytest.mark.parametrize(
+    "copy",
+    ["(age_years > 60) != (age_years = 61)", "case when age_years > 60 then heart_rate_last end"],
+)
+def test_a_study_stops_on_a_feature_that_all_but_equals_the_label(study, copy):
+    """Both are known in time, so only the study can notice."""
+    task = {
+        "cohort": ADULTS,
+        "predict": {"at": "1h"},
+        "outcome": {"label": "select source, stay_id, age_years > 60 as label from stays"},
+        "features": ["heart_rate_last", "lactate_last", "twin"],
+        "define": {"twin": copy},
+    }
+    with pytest.raises(SepsismartError, match=r"equals the label by itself: twin \(AUROC"):
+        study(task)
+    assert "twin" not in study(task, features={"exclude": "twin"}).metrics["features"]
+
+
+def test_a_number_is_no_label_for_a_study(study):
+    with pytest.raises(SepsismartError, match="is a number, and a study predicts 0 or 1"):
+        study({**PRESSOR, "outcome": {"event": VASOPRESSOR, "measure": "hours_until"}})
