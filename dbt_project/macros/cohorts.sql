@@ -32,17 +32,17 @@
     where exclusions.cohort = '{{ cohort }}' and exclusions.failed_step is null
 {% endmacro %}
 
-{# The `leading` columns of the `rows` of onset_rows, and then every static, hourly and window feature. #}
-{% macro hourly_set(leading, rows='true') %}
+{# The model `rows`, with its `labels`, and then every static, hourly and window feature. #}
+{% macro hourly_set(rows, labels) %}
     {% set names = [] %}
     {% for mart in ['features_static', 'features_hourly', 'features_window'] %}
         {% do names.extend(sepsismart.feature_names(mart)) %}
     {% endfor %}
-    {% set points = sepsismart.stored('onset_rows') %}
+    {% set points = sepsismart.stored(rows) %}
     {% set spans %}
         (
             select timelines.stay_key, timelines.first_hour, chosen.last_hour
-            from (select stay_key, max(hour) as last_hour from {{ points }} as points where {{ rows }} group by stay_key) as chosen
+            from (select stay_key, max(hour) as last_hour from {{ points }} as points group by stay_key) as chosen
             inner join {{ sepsismart.stored('feature_timelines') }} as timelines on chosen.stay_key = timelines.stay_key
         )
     {% endset %}
@@ -54,7 +54,7 @@
         points.period,
         points.hour,
         points.fold,
-        {{ leading }},
+        points.{{ labels | join(', points.') }},
         points.onset_minute,
         points.suspicion_minute
         {%- for name in names %},
@@ -62,7 +62,6 @@
         {%- endfor %}
     from ({{ sepsismart.hourly_features(names, spans) }}) as features
     inner join {{ points }} as points on features.timeline_key = points.stay_key and features.minute = 60 * points.hour
-    where {{ rows }}
 {% endmacro %}
 
 {# The rows of one cohort in mortality_points whose outcome is known, with every feature. #}

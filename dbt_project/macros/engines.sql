@@ -68,16 +68,6 @@
 {%- endmacro %}
 
 
-{# The median of exact values. Halfway between two of them, it is cut toward zero. #}
-{% macro exact_median(column) -%}
-    {{ adapter.dispatch('exact_median', 'sepsismart')(column) }}
-{%- endmacro %}
-
-{% macro duckdb__exact_median(column) -%}
-    median({{ column }})
-{%- endmacro %}
-
-
 {% macro hex_to_integer(digits) -%}
     {{ adapter.dispatch('hex_to_integer', 'sepsismart')(digits) }}
 {%- endmacro %}

@@ -24,7 +24,7 @@
 
 {# Digests are added up, so that neither the order of rows nor the seed that holds them matters. #}
 {% macro seed_digests_query(seeds) %}
-    {% set remarks = ['description', 'label', 'note', 'reason', 'family', 'in_scores', 'is_treatment', 'window_level'] %}
+    {% set remarks = ['description', 'label', 'note', 'reason', 'in_scores', 'is_treatment', 'window_level'] %}
     {% set selects = [] %}
     {% for seed in seeds %}
         {% set node = seed.node %}

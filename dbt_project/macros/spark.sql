@@ -29,10 +29,6 @@
     cast(cast(({{ expression }}) * 10000 as decimal(12, 0)) * 0.0001 as decimal(12, 4))
 {%- endmacro %}
 
-{% macro spark__exact_median(column) -%}
-    cast(cast(median({{ column }} * 10000) as bigint) * 0.0001 as decimal(12, 4))
-{%- endmacro %}
-
 {% macro spark__hex_to_integer(digits) -%}
     cast(conv({{ digits }}, 16, 10) as bigint)
 {%- endmacro %}

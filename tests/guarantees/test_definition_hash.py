@@ -134,6 +134,8 @@ def test_a_feature_changes_with_what_it_is_made_from(consumer, demo_store):
 
 
 def test_a_macro_counts_though_only_another_macro_calls_it(consumer, demo_store):
-    consumer.edit("engines.sql", lambda sql: sql.replace("    median(", "    quantile_cont("))
+    consumer.edit(
+        "engines.sql", lambda sql: sql.replace("as decimal(12, 4))", "as decimal(13, 4))")
+    )
     found = changed(demo_store.sql(CATALOG), consumer.catalog())
     assert "heart_rate" in found and "age_years" not in found

@@ -7,8 +7,6 @@ import duckdb
 import numpy as np
 import polars as pl
 
-from sepsismart.store import FORMAT_VERSION
-
 FEATURES = {
     "age_years": "features_static",
     "is_male": "features_static",
@@ -78,7 +76,7 @@ def write_warehouse(path, hours, revision=""):
         connection.register("entries", catalog)
         connection.execute(f"""
             create schema marts; create schema meta;
-            create table meta.warehouse as select {FORMAT_VERSION} as format_version;
+            create table meta.warehouse as select 1 as format_version;
             create table meta.sources as select distinct source, true as is_synthetic from made;
             create table meta.feeds (source text, feed text, scope text);
             create table marts.train_onset as from made;

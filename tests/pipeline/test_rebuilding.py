@@ -21,10 +21,12 @@ def models_built(warehouse):
 def test_another_definition_and_then_more_sources(three_sources, assert_same_marts, tmp_path):
     sources, cold = three_sources
     warehouse, first = tmp_path / "warehouse.duckdb", {"mimic3": sources["mimic3"]}
+    stored = ["features_window"]
     build(first, warehouse, variables={"onset_definition": "sepsis3_antibiotics"})
-    build(first, warehouse)
-    assert "train_onset" in models_built(warehouse)
-    assert not {"observations", "features_hourly", "sofa"} & models_built(warehouse)
+    build(first, warehouse, materialize=stored)
+    assert {"stored_onset_rows", "features_window"} <= models_built(warehouse)
+    kept = {"stored_observations", "stored_derived_facts", "sofa"}
+    assert not kept & models_built(warehouse)
 
     def stored_hours():
         """Rows that were written again would have other keys, as eICU's stays sort first."""
@@ -33,7 +35,7 @@ def test_another_definition_and_then_more_sources(three_sources, assert_same_mar
             return sorted(connection.sql(query).fetchall())
 
     before = stored_hours()
-    build(sources, warehouse)
+    build(sources, warehouse, materialize=stored)
     assert stored_hours() == before
     assert_same_marts(warehouse, cold, check_exact=True)
 
@@ -110,6 +112,11 @@ def test_a_var_rebuilds_the_models_that_read_it(plan_for):
         {"sources": {"a": "1", "b": "1", "c": "1"}, "sql": "edited"},
         {"basis": "another release, or an edited macro"},
         {"edit": lambda nodes: nodes.pop("model.sepsismart.coverage")},
+        {
+            "edit": lambda nodes: nodes["model.sepsismart.stays"]["config"].update(
+                materialized="view"
+            )
+        },
     ],
 )
 def test_anything_else_starts_afresh(plan_for, changes, tmp_path):

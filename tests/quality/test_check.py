@@ -86,6 +86,9 @@ def test_a_mistake_in_a_suite_names_the_file_and_cause(
 
 def test_the_leakage_proof_names_the_planted_leaks_and_nothing_else(edited):
     leaky = edited("""
+        create table marts.stored as from marts.features_hourly;
+        drop view marts.features_hourly;
+        alter table marts.stored rename to features_hourly;
         update marts.features_hourly as now set heart_rate_max = next.heart_rate_max
         from marts.features_hourly as next
         where (next.source, next.stay_id, next.hour) = (now.source, now.stay_id, now.hour + 1);

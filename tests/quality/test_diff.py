@@ -1,4 +1,5 @@
 import polars as pl
+import pytest
 
 from sepsismart.quality.diff import diff
 
@@ -59,7 +60,7 @@ def test_an_added_definition_is_counted_and_a_redefined_feature_is_named(edited)
     own = """
         create table marts.cohort_sizes as select 3 as stays;
         create table marts.features_notes as select source, stay_id, sex from marts.stays;
-        drop table marts.features_hourly; drop table marts.features_window;
+        drop view marts.features_hourly; drop view marts.features_window;
     """
     old = edited(own)
     old = old.rename(old.with_name("old.duckdb"))
@@ -74,6 +75,16 @@ def test_an_added_definition_is_counted_and_a_redefined_feature_is_named(edited)
     tables = {table.name: table.rows for table in diff(old, new).tables}
     assert [list(row.values()) for row in tables["definitions"]] == [["mine", "eicu", 1, 1, 38]]
     assert tables["redefined"] == [{"mart": "features_static", "count": 1, "names": "is_male"}]
+
+
+def test_each_side_s_views_read_their_own_facts(demo_warehouse, edited):
+    new = edited("""
+        update main.stored_observations set value = value + 1 where concept = 'chloride'
+    """)
+    [drifted] = [table for table in diff(demo_warehouse, new).tables if table.name == "features"]
+    shifts = {row["feature"]: row["new mean"] - row["old mean"] for row in drifted.rows}
+    assert all(".chloride_" in name for name in shifts)
+    assert shifts["hourly.chloride_max"] == pytest.approx(1, abs=1e-3)
 
 
 def test_a_file_that_is_no_warehouse_is_named(demo_warehouse, run, tmp_path):

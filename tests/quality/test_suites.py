@@ -121,15 +121,21 @@ def test_entry_times_on_another_clock(findings):
 )
 def test_a_feed_that_stops(findings, concept, silent, says):
     remaining = f"""
-        select hourly.* from real.clinical.hourly_observations as hourly
-        join (
-            select stay_key, source,
-                percent_rank() over (partition by source order by start_minute) as rank
-            from real.core.stays
-        ) using (stay_key)
+        select stay_key, concept, max(known_minute) as last_known_minute
+        from (
+            select stay_key, source, concept, rank, known_minute - start_minute as known_minute,
+                ceil((known_minute - start_minute) / 60) as hour
+            from real.main.stored_facts
+            join (
+                select *, percent_rank() over (partition by source order by start_minute) as rank
+                from real.core.stays
+            ) using (encounter_key)
+            where event_minute <= end_minute
+        )
         where not (source = 'mimic3' and concept = '{concept}' and {silent})
+        group by all
     """
-    [found] = findings("feeds", {"clinical.hourly_observations": remaining})
+    [found] = findings("feeds", {"clinical.stay_concepts": remaining})
     assert found.source == "mimic3" and says in found.message
 
 

@@ -200,7 +200,7 @@ def awkward_warehouse(built_once):
         files.add("attributes", urgency | {"known_minute": 100})
         for file in list(files.folder.iterdir()):
             file.rename(file.with_name(file.name.partition("-")[0] + ".csv"))
-        marts = "+features_window +features_static +feature_catalog"
+        marts = "+feature_catalog observations_by_name"
         build({"events": files.folder}, folder / "warehouse.duckdb", select=marts)
 
     return built_once("serving-awkward", make) / "warehouse.duckdb"

@@ -45,7 +45,7 @@ def test_a_laboratory_result_is_known_after_its_concepts_lag(metavision):
 def test_the_other_policies_for_an_intubated_coma_score(tmp_path, policy, totals):
     sources = {"mimic3": cases.mimic3().write(tmp_path / "mimic3")}
     warehouse = tmp_path / "warehouse.duckdb"
-    build(sources, warehouse, variables={"intubated_gcs": policy}, select="+gcs_facts")
+    build(sources, warehouse, variables={"intubated_gcs": policy}, select="+encounter_facts")
     with Store(warehouse) as store:
-        query = "select value from clinical.gcs_facts where concept = 'gcs' and clock = 'event'"
+        query = "select value from main.stored_facts where concept = 'gcs' and only_clock = 'event'"
         assert store.sql(query)["value"].to_list() == totals

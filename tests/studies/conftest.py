@@ -6,7 +6,6 @@ import polars as pl
 import pytest
 
 from sepsismart.report.page import Section
-from sepsismart.store import FORMAT_VERSION
 from sepsismart.studies import run_study
 from sepsismart.studies.analyses import performance
 
@@ -63,7 +62,7 @@ def write_warehouse(path, stays):
         connection.register("entries", catalog)
         connection.execute(f"""
             create schema marts; create schema meta; create schema quality;
-            create table meta.warehouse as select {FORMAT_VERSION} as format_version;
+            create table meta.warehouse as select 1 as format_version;
             create table meta.sources as select distinct source, true as is_synthetic from made;
             create table meta.feeds (source varchar, feed varchar, scope varchar);
             create table quality.findings as
@@ -78,7 +77,9 @@ def write_warehouse(path, stays):
                     if(noise > 0, 'male', 'female') as sex, null::double as icu_hours
                 from made;
             create table marts.baselines as
-                select source, stay_id, 'sofa' as score, round(lactate) as value from made;
+                select source, stay_id, 'sofa' as score, round(lactate) as value,
+                    0 as known_minute
+                from made;
             create table marts.retrospective as
                 select source, stay_id, 9 - 5 * label + noise as icu_los_days from made;
             create table marts.cohort_attrition as

@@ -193,11 +193,10 @@ def test_a_registry_that_lacks_the_outcome_names_those_it_has(
         alter table marts.train_mortality_28d rename to train_mortality_hospital;
         create table marts.train_mortality_28d as from marts.train_mortality_hospital limit 0;
         create table marts.label_mortality as
-            select source, rowid as stay_key, if(rowid < {known}, true, null) as died_28d
+            select source, stay_id, if(rowid < {known}, true, null) as died_28d
             from marts.stays;
-        create schema clinical;
-        create table clinical.mortality_points as
-            select 'sepsis' as cohort, stay_key from marts.label_mortality;
+        create table marts.mortality_points as
+            select 'sepsis' as cohort, source, stay_id from marts.label_mortality;
     """
     warehouse = altered(warehouse_of(stays.with_columns(source=pl.lit("north"))), sql)
     remedy = r"does have are: death in hospital \(--set training_set=train_mortality_hospital\)"

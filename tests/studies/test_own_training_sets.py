@@ -38,11 +38,8 @@ def store(demo_warehouse, tmp_path_factory):
             connection.execute(f"create table marts.train_{name} as {query}")
         connection.execute("""
             insert into marts.baselines by name
-                select source, stay_id, 'late' as score, 1 as value, stay_key from marts.stays;
-            insert into core.attributes by name
-                select encounter_key, stay_key, 'baseline:late' as name,
-                    start_minute + 30 * 60 as known_minute
-                from core.stays;
+                select source, stay_id, 'late' as score, 1 as value, 30 * 60 as known_minute
+                from marts.stays
         """)
     with Store(path) as store:
         yield store

@@ -1,5 +1,5 @@
 -- Whether each hospital records each feed. It looks at whole data sets, so only labels and
--- retrospective scores may read it; features read feed_starts.
+-- retrospective scores may read it; features read feature_timelines.
 with encounters as (
     select * from {{ ref('core_encounters') }}
 ),

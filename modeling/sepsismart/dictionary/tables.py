@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from sepsismart.store import Store
+from sepsismart.store.definitions import Definitions
+from sepsismart.store.marts import HOURLY_MARTS
 
 
 @dataclass
@@ -20,6 +22,7 @@ class Column:
     source: str | None = None
     is_treatment: bool = False
     is_known_later: bool = False
+    sql: str = ""
 
 
 @dataclass(eq=False)
@@ -70,10 +73,12 @@ def describe_tables(manifest: dict[str, Any], store: Store | None) -> list[Table
 
 def _table(node: dict[str, Any]) -> Table:
     config, folders = node["config"], node["fqn"][1:-1]
+    # What views read is stored in `main`, whatever its layer.
+    schema = None if config["schema"] == "main" else config["schema"]
     is_kept = config["materialized"] != "ephemeral"
     return Table(
         name=node["name"],
-        layer=config["schema"] or (folders[0] if folders else node["schema"]),
+        layer=schema or (folders[0] if folders else node["schema"]),
         folder=folders[1] if len(folders) > 1 else "",
         description=node["description"].strip() or _opening_comment(node["raw_code"]),
         relation=f"{node['schema']}.{node['alias']}" if is_kept else None,
@@ -114,6 +119,8 @@ def _add_built_columns(tables: list[Table], store: Store) -> None:
             table.relation = None
             continue
         table.rows, types = built[table.relation]
+        if table.rows is None and table.file and table.relation == f"marts.{table.name}":
+            table.rows = store.marts.count(table.name)
         declared = {column.name: column for column in table.columns}
         # A training set copies its features from the marts that it reads.
         homes = [table, *table.ancestors()] if table.name.startswith("train_") else [table]
@@ -126,6 +133,22 @@ def _add_built_columns(tables: list[Table], store: Store) -> None:
             else:
                 entries = [e for mart in marts for e in catalog.get((mart, name), [])]
                 table.columns += _features(name, kind, entries, table) or [Column(name, kind)]
+        if table.relation == f"marts.{table.name}" and table.name in HOURLY_MARTS:
+            _add_definitions(table, store)
+
+
+def _add_definitions(table: Table, store: Store) -> None:
+    """Each feature's SQL, after that of the working values which it is made from."""
+    if "main.stored_definitions" not in store.tables:
+        return
+    definitions = Definitions(store.sql)
+    plan = definitions.plan(definitions.catalog_names)
+    for column in (column for column in table.columns if column.name in plan):
+        steps = [column.name]
+        for step in steps:
+            steps += [n for n in dict.fromkeys(plan[step]["needs"]) if "__" in n and n not in steps]
+        steps.sort(key=lambda step: plan[step]["at"])
+        column.sql = "\n".join(f"{plan[step]['sql']} as {step};" for step in steps)
 
 
 def _features(name: str, kind: str, entries: list[dict[str, Any]], table: Table) -> list[Column]:

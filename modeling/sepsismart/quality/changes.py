@@ -12,6 +12,7 @@ from sepsismart.store import Store
 KEYS = ("source", "stay_id", "hour")
 # A join of two wide marts is compared a few columns at a time, to stay within memory.
 _COLUMNS_PER_QUERY = 60
+_CELLS_AT_ONCE = 100_000_000
 
 
 def differs(first: str, second: str) -> str:
@@ -20,9 +21,9 @@ def differs(first: str, second: str) -> str:
     return f"coalesce(abs({a} - {b}) > 1e-5 * (1e-3 + abs({a})), {a} is distinct from {b})"
 
 
-def in_chunks(columns: list[str]) -> Iterator[list[str]]:
-    for start in range(0, len(columns), _COLUMNS_PER_QUERY):
-        yield columns[start : start + _COLUMNS_PER_QUERY]
+def in_chunks(columns: list[str], size: int = _COLUMNS_PER_QUERY) -> Iterator[list[str]]:
+    for start in range(0, len(columns), size):
+        yield columns[start : start + size]
 
 
 @dataclass
@@ -110,18 +111,38 @@ class Comparison:
         old_numbers = before.select(numbers).columns
         features = [column for column in after.select(numbers).columns if column in old_numbers]
         frames = []
-        for chunk in in_chunks(features):
+        for chunk, sides in self._readable(mart, keys, features):
             frames.append(
                 self.new.sql(f"""
                     select source, unnest(features, recursive := true) from (
                         select source, [{", ".join(map(_drift, chunk))}] as features
-                        from {old} as old full join {new} as new using ({", ".join(keys)})
+                        from {sides[0]} as old full join {sides[1]} as new using ({", ".join(keys)})
                         group by source
                         having count(old.stay_id) > 0 and count(new.stay_id) > 0
                     )
                 """)
             )
         return pl.concat(frames).with_columns(mart=pl.lit(mart)) if frames else pl.DataFrame()
+
+    def _readable(
+        self, mart: str, keys: list[str], features: list[str]
+    ) -> Iterator[tuple[list[str], list[str]]]:
+        """A few features at a time, and for each side a table that holds them.
+
+        Each query of a view has its cost, so one computes as many columns as there is room for.
+        """
+        stores = (self.old, self.new)
+        rows = sum(store.marts.count(mart) for store in stores)
+        for group in in_chunks(features, max(_COLUMNS_PER_QUERY, _CELLS_AT_ONCE // (rows or 1))):
+            sides = list(self._sides(mart))
+            for place, store in enumerate(stores):
+                if store.marts.is_computed(mart):
+                    self.new.sql(f"""
+                        create or replace temporary table side_{place} as
+                        select {", ".join(map(identifier, [*keys, *group]))} from {sides[place]}
+                    """)
+                    sides[place] = f"temp.side_{place}"
+            yield from ((chunk, sides) for chunk in in_chunks(group))
 
 
 def _drift(feature: str) -> str:

@@ -14,7 +14,7 @@ from sepsismart.bundle import BUNDLE
 from sepsismart.engine import identifier, literal
 from sepsismart.errors import SepsismartError
 from sepsismart.quality.changes import KEYS, differs, in_chunks
-from sepsismart.store import Store
+from sepsismart.store import FORMAT_VERSION, Store
 from sepsismart.warehouse.dbt import Dbt, only
 from sepsismart.warehouse.project import Project
 from sepsismart.warehouse.workspace import Workspace, scratch_workspace
@@ -61,12 +61,15 @@ def prove(store: Store, stays: int, project_path: Path | None, memory_limit: str
     project = Project(project_path)
     variables = store.dbt_variables | {"extracts": "extracts"}
     same_sql = "from meta.build where project_fingerprint = ?"
-    if "meta.build" in store.tables and store.sql(same_sql, [project.fingerprint]).is_empty():
+    is_other = (
+        "meta.build" in store.tables and store.sql(same_sql, [project.fingerprint]).is_empty()
+    )
+    if is_other or store.format_version != FORMAT_VERSION:
         raise SepsismartError(
             f"{store.path} was built from other SQL than this. Give the --project that built it, "
             "or build it again."
         )
-    if not store.sql("select count(*) from (from marts.features_hourly limit 1)").item():
+    if not store.marts.count("features_hourly"):
         raise SepsismartError(f"{store.path} has no hourly features, so there is nothing to cut.")
     extracts = _extracts(store)
     with scratch_workspace() as space:
@@ -119,8 +122,15 @@ def _cut(space: Workspace, published: Path, stays: int, memory_limit: str) -> No
 def _compare(store: Store) -> Proof:
     values = 0
     leaks: dict[str, int] = {}
+    sampled = store.sql("select distinct stay_id from rebuilt.main.cuts")["stay_id"]
     for mart, is_before_cut in _MARTS.items():
         columns = store.columns(mart)
+        # A view is computed once, and for the sampled stays alone.
+        store.sql(f"""
+            create or replace temporary table published as
+            from warehouse.marts.{mart} where stay_id in ({", ".join(map(literal, sampled))});
+            create or replace temporary table cut as from rebuilt.marts.{mart};
+        """)
         keys = ", ".join(column for column in columns if column in KEYS)
         for chunk in in_chunks([name for name in columns if name not in (*KEYS, "stay_key")]):
             pairs = [(f"published.{name}", f"cut.{name}") for name in map(identifier, chunk)]
@@ -128,8 +138,8 @@ def _compare(store: Store) -> Proof:
                 select
                     {" + ".join(f"count({published})" for published, _ in pairs)},
                     [{", ".join(f"count(*) filter ({differs(*pair)})" for pair in pairs)}]
-                from warehouse.marts.{mart} as published
-                left join rebuilt.marts.{mart} as cut using ({keys})
+                from temp.published
+                left join temp.cut using ({keys})
                 join rebuilt.main.cuts
                     on published.source = cuts.source and published.stay_id = cuts.stay_id
                 where {is_before_cut}
@@ -138,4 +148,5 @@ def _compare(store: Store) -> Proof:
             leaks |= {
                 f"{mart}.{n}": count for n, count in zip(chunk, changed, strict=True) if count
             }
+    store.sql("drop table temp.published; drop table temp.cut")
     return Proof(store.sql("select count(*) from rebuilt.main.cuts").item(), values, leaks)

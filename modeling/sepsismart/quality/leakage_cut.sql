@@ -3,9 +3,9 @@
 -- One stay a patient. A third are cut at hour 24, where mortality is predicted.
 create table cuts as
 with spans as (
-    select source, stay_id, min(hour) as first_hour, max(hour) as last_hour
-    from published.marts.features_hourly
-    group by source, stay_id
+    select source, stay_id, first_hour, last_hour
+    from published.main.stored_feature_timelines
+    where first_hour is not null
 ),
 
 candidates as (

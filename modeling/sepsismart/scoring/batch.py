@@ -8,10 +8,9 @@ from pathlib import Path
 import polars as pl
 import pyarrow.parquet as pq
 
-from sepsismart.engine import literal
+from sepsismart.engine import identifier, literal
 from sepsismart.errors import SepsismartError
 from sepsismart.scoring.model import Model, Redefined
-from sepsismart.scoring.queries import EVERY_HOUR, features_query
 from sepsismart.scoring.task_rows import rows_of_task
 from sepsismart.store import Store
 from sepsismart.writing import replacing
@@ -94,7 +93,11 @@ def score(
             batches = rows_of_task(store, model, model.task, sources, all_stays, scored.left_out)
         else:
             plans = _plans(store, model, sources, all_stays, scored.left_out)
-            batches = (rows for points, marts in plans for rows in _batches(store, points, marts))
+            batches = (
+                rows
+                for points, marts in plans
+                for rows in _batches(store, points, marts, model.predicts_death)
+            )
         frames = (_predict(model, rows, reasons) for rows in batches)
         if (first := next(frames, None)) is None:
             hint = _EMPTY_COHORT if model.predicts_death and not all_stays else ""
@@ -154,17 +157,20 @@ def _plans(
 
 def _points(store: Store, model: Model, all_stays: bool) -> str:
     training_set = model.predictor.training_set
+    every_hour = (
+        f"select source, stay_id, hour, stay_key from {store.marts.rows('features_hourly')}"
+    )
     if model.is_hourly:
-        return EVERY_HOUR
+        return every_hour
     if training_set == "train_later_sepsis" and model.predictor.hour is not None:
-        return f"{EVERY_HOUR} where hour = {int(model.predictor.hour)}"
+        return f"{every_hour} where hour = {int(model.predictor.hour)}"
     if not model.predicts_death:
         raise SepsismartError(
             f"The model was trained on {training_set}, whose prediction times "
             "are not known. From Python, pass your own rows to `load_final(RUN_DIR).risk`."
         )
     cohort = "coded" if "_coded_" in training_set else "sepsis"
-    points = f"from clinical.mortality_points where cohort = '{cohort}'"
+    points = f"select stay_key, hour from {store.marts.rows('mortality_points')} where cohort = '{cohort}'"
     if all_stays:
         points = "from clinical.mortality_candidates"
         if "clinical.mortality_candidates" not in store.tables:
@@ -174,7 +180,9 @@ def _points(store: Store, model: Model, all_stays: bool) -> str:
     )
 
 
-def _batches(store: Store, points: str, marts: dict[str, str]) -> Iterator[pl.DataFrame]:
+def _batches(
+    store: Store, points: str, marts: dict[str, str], is_of_stays: bool
+) -> Iterator[pl.DataFrame]:
     """Whole stays, since an alarm rule may follow a stay through time."""
     ranges = store.sql(f"""
         select min(stay_key), max(stay_key)
@@ -184,8 +192,19 @@ def _batches(store: Store, points: str, marts: dict[str, str]) -> Iterator[pl.Da
         )
         group by batch order by batch
     """)
-    for first, last in ranges.rows():
-        yield store.sql(features_query(points, marts), {"first": first, "last": last})
+    # A stay's features are stored, and those of an hour are computed.
+    stored = marts if is_of_stays else {}
+    columns = "".join(f", {mart}.{identifier(name)}" for name, mart in stored.items())
+    joins = " ".join(
+        f"left join marts.{mart} using (stay_key)" for mart in sorted({*stored.values()})
+    )
+    query = f"""
+        select points.source, points.stay_id, points.hour{columns} from ({points}) as points {joins}
+        where stay_key between ? and ? order by stay_key, points.hour
+    """
+    for stays in ranges.rows():
+        rows = store.sql(query, stays)
+        yield rows if is_of_stays else store.features_at(rows, list(marts))
 
 
 def _predict(model: Model, rows: pl.DataFrame, reasons: int) -> pl.DataFrame:

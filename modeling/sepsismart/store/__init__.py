@@ -18,6 +18,7 @@ from sepsismart.errors import SepsismartError
 from sepsismart.store import first_release
 from sepsismart.store.definitions import Define, Definitions
 from sepsismart.store.features import features_at
+from sepsismart.store.marts import Marts
 from sepsismart.store.points import clock_of, keys_of
 from sepsismart.tasks import Batch, TrainingSet
 from sepsismart.tasks.sequences import sequences
@@ -25,8 +26,6 @@ from sepsismart.tasks.spec import TaskSource, names_a_mart
 from sepsismart.writing import scratch_folder
 
 FORMAT_VERSION = 2
-
-_CELLS_SORTED_AT_ONCE = 60_000_000
 
 
 class Store:
@@ -118,6 +117,16 @@ class Store:
             with self.path.open("rb") as file:
                 return hashlib.file_digest(file, "sha256").hexdigest()
         return self.sql("select fingerprint from meta.build").item()
+
+    @property
+    def marts(self) -> Marts:
+        """The package's own way of reading the wide marts."""
+        return Marts(self, self._views)
+
+    @cached_property
+    def _views(self) -> dict[str, str]:
+        query = "select view_name, sql from duckdb_views() where database_name = 'warehouse'"
+        return dict(self.sql(f"{query} and schema_name = 'marts'").rows())
 
     @property
     def sources(self) -> list[str]:
@@ -312,12 +321,7 @@ class Store:
         """
         if not names_a_mart(name):
             return self.task(name, source).read(columns)
-        table, chosen, sources = self._training_parts(str(name), source, columns)
-        return self.sql(
-            f"select {', '.join(chosen)} from {table} {'where source = ?' if sources else ''} "
-            "order by source, stay_id, hour",
-            sources,
-        )
+        return pl.concat(self._parts_of_mart(name, source, columns))
 
     def training_batches(
         self,
@@ -361,28 +365,6 @@ class Store:
         self, name: TaskSource, source: str | None, columns: Sequence[str] | None
     ) -> Iterator[pl.DataFrame]:
         return self.task(name, source).parts(columns)
-
-    def _parts_of_mart(
-        self, name: TaskSource, source: str | None, columns: Sequence[str] | None
-    ) -> Iterator[pl.DataFrame]:
-        table, chosen, sources = self._training_parts(str(name), source, columns)
-        # Sorted a range of stays at a time, since one sort would first read the whole table.
-        ranges = self.sql(
-            f"""
-            select source, min(stay_id) as first_stay, max(stay_id) from (
-                select source, stay_id, sum(count(*)) over (order by source, stay_id) as rows_so_far
-                from {table} {"where source = ?" if sources else ""} group by source, stay_id
-            )
-            group by source, rows_so_far // {min(_CELLS_SORTED_AT_ONCE // len(chosen), 1_000_000)}
-            order by source, first_stay
-            """,
-            sources,
-        )
-        query = f"""
-            select {", ".join(chosen)} from {table}
-            where source = ? and stay_id between ? and ? order by stay_id, hour
-        """
-        return (self.sql(query, stays) for stays in ranges.rows())
 
     def features_at(
         self, points: Any, columns: Sequence[str] | None = None, define: Define | None = None
@@ -432,8 +414,8 @@ class Store:
                     f"does not have, the first in row {strangers['position'].sort()[0] + 1}."
                 )
             if is_stored:
-                marts = {name: stored[name] for name in _known(names, listed, "feature")}
-                return frame.hstack(first_release.look_up(self.sql, marts))
+                homes = {name: stored[name] for name in _known(names, listed, "feature")}
+                return frame.hstack(first_release.look_up(self.sql, homes))
             return frame.hstack(
                 features_at(self.connection, self._definitions, names, define, key, clock == "hour")
             )
@@ -474,17 +456,17 @@ class Store:
 
     def _stored_features(self) -> dict[str, str]:
         keys = ("source", "stay_id", "hour", "stay_key")
-        return {n: m for m in first_release.MARTS for n in self.columns(m) if n not in keys}
+        marts = [mart for mart in first_release.MARTS if f"marts.{mart}" in self.tables]
+        return {n: m for m in marts for n in self.columns(m) if n not in keys}
 
-    def _training_parts(
-        self, name: str, source: str | None, columns: Sequence[str] | None
-    ) -> tuple[str, list[str], list[str]]:
-        """The table and the columns, both quoted, and the one source if any is asked for."""
+    def _parts_of_mart(
+        self, name: TaskSource, source: str | None, columns: Sequence[str] | None
+    ) -> Iterator[pl.DataFrame]:
         sets = [t.removeprefix("marts.") for t in self.tables if t.startswith("marts.train_")]
-        [name] = _known([f"train_{name.removeprefix('train_')}"], sets, "training set")
-        chosen = _known(columns or self.columns(name), self.columns(name), "column")
+        [mart] = _known([f"train_{str(name).removeprefix('train_')}"], sets, "training set")
+        chosen = _known(columns or self.columns(mart), self.columns(mart), "column")
         sources = _known([source], self.sources, "source") if source else []
-        return self._resolve(name), list(map(identifier, chosen)), sources
+        return self.marts.parts(mart, chosen, sources)
 
     def _resolve(self, name: str) -> str:
         [table] = _known([name if "." in name else f"marts.{name}"], self.tables, "table")

@@ -52,11 +52,15 @@ class Definitions:
         self.catalog_names = self._catalog["feature"].to_list()
 
     def plan(
-        self, names: Sequence[str], define: Define | None = None, on_hours: bool = False
+        self,
+        names: Sequence[str],
+        define: Define | None = None,
+        on_hours: bool = False,
+        is_grid: bool = False,
     ) -> Plan:
         """The definitions of the features and of all that they need."""
         own = {name: entry["sql"] for name, entry in self._checked(define).items()}
-        plan = self._planned(names, self.own | own, on_hours)
+        plan = self._planned(names, self.own | own, on_hours, is_grid)
         for name in names:
             if name not in plan or not _NAME.fullmatch(name):
                 raise SepsismartError(f"The warehouse has no feature '{name}'.{self._hint(name)}")
@@ -117,9 +121,11 @@ class Definitions:
             "definition_hash": _digest(name, kin["definition_hash"]),
         }
 
-    def _planned(self, names: Sequence[str], own: Mapping[str, str], on_hours: bool) -> Plan:
+    def _planned(
+        self, names: Sequence[str], own: Mapping[str, str], on_hours: bool, is_grid: bool = False
+    ) -> Plan:
         plan: Plan = {}
-        macros().plan_features(plan, list(names), self._library | {"own": own}, False, on_hours)
+        macros().plan_features(plan, list(names), self._library | {"own": own}, is_grid, on_hours)
         return plan
 
     def _checked(self, define: Define | None) -> dict[str, Mapping[str, str]]:

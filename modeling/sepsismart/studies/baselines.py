@@ -8,11 +8,18 @@ import polars as pl
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
-from sepsismart.engine import identifier
 from sepsismart.errors import SepsismartError
 from sepsismart.estimators.alarms import ALARM_RULES, UTILITY
 from sepsismart.store import Store
-from sepsismart.studies.columns import FIRST_DAY, FIRST_DAY_HOUR, LATER, REQUIRED, UNLISTED, Columns
+from sepsismart.studies.columns import (
+    FIRST_DAY,
+    FIRST_DAY_HOUR,
+    LATER,
+    REQUIRED,
+    UNLISTED,
+    Columns,
+    values_at,
+)
 from sepsismart.studies.spec import Spec
 
 BASELINE = "baseline_"
@@ -49,13 +56,17 @@ def load_baselines(store: Store, spec: Spec, rows: pl.DataFrame, columns: Column
         scores = stay_scores - {_INCOMPLETE} if is_timed.any() else stay_scores
         names = sorted({*(scores if is_at_first_day else ()), *BEDSIDE_SCORES})
 
-    def of_rows(table: str, name: str) -> pl.Series:
-        values = store.sql(
-            f"select source, stay_id, hour, {identifier(name)} as value"
-            f" from marts.{identifier(table)} where list_contains(?, source)",
-            [spec.sources],
+    of_hours = values_at(
+        store, rows, [name for name in names if name in hourly and name not in _ROW]
+    )
+
+    def of_training_set(name: str) -> pl.Series:
+        parts = store.marts.parts(
+            spec.training_set[0], [*dict.fromkeys([*_ROW, name])], spec.sources
         )
-        return rows.select(_ROW).join(values, on=_ROW, how="left", maintain_order="left")["value"]
+        return rows.select(_ROW).join(pl.concat(parts), on=_ROW, how="left", maintain_order="left")[
+            name
+        ]
 
     def find(name: str) -> pl.Series:
         is_own = name not in stay_scores
@@ -65,10 +76,10 @@ def load_baselines(store: Store, spec: Spec, rows: pl.DataFrame, columns: Column
                 "time. Remove it from the spec's baselines."
             )
         # The mart comes before the column, which may hold a first-day score under the same name.
-        if name in hourly and (is_own or not is_at_first_day):
-            return of_rows("features_window", name)
+        if name in of_hours and (is_own or not is_at_first_day):
+            return of_hours[name]
         if is_own and name in columns.names and columns.unusable.get(name) != FIRST_DAY:
-            return of_rows(spec.training_set[0], name)
+            return of_training_set(name)
         scores = of_stays.filter(score=name)
         joined = rows.join(scores, on=_ROW[:2], how="left", maintain_order="left")
         is_known = ~pl.col("is_timed") | (pl.col("hour") >= pl.col("from_hour"))
@@ -123,20 +134,11 @@ def fit_baseline(
 
 def _scores_of_stays(store: Store, sources: list[str]) -> pl.DataFrame:
     """Each holds from the end of the first day, or from when the source says that it was known."""
-    if "marts.baselines" not in store.tables:
+    if (baselines := store.marts.rows("baselines")) is None:
         texts = dict.fromkeys(["source", "stay_id", "score"], pl.String)
         return pl.DataFrame(schema={**texts, "value": pl.Float64, "from_hour": pl.Float64})
-    known_hour = "null"
-    if "core.attributes" in store.tables:
-        known_hour = """(
-            select max(attributes.known_minute - stays.start_minute) / 60
-            from core.attributes join core.stays using (encounter_key)
-            where stays.stay_key = baselines.stay_key
-                and coalesce(attributes.stay_key, stays.stay_key) = stays.stay_key
-                and attributes.name = 'baseline:' || baselines.score
-        )"""
     return store.sql(
-        f"select source, stay_id, score, value, greatest({FIRST_DAY_HOUR}, {known_hour})"
-        " as from_hour from marts.baselines where value is not null and list_contains(?, source)",
+        f"select source, stay_id, score, value, greatest({FIRST_DAY_HOUR}, known_minute / 60)"
+        f" as from_hour from {baselines} where value is not null and list_contains(?, source)",
         [sources],
     )

@@ -1,7 +1,7 @@
 """The rows and features of a study, read from the marts."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
@@ -29,7 +29,6 @@ from sepsismart.studies.spec import Features, Spec, unknown
 
 RACE = "race:"
 NEVER_RECORDED = "never recorded"
-_COLUMNS_PER_QUERY = 48
 
 
 @dataclass
@@ -127,24 +126,27 @@ def rows_of(store: Store, table: str, sources: list[str], schema: str = "marts")
 def load_cohort(store: Store, spec: Spec) -> Cohort:
     (table,) = spec.training_set
     columns = read_columns(store, table, spec.sources)
-    features, race, left_out = _sort_columns(store, spec, columns)
-
-    def select(expressions: list[str]) -> pl.DataFrame:
-        return store.sql(
-            f"select {', '.join(expressions)} from marts.{identifier(table)}"
-            " where list_contains(?, source) order by source, stay_id, hour",
-            [spec.sources],
-        )
-
+    chosen, race = _chosen(spec, columns), [n for n, e in columns.features.items() if is_race(e)]
     kept = [name for name in columns.names if name in (*REQUIRED, *OUTCOMES)]
-    rows = select([*kept, *(f"{identifier(name)} as {identifier(RACE + name)}" for name in race)])
+    unusable = [name for name in columns.names if name in columns.unusable and name not in kept]
+
+    def select(names: list[str]) -> Iterator[pl.DataFrame]:
+        return store.marts.parts(table, list(dict.fromkeys(names)), spec.sources)
+
+    # One pass, since reading may mean computing. Most of an hourly mart's columns are empty in any
+    # one source, and would fill the memory.
+    parts, blocks, recorded = [], [], set()
+    for part in select([*kept, *chosen, *race, *unusable]):
+        recorded |= _recorded(part, spec)
+        parts.append(part.select(*kept, *(pl.col(name).alias(RACE + name) for name in race)))
+        filled = [name for name in chosen if part[name].count()]
+        blocks.append((filled, _numbers(part, filled, table)))
+    rows = pl.concat(parts).drop(RACE + name for name in race if name not in recorded)
     _require_sound_keys(rows, table)
-    X = np.empty((rows.height, len(features)), dtype=np.float32)
-    # A few columns at a time, so that an hourly training set is in memory only once.
-    for start in range(0, len(features), _COLUMNS_PER_QUERY):
-        batch = features[start : start + _COLUMNS_PER_QUERY]
-        values = select([f"cast({identifier(name)} as float)" for name in batch]).to_numpy()
-        X[:, start : start + len(batch)] = np.where(np.isfinite(values), values, np.nan)
+    race = [name for name in race if name in recorded]
+    left_out = _left_out(spec, columns, chosen, recorded)
+    features = [name for name in chosen if name not in left_out]
+    X = _stacked(blocks, features)
     store.release_memory()
 
     rows = with_patients(rows, rows_of(store, "stays", spec.sources))
@@ -156,7 +158,7 @@ def load_cohort(store: Store, spec: Spec) -> Cohort:
         cohort.only_by_name = set(race) - set(spec.features.only or [])
 
     def values_of(part: Cohort, name: str) -> np.ndarray:
-        column = select([*KEYS, identifier(name)])
+        column = pl.concat(select([*KEYS, name]))
         return _joined(part.rows.select(KEYS), column, on=KEYS)[name].to_numpy()
 
     return narrowed(cohort, spec, values_of)
@@ -168,27 +170,55 @@ def with_patients(rows: pl.DataFrame, stays: pl.DataFrame) -> pl.DataFrame:
     return _joined(rows, facts).with_columns(pl.col("site", "period").cast(str), patient=patient)
 
 
-def _sort_columns(
-    store: Store, spec: Spec, columns: Columns
-) -> tuple[list[str], list[str], dict[str, str]]:
-    """The features to load, the columns that hold race, and why any other column is left out."""
-    named = named_features(spec)
-    for name in [*named, *spec.cohort.where]:
+def _chosen(spec: Spec, columns: Columns) -> list[str]:
+    for name in [*named_features(spec), *spec.cohort.where]:
         if name in columns.unusable:
             raise SepsismartError(
                 f"'{name}' cannot be a feature: it is {columns.unusable[name]}. A model that used "
                 "it might not be usable on a patient. Remove it from the spec."
             )
-    chosen = choose_features(spec.features, columns.features)
-    # Most of an hourly mart's columns are empty in any one source, and would fill the memory.
-    recorded = recorded_features(store, spec, [n for n in columns.names if n not in OUTCOMES])
-    race = [n for n in recorded if n in columns.features and is_race(columns.features[n])]
+    return choose_features(spec.features, columns.features)
+
+
+def _left_out(
+    spec: Spec, columns: Columns, chosen: list[str], recorded: set[str]
+) -> dict[str, str]:
+    """Why each column that the spec would have taken is no feature."""
+    present = [name for name in columns.names if name in recorded and name not in OUTCOMES]
     left_out = {name: NEVER_RECORDED for name in chosen if name not in recorded}
-    left_out |= {name: columns.unusable[name] for name in recorded if name in columns.unusable}
+    left_out |= {name: columns.unusable[name] for name in present if name in columns.unusable}
     if not spec.features.race:
-        left_out |= {name: "race or ethnicity" for name in race if name in chosen}
-    left_out = {name: why for name, why in left_out.items() if name not in named}
-    return [name for name in chosen if name not in left_out], race, left_out
+        race = (name for name in present if name in chosen and is_race(columns.features[name]))
+        left_out |= dict.fromkeys(race, "race or ethnicity")
+    named = named_features(spec)
+    return {name: why for name, why in left_out.items() if name not in named}
+
+
+def _numbers(part: pl.DataFrame, names: list[str], table: str) -> np.ndarray:
+    values = np.empty((part.height, len(names)), dtype=np.float32, order="F")
+    for place, name in enumerate(names):
+        try:
+            values[:, place] = part[name].cast(pl.Float32).to_numpy()
+        except pl.exceptions.InvalidOperationError:
+            raise SepsismartError(f"The column {name} of {table} must hold numbers.") from None
+    values[np.isinf(values)] = np.nan
+    return values
+
+
+def _stacked(blocks: list[tuple[list[str], np.ndarray]], features: list[str]) -> np.ndarray:
+    """Empties `blocks` as it goes, so that the training set is in memory only once."""
+    X = np.empty((sum(len(values) for _, values in blocks), len(features)), dtype=np.float32)
+    start = 0
+    while blocks:
+        names, values = blocks.pop(0)
+        places = {name: place for place, name in enumerate(names)}
+        block = np.full((len(values), len(features)), np.nan, dtype=np.float32, order="F")
+        for place, name in enumerate(features):
+            if name in places:
+                block[:, place] = values[:, places[name]]
+        X[start : start + len(block)] = block
+        start += len(block)
+    return X
 
 
 def narrowed(cohort: Cohort, spec: Spec, values_of: Callable[[Cohort, str], np.ndarray]) -> Cohort:
@@ -221,16 +251,15 @@ def _require_sound_keys(rows: pl.DataFrame, table: str) -> None:
 
 def recorded_features(store: Store, spec: Spec, names: list[str]) -> list[str]:
     """Those of the training set's columns that hold any value in the spec's sources and sites."""
-    if not names:
-        return []
-    counts = store.sql(
-        f"select {', '.join(f'count({identifier(name)})' for name in names)}"
-        f" from marts.{identifier(spec.training_set[0])} where list_contains(?, source)"
-        + " and list_contains(?, site)"
-        * bool(spec.cohort.sites),
-        [spec.sources, *filter(None, [spec.cohort.sites])],
-    )
-    return [name for name, count in zip(names, counts.row(0), strict=True) if count]
+    parts = store.marts.parts(spec.training_set[0], ["site", *names], spec.sources)
+    recorded = {name for part in parts for name in _recorded(part, spec)}
+    return [name for name in names if name in recorded]
+
+
+def _recorded(part: pl.DataFrame, spec: Spec) -> set[str]:
+    if sites := spec.cohort.sites:
+        part = part.filter(pl.col("site").cast(str).is_in(sites))
+    return {column.name for column in part if column.count()}
 
 
 def named_features(spec: Spec) -> list[str]:

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
 
+import polars as pl
+
 from sepsismart.engine import identifier
 from sepsismart.errors import SepsismartError
 from sepsismart.store import Store
+from sepsismart.store.marts import HOURLY_MARTS
 from sepsismart.studies.spec import Features, unknown
 
 Entry = dict[str, Any]
@@ -47,7 +50,7 @@ def read_columns(store: Store, table: str, sources: list[str]) -> Columns:
             f"{', '.join(REQUIRED)}, and then its features."
         )
     first_hour, last_hour = store.sql(
-        f"select min(rows.hour), max(rows.hour) from marts.{identifier(table)} as rows"
+        f"select min(rows.hour), max(rows.hour) from {store.marts.rows(table)} as rows"
         " join marts.stays using (source, stay_id)"
         " where stays.is_timed and list_contains(?, source)",
         [sources],
@@ -67,6 +70,8 @@ def read_columns(store: Store, table: str, sources: list[str]) -> Columns:
             is_registry = first_hour is None
             rivals[name] = [e for e in known if bool(e["source"]) == is_registry] or known
     is_at_first_day = first_hour is None or first_hour == last_hour == FIRST_DAY_HOUR
+    if store.marts.is_computed(table):
+        rivals = {n: [e for e in es if e["mart"] != _FIRST_DAY_MART] for n, es in rivals.items()}
     for name, entry in _closest(store, table, sources, rivals, is_at_first_day).items():
         if (
             entry["mart"] == _FIRST_DAY_MART
@@ -102,10 +107,10 @@ def _closest(
     """
     unclear = [name for name, entries in rivals.items() if len({e["mart"] for e in entries}) > 1]
     agreeing: dict[str, dict[str, int]] = {}
+    sample = _sample(store, table, sources, unclear) if unclear else pl.DataFrame()
     for mart in {entry["mart"] for name in unclear for entry in rivals[name]}:
         names = [name for name in unclear if any(entry["mart"] == mart for entry in rivals[name])]
-        counts = _count_equal(store, table, sources, mart, names)
-        agreeing[mart] = dict(zip(names, counts, strict=True))
+        agreeing[mart] = _count_equal(store, sample, mart, names)
 
     of_first_day = sum(agreeing.get(_FIRST_DAY_MART, {}).values())
     of_hours = sum(sum(counts.values()) for counts in agreeing.values()) - of_first_day
@@ -118,28 +123,46 @@ def _closest(
     return {name: max(reversed(entries), key=fit) for name, entries in rivals.items()}
 
 
-def _count_equal(
-    store: Store, table: str, sources: list[str], mart: str, names: list[str]
-) -> tuple[int, ...]:
-    """For each column, the rows of some stays in which the training set has the mart's value."""
-    last_stay = store.sql(
-        f"select max(stay_id) from (select distinct stay_id from marts.{identifier(table)}"
-        " join marts.stays using (source, stay_id) where is_timed and list_contains(?, source)"
-        f" order by stay_id limit {_SAMPLED_STAYS})",
-        [sources],
-    ).item()
-    keys = [key for key in ("source", "stay_id", "hour") if key in store.columns(mart)]
-    counts = (
-        f"count(*) filter (cast(rows.{name} as float) = cast(mart.{name} as float))"
-        for name in map(identifier, names)
-    )
+def _sample(store: Store, table: str, sources: list[str], names: list[str]) -> pl.DataFrame:
+    """The rows of the training set's first stays that have hours."""
+    columns = ", ".join(f"try_cast({name} as float) as {name}" for name in map(identifier, names))
     return store.sql(
-        f"select {', '.join(counts)} from marts.{identifier(table)} as rows"
-        f" join marts.{identifier(mart)} as mart using ({', '.join(keys)})"
-        " where list_contains($sources, source)"
-        " and rows.stay_id <= $last and mart.stay_id <= $last",
-        {"sources": sources, "last": last_stay},
-    ).row(0)
+        f"""
+        select source, stay_id, hour, {columns}
+        from marts.{identifier(table)}
+        where (source, stay_id) in (
+            select (source, stay_id) from marts.{identifier(table)}
+            join marts.stays using (source, stay_id)
+            where is_timed and list_contains(?, source)
+            group by source, stay_id order by stay_id, source limit {_SAMPLED_STAYS}
+        )
+        """,
+        [sources],
+    )
+
+
+def _count_equal(store: Store, sample: pl.DataFrame, mart: str, names: list[str]) -> dict[str, int]:
+    """For each column, the rows of the sample in which it has the mart's value."""
+    if sample.is_empty():
+        return dict.fromkeys(names, 0)
+    if mart in HOURLY_MARTS:
+        theirs = values_at(store, sample, names)
+    else:
+        stays = sample.select("source", "stay_id")
+        of_stays = store.sql(
+            f"select source, stay_id, {', '.join(map(identifier, names))}"
+            f" from marts.{identifier(mart)} where list_contains(?, stay_id)",
+            [stays["stay_id"].unique().to_list()],
+        )
+        theirs = stays.join(of_stays, on=stays.columns, how="left", maintain_order="left")
+    return {name: int((sample[name] == theirs[name].cast(pl.Float32)).sum()) for name in names}
+
+
+def values_at(store: Store, rows: pl.DataFrame, names: list[str]) -> pl.DataFrame:
+    """These hourly features at each of the rows."""
+    if not names:
+        return pl.DataFrame()
+    return store.features_at(rows.select("source", "stay_id", "hour"), names).select(names)
 
 
 def choose_features(choice: Features, catalog: dict[str, Entry]) -> list[str]:

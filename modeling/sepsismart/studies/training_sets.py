@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from sepsismart.engine import identifier
 from sepsismart.store import Store
 
 
@@ -38,18 +37,18 @@ def training_sets(store: Store) -> list[str]:
 
 
 def sources_in(store: Store, name: str) -> list[str]:
-    query = f"select distinct source from marts.{identifier(name)} order by source"
+    query = f"select distinct source from {store.marts.rows(name)} order by source"
     return store.sql(query)["source"].to_list()
 
 
 def follow_up(store: Store, name: str, sources: list[str]) -> tuple[int, int]:
     """How many of the stays that a mortality set is for have a known outcome, out of how many."""
-    kind = about(name)
-    if kind.death is None or "clinical.mortality_points" not in store.tables:
+    kind, points = about(name), store.marts.rows("mortality_points")
+    if kind.death is None or points is None:
         return 0, 0
     return store.sql(
-        f"select count({kind.death}), count(*) from clinical.mortality_points"
-        " join marts.label_mortality using (stay_key)"
+        f"select count({kind.death}), count(*) from {points}"
+        " join marts.label_mortality using (source, stay_id)"
         " where cohort = ? and list_contains(?, source)",
         ["coded" if kind.cohort == "cohort_sepsis_coded" else "sepsis", sources],
     ).row(0)

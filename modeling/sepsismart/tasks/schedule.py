@@ -133,7 +133,7 @@ class Schedule:
                 source, stay_id, patient_id, site, period, hour, fold, label,
                 round(60 * hour)::bigint as minute, {onset}::bigint as event_minute
                 {"".join(f", {name}::float as {name}" for name in map(identifier, columns))}
-            from marts.{identifier(self._mart)} as mart
+            from {self.store.marts.rows(self._mart)} as mart
             semi join runs on mart.source = runs.source and mart.stay_id = runs.id
                 and 60 * mart.hour >= runs.first_minute
             -- The range lets DuckDB skip the rest of the mart.
@@ -163,7 +163,7 @@ class Schedule:
                 select
                     source, stay_id as id, patient_id, fold, label,
                     round(60 * hour)::bigint as minute
-                from marts.{identifier(self._mart)}
+                from {self.store.marts.rows(self._mart)}
             ) as mart
             left join members using (source, id)
             where coalesce(mart.minute >= members.minute, true)

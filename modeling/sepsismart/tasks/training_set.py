@@ -136,7 +136,10 @@ class TrainingSet:
     ) -> pl.DataFrame:
         """The keys, `event_minute` and the features, with any `extra` ones of the store's."""
         features = self.features if only is None else only
-        rows = self.schedule.rows(units, features if self.task.is_whole_mart else [])
+        is_stored = self.task.is_whole_mart and not self.store.marts.is_computed(
+            str(self.task.mart)
+        )
+        rows = self.schedule.rows(units, features if is_stored else [])
         if asked := [name for name in (*features, *extra) if name not in rows.columns]:
             points = rows.select("source", self.schedule.key, "minute")
             values = self.store.features_at(points, asked, self.task.definitions or None)

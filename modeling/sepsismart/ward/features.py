@@ -7,22 +7,26 @@ tables and the SQL that it compiled. Each cycle runs that SQL on extracts of the
 import hashlib
 import json
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import polars as pl
 
 from sepsismart import engine
 from sepsismart.ingest.manifest import EVENTS
-from sepsismart.scoring.queries import EVERY_HOUR, features_query
+from sepsismart.store.definitions import TIMELINES, Definitions, macros
 
 MEMORY_LIMIT = "1GB"
+_SPANS = f"""
+    select timeline_key, 60 * first_hour as first_minute, 60 * last_hour as last_minute
+    from {TIMELINES} where first_hour is not null
+"""
 # Most drugs are no concept, so only those that leave a feature in doubt are listed.
 _UNUSED = """
     select encounter_id, code, reason, count(*) as rows
     from (
         select encounter_id, code, reason
-        from core.observations inner join core.encounters using (encounter_key)
+        from main.stored_observations inner join core.encounters using (encounter_key)
         where status = 'rejected'
         union all
         select encounter_id, code, reason
@@ -63,6 +67,8 @@ class LiveFeatures:
             detach compiled;
         """)
         self.catalog = self._connection.sql("select * from marts.feature_catalog").pl()
+        self._library = Definitions(lambda query: self._connection.sql(query).pl())
+        self._queries: dict[tuple[str, ...], str] = {}
         hashes = "".join(self.catalog["definition_hash"].sort())
         self.definitions = hashlib.sha256(hashes.encode()).hexdigest()
 
@@ -71,9 +77,9 @@ class LiveFeatures:
         shutil.rmtree(self._extracts.parent, ignore_errors=True)
 
     def build(
-        self, tables: Mapping[str, pl.DataFrame], marts: Mapping[str, str]
+        self, tables: Mapping[str, pl.DataFrame], names: Iterable[str]
     ) -> tuple[pl.DataFrame, pl.DataFrame]:
-        """Every hour of the stays in `tables`, with the features that `marts` names, and a count
+        """Every hour of the stays in `tables`, with the features `names`, and a count
         of the rows that the models could not use."""
         for table, rows in tables.items():
             self._write(EVENTS, table, rows)
@@ -84,11 +90,24 @@ class LiveFeatures:
                 self._connection.execute(
                     f"delete from {relation}; insert into {relation} by name ({query}\n)"
                 ).fetchall()
-            every_stay = {"first": 0, "last": 2**31 - 1}
-            hours = self._connection.sql(features_query(EVERY_HOUR, marts), params=every_stay).pl()
+            hours = self._connection.sql(self._query(tuple(names))).pl()
             return hours, self._connection.sql(_UNUSED).pl()
         finally:
             self._connection.rollback()
+
+    def _query(self, names: tuple[str, ...]) -> str:
+        """That of the hourly marts, for these columns alone."""
+        if names not in self._queries:
+            plan = self._library.plan(names, on_hours=True, is_grid=True)
+            query = macros().features_query(
+                plan, names, _SPANS, TIMELINES, "main.stored_facts", True, True
+            )
+            columns = "".join(f', cast("{name}" as float) as "{name}"' for name in names)
+            self._queries[names] = f"""
+                select source, stay_id, cast(minute / 60 as integer) as hour{columns}
+                from ({query}) order by timeline_key, minute
+            """
+        return self._queries[names]
 
     def _write(self, adapter: str, table: str, rows: pl.DataFrame) -> None:
         [file] = (self._extracts / adapter / table).iterdir()

@@ -17,7 +17,8 @@ from sepsismart.warehouse.reuse import tool_versions
 from sepsismart.warehouse.workspace import workspace
 
 FORMAT_VERSION = 1
-_MARTS = ("features_static", "features_hourly", "features_window")
+# What a query of features reads, beside the definitions.
+_INPUTS = ("feature_timelines", "encounter_facts")
 
 
 def compile_features(
@@ -34,7 +35,7 @@ def compile_features(
     shutil.rmtree(cache, ignore_errors=True)
     with workspace(cache / "warehouse.duckdb") as space:
         given = {"extracts": space.extracts.name, "adapters": [EVENTS]}
-        select = " ".join(f"+{mart}" for mart in (*_MARTS, "feature_catalog"))
+        select = " ".join(f"+{model}" for model in (*_INPUTS, "feature_catalog"))
         with Dbt(space, project, {**variables, **given}) as dbt:
             extract({}, space.extracts)
             dbt.build(console, [*only(select), "--write-json", "--exclude-resource-type", "test"])
@@ -48,9 +49,9 @@ def compile_features(
 
 
 def _steps(nodes: dict[str, Any]) -> list[tuple[str, str]]:
-    """Each table that the feature marts need and that depends on the extracts, with its query."""
+    """Each table that features need and that depends on the extracts, with its query."""
     parents: dict[str, list[str]] = {}
-    waiting = [f"model.sepsismart.{mart}" for mart in _MARTS]
+    waiting = [f"model.sepsismart.{model}" for model in _INPUTS]
     while waiting:
         if (name := waiting.pop()) not in parents:
             parents[name] = sorted(nodes.keys() & nodes[name]["depends_on"].get("nodes", []))

@@ -66,7 +66,7 @@ def start_draft(space: Workspace, recipe: Recipe, project: Project, manifest: An
     # Plain dbt or an analyst may have written to the file since.
     if record["format_version"] != FORMAT_VERSION or record["file"] != _state(space):
         return Plan()
-    # dbt would leave the table of a model that is gone.
+    # dbt would leave the table of a model that is gone, and the space of one that is now a view.
     if project.reads_environment or _tables(before) - _tables(manifest):
         return Plan()
     plan = _plan(Recipe(**record["recipe"]), recipe, project, manifest, space.home)
@@ -106,15 +106,23 @@ def _plan(old: Recipe, new: Recipe, project: Project, manifest: Any, state: Path
 
 def _readers(variables: list[str], nodes: list[Any], macros: dict[str, Any]) -> list[Any]:
     """The nodes that name one of the vars, or a macro that leads to one."""
-    found = {key for key, m in macros.items() if any(v in m["macro_sql"] for v in variables)}
+    # In quotes, since `features` and `materialize` are common words too.
+    quoted = [f"{quote}{name}{quote}" for name in variables for quote in "'\""]
+    found = {key for key, m in macros.items() if any(v in m["macro_sql"] for v in quoted)}
     while more := {k for k, m in macros.items() if found & set(m["depends_on"]["macros"])} - found:
         found |= more
-    names = [*variables, *(f"{macros[key]['name']}(" for key in found)]
+    names = [*quoted, *(f"{macros[key]['name']}(" for key in found)]
     return [node for node in nodes if any(name in node["raw_code"] for name in names)]
 
 
-def _tables(manifest: Any) -> set[str]:
-    return {node["relation_name"] for node in manifest["nodes"].values()} - {None}
+def _tables(manifest: Any) -> set[tuple[str, bool]]:
+    """Each relation with False, and again with True if it holds rows."""
+    return {
+        (node["relation_name"], holds_rows)
+        for node in manifest["nodes"].values()
+        for holds_rows in (False, node["config"]["materialized"] != "view")
+        if node["relation_name"]
+    }
 
 
 def _state(space: Workspace) -> list[int] | None:

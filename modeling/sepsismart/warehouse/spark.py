@@ -31,6 +31,12 @@ def environment(space: Workspace, memory_limit: str) -> dict[str, str]:
     return variables
 
 
+def views_of(select: str | None) -> str:
+    """The selector of the views, which DuckDB makes anew since Spark's exist only in Spark."""
+    views = "config.materialized:view"
+    return " ".join(f"{part},{views}" for part in select.split()) if select else views
+
+
 def import_tables(space: Workspace, memory_limit: str) -> None:
     """Copies every table that Spark wrote into the draft."""
     with space.open_draft(memory_limit) as connection:
@@ -39,8 +45,10 @@ def import_tables(space: Workspace, memory_limit: str) -> None:
             parts = ", ".join(map(file_literal, sorted(folder.glob("*.parquet"))))
             rows = f"select * from read_parquet([{parts}], hive_partitioning = false)"
             columns = connection.sql(rows).columns
-            # In this order, one stay's hours are read without the others.
-            order = "order by source, stay_id, hour" if {"stay_id", "hour"} <= set(columns) else ""
+            # In this order, one stay's hours or facts are read without the others.
+            order = "order by encounter_key" if "encounter_key" in columns else ""
+            if {"stay_id", "hour"} <= set(columns):
+                order = "order by source, stay_id, hour"
             connection.execute(f"""
                 create schema if not exists {schema};
                 create table {schema}.{identifier(folder.name)} as {rows} {order};

@@ -3,11 +3,11 @@ models:
     description: One row per cohort and stay, with the first step that the stay fails, or NULL for a member.
   - name: cohort_steps
     description: One row per cohort, step and stay that has times, with whether the stay passes that step.
+  - name: later_sepsis_rows
+    description: One row per row of `train_later_sepsis`, with its label and without its features.
   - name: mortality_candidates
     description: >
       One row per stay that reaches the time at which death is predicted, whatever its cohort, with that hour.
-  - name: mortality_points
-    description: One row per cohort and stay whose death is predicted, with the hour of the prediction.
   - name: onset_labels
     description: One row per stay, with the sepsis label that early warning predicts.
   - name: onset_points

@@ -49,4 +49,5 @@ models:
       - {name: stay_id, description: "{{ doc('stay_id') }}", config: {meta: {unit: id}}}
       - {name: score, description: "The score's name, such as `sofa` or `apache_iv`.", config: {meta: {unit: category}}}
       - {name: value, description: "The score. Higher is worse.", config: {meta: {unit: points or risk}}}
+      - {name: known_minute, description: "When it became known, from ICU admission: the end of the first day, or when its source says.", config: {meta: {unit: minutes}}}
       - {name: stay_key, description: "{{ doc('stay_key') }}", config: {meta: {unit: id}}}

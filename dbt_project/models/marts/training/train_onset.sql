@@ -1,3 +1,3 @@
 {{ config(materialized=view_unless_asked()) }}
 
-{{ hourly_set('points.label, points.label_1h, points.label_2h, points.label_3h, points.label_4h, points.label_5h') }}
+{{ hourly_set('onset_rows', ['label', 'label_1h', 'label_2h', 'label_3h', 'label_4h', 'label_5h']) }}

@@ -1,4 +1,14 @@
 models:
+  - name: mortality_points
+    description: One row per cohort and stay whose death is predicted, whether or not its outcome is known.
+    columns:
+      - {name: source, description: "{{ doc('source') }}", config: {meta: {unit: category}}}
+      - {name: stay_id, description: "{{ doc('stay_id') }}", config: {meta: {unit: id}}}
+      - {name: cohort, description: "`sepsis`, or `coded` for the cohort of discharge codes.", config: {meta: {unit: category}}}
+      - {name: hour, description: "The hour of the prediction: 24, or 0 in a registry.", config: {meta: {unit: hours}}}
+      - {name: has_discharge_rule, description: "Whether its registry has a rule for the outcome of those discharged early.", config: {meta: {unit: flag}}}
+      - {name: stay_key, description: "{{ doc('stay_key') }}", config: {meta: {unit: id}}}
+
   - name: train_mortality_30d
     description: >
       One row per member of the sepsis cohort at hour 24, or of a registry at time zero. The label is death within 30 days.

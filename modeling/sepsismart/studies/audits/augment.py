@@ -8,11 +8,11 @@ from imblearn.over_sampling import SMOTE
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.impute import SimpleImputer
 
-from sepsismart.engine import identifier
 from sepsismart.errors import SepsismartError
 from sepsismart.estimators import extras
 from sepsismart.estimators.ctgan_sampler import PAPER_GROWTH, CtganSampler
 from sepsismart.studies.audits.ladder import Ladder, Rung, Scored, honestly
+from sepsismart.studies.columns import values_at
 from sepsismart.studies.recipes import FINAL
 from sepsismart.studies.splits import Split, patient_folds
 from sepsismart.studies.study import Study
@@ -84,13 +84,12 @@ def _at_the_end(study: Study, names: list[str]) -> np.ndarray:
     hourly = [name for name in names if cohort.catalog[name]["mart"] == "features_hourly"]
     if hourly:
         last = study.store.sql(
-            f"select source, stay_id, {', '.join(map(identifier, hourly))} from "
-            "marts.features_hourly join (select source, stay_id, max(hour) as hour from "
-            "marts.features_hourly where list_contains(?, source) group by source, stay_id) "
-            "using (source, stay_id, hour)",
-            [study.spec.sources],
+            "select source, stay_id, max(hour) as hour"
+            f" from {study.store.marts.rows('features_hourly')} group by source, stay_id"
         )
         keys = cohort.rows.select("source", "stay_id")
         last = keys.join(last, on=keys.columns, how="left", maintain_order="left")
-        X[:, [names.index(name) for name in hourly]] = last.select(hourly).to_numpy()
+        X[:, [names.index(name) for name in hourly]] = values_at(
+            study.store, last, hourly
+        ).to_numpy()
     return X
