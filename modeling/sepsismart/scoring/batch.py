@@ -170,7 +170,8 @@ def _points(store: Store, model: Model, all_stays: bool) -> str:
             "are not known. From Python, pass your own rows to `load_final(RUN_DIR).risk`."
         )
     cohort = "coded" if "_coded_" in training_set else "sepsis"
-    points = f"select stay_key, hour from {store.marts.rows('mortality_points')} where cohort = '{cohort}'"
+    members = store.marts.rows("mortality_points")
+    points = f"select stay_key, hour from {members} where cohort = '{cohort}'"
     if all_stays:
         points = "from clinical.mortality_candidates"
         if "clinical.mortality_candidates" not in store.tables:

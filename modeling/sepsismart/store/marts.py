@@ -15,10 +15,10 @@ if TYPE_CHECKING:
 
 HOURLY_MARTS = ("features_hourly", "features_window")
 EVERY_HOUR = f"""(
-    select source, stay_id, unnest(generate_series(first_hour, last_hour))::integer as hour, stay_key
+    select source, stay_id, unnest(range(first_hour, last_hour + 1))::integer as hour, stay_key
     from {TIMELINES} where first_hour is not null
 )"""
-# For each view whose other columns are features at its rows' hours, the table that those rows are from.
+# The views whose other columns are features at each row's hour, and where their rows come from.
 _ROWS = dict.fromkeys(HOURLY_MARTS, TIMELINES) | {
     "train_onset": "main.stored_onset_rows",
     "train_later_sepsis": "main.stored_later_sepsis_rows",
