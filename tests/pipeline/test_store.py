@@ -83,7 +83,7 @@ def test_features_at_never_looks_ahead_and_keeps_the_points(store):
     )
     for point, row in zip(points, found.rows(), strict=True):
         age, complete = ages[point[:2]], math.floor(point[2])
-        known = (age, age + complete, -age - complete) if 1 <= complete <= 6 else (None,) * 3
+        known = (age, age + complete, -age - complete) if 1 <= complete <= 6 else (age, None, None)
         assert row == point + known
 
 
@@ -107,8 +107,8 @@ def test_other_files_and_versions_are_refused(tmp_path):
     duckdb.connect(path).close()
     with pytest.raises(SepsismartError, match="not a sepsismart warehouse"):
         Store(path)
-    duckdb.connect(path).execute(MARTS.replace("1 as format", "2 as format")).close()
-    with pytest.raises(SepsismartError, match="format version 2"):
+    duckdb.connect(path).execute(MARTS.replace("1 as format", "3 as format")).close()
+    with pytest.raises(SepsismartError, match="format version 3"):
         Store(path)
 
 

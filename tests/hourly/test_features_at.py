@@ -1,0 +1,308 @@
+"""Features at any minute: against their definitions in plain Python, and against the marts."""
+
+import random
+import shutil
+import statistics
+from datetime import datetime, timedelta
+
+import duckdb
+import numpy as np
+import polars as pl
+import pytest
+
+from sepsismart import SepsismartError, Store
+from sepsismart.warehouse import build
+from sources.raw_events import Events
+
+RANDOM_STAYS = range(1, 13)
+WORKED, SECOND, WARD, NEWS = 100, 101, 102, 103
+CARRY_MINUTES = {"heart_rate": 8 * 60, "lactate": 24 * 60}
+OWN = {"double_lactate": {"sql": "2 * lactate_max_12h", "unit": "mmol/L"}}
+# Every band of the Royal College of Physicians' chart (2017, SpO2 scale 1), at both of its ends.
+NEWS2 = {
+    "resp_rate": {8: 3, 9: 1, 11: 1, 12: 0, 20: 0, 21: 2, 24: 2, 25: 3},
+    "spo2": {91: 3, 92: 2, 93: 2, 94: 1, 95: 1, 96: 0},
+    "sbp": {90: 3, 91: 2, 100: 2, 101: 1, 110: 1, 111: 0, 219: 0, 220: 3},
+    "heart_rate": {40: 3, 41: 1, 50: 1, 51: 0, 90: 0, 91: 1, 110: 1, 111: 2, 130: 2, 131: 3},
+    "temperature": {35: 3, 35.1: 1, 36: 1, 36.1: 0, 38: 0, 38.1: 1, 39: 1, 39.1: 2},
+    "gcs": {14: 3, 15: 0},
+    "oxygen_flow": {2: 2, 0: 0},
+}
+NORMAL = {"resp_rate": 16, "spo2": 98, "sbp": 120, "heart_rate": 70, "temperature": 37}
+NEWS2_CASES = [(c, value, points) for c, band in NEWS2.items() for value, points in band.items()]
+
+
+def random_facts():
+    """(stay, concept, event minute, known minute, value). One in four is entered hours late."""
+    draw, facts = random.Random(17), []
+    for stay in RANDOM_STAYS:
+        for concept, count, highest in [("heart_rate", 60, 180), ("lactate", 8, 20)]:
+            for event in draw.sample(range(-900, 4000), count):
+                known = event + draw.choice([0, 0, 0, draw.randrange(600)])
+                facts.append((stay, concept, event, known, draw.randrange(100, 10 * highest) / 10))
+    return facts
+
+
+@pytest.fixture(scope="session")
+def warehouse(built_once):
+    def make(folder):
+        db = Events()
+        for stay in RANDOM_STAYS:
+            db.stay(stay)
+        for stay, concept, event, known, value in random_facts():
+            db.chart(stay, event, concept, value, entered=known)
+
+        db.stay(WORKED, end=600, age_years=71)
+        db.of(WORKED, "stays", stay_id=SECOND, start_minute=2000, end_minute=3000, age_years=71)
+        db.lab(WORKED, -50, "lactate", 4.0, entered=-30)
+        db.lab(WORKED, 40, "lactate", 3.0, entered=85)
+        db.lab(WORKED, 1200, "lactate", 9.0)
+        db.lab(WORKED, 1200, "lactate", 1.9, entered=1300)
+        db.lab(WORKED, 100, "platelets", 45)
+        db.give(WORKED, 70, "Norepinephrine", 100, rate=0.2, rate_unit="mcg/kg/min")
+        db.of(WARD, "encounters", patient_id=WARD, admit_minute=1000, discharge_minute=9000)
+        db.lab(WARD, 1500, "lactate", 2.5)
+        db.give(WARD, 2000, "Ceftriaxone", 6000, route="IV", is_order=True)
+
+        db.stay(NEWS, end=4000, discharge=4000)
+        for hour, (concept, value, _) in enumerate(NEWS2_CASES, 1):
+            for name, normal in (NORMAL | {concept: value}).items():
+                db.chart(NEWS, 60 * hour, name, normal)
+        sources = {"events": db.write(folder / "events")}
+        build(
+            sources,
+            folder / "warehouse.duckdb",
+            variables={"features": OWN},
+            materialize=["features_window"],
+        )
+
+    return built_once("any_minute", make) / "warehouse.duckdb"
+
+
+@pytest.fixture(scope="session")
+def store(warehouse):
+    with Store(warehouse) as store:
+        yield store
+
+
+def at(store, minutes, columns, define=None, **whose):
+    points = pl.DataFrame({"minute": minutes}).with_columns(**whose)
+    rows = store.features_at(points, columns.split(), define).select(columns.split()).rows()
+    rows = [tuple(v if v is None else round(v, 4) for v in row) for row in rows]
+    return [row if len(row) > 1 else row[0] for row in rows]
+
+
+def latest(facts, concept, minute):
+    if not (known := [fact for fact in facts if fact[1] <= minute]):
+        return None
+    event, arrival, value = max(known)
+    return value if minute <= event + CARRY_MINUTES[concept] or minute < arrival + 60 else None
+
+
+def test_any_statistic_of_any_window_at_any_minute_equals_its_definition(store):
+    draw, facts = random.Random(1), random_facts()
+    # Half of the points lie on the minute at which a value enters or leaves a window.
+    points = [(draw.choice(RANDOM_STAYS), draw.randrange(-1000, 4600)) for _ in range(150)]
+    points += [(f[0], f[3] + draw.choice([-1, 0, 44, 45, 90])) for f in draw.sample(facts, 150)]
+    windows = {"45m": 45, "90m": 90, "12h": 720, "2d": 2880}
+    functions = {
+        "min": min,
+        "max": max,
+        "mean": statistics.mean,
+        "median": statistics.median,
+        "sd": statistics.pstdev,
+        "count": len,
+    }
+    expected = []
+    for stay, minute in points:
+        row = {}
+        for concept in CARRY_MINUTES:
+            own = [fact[2:] for fact in facts if fact[:2] == (stay, concept)]
+            row[f"{concept}_last"] = latest(own, concept, minute)
+            for window, length in windows.items():
+                values = [value for _, known, value in own if minute - length < known <= minute]
+                for name, function in functions.items():
+                    is_defined = values or name == "count"
+                    row[f"{concept}_{name}_{window}"] = function(values) if is_defined else None
+        expected.append(row)
+    expected = pl.DataFrame(expected, infer_schema_length=None)
+    found = store.features_at(
+        pl.DataFrame(points, ["stay_id", "minute"], orient="row"), expected.columns
+    )
+    for name in expected.columns:
+        np.testing.assert_allclose(found[name], expected[name], atol=1e-3, err_msg=name)
+
+
+def test_every_feature_agrees_with_the_marts_at_whole_hours(real_store):
+    stays = real_store.sql("""
+        select distinct on (source) source, stay_id from stays join label_sepsis using (source, stay_id)
+        where is_septic and icu_hours between 30 and 120 order by source, md5(stay_id)""")
+    assert stays.height >= 4
+    marts = pl.concat(
+        real_store.sql(
+            """from (from features_hourly where source = $1 and stay_id = $2)
+            join (from features_window where source = $1 and stay_id = $2)
+                using (source, stay_id, hour, stay_key)""",
+            stay,
+        )
+        for stay in stays.rows()
+    ).sort("source", "stay_id", "hour")
+    marts = marts.sample(60, seed=0)
+    names = [
+        name for name in marts.columns if name not in ("source", "stay_id", "hour", "stay_key")
+    ]
+    points = marts.select("source", "stay_id", minute=60 * pl.col("hour"))
+    # One point off the hour makes the query lay out every minute, and not whole hours.
+    off_the_hour = points.head(1).with_columns(pl.col("minute") + 7)
+    for given in (points, pl.concat([points, off_the_hour])):
+        found = real_store.features_at(given, names).head(60)
+        for name in names:
+            np.testing.assert_allclose(found[name], marts[name], rtol=1e-6, atol=1e-5, err_msg=name)
+
+
+def test_a_points_features_do_not_depend_on_the_other_points(store):
+    draw = random.Random(2)
+    names = "heart_rate_mean_6h heart_rate_change_previous lactate_max_stay news2_mean_24h sofa_change_24h"
+    minutes = [draw.randrange(-600, 3000) for _ in range(40)]
+    together = at(store, minutes, names, stay_id=1)
+    assert len(set(together)) > 20
+    assert [at(store, [minute], names, stay_id=1)[0] for minute in minutes[:6]] == together[:6]
+
+
+def test_a_result_is_there_from_the_minute_of_its_entry_before_the_icu_too(store):
+    found = at(store, [-31, -30, 84, 85], "lactate_last lactate_max_45m", stay_id=WORKED)
+    assert found == [(None, None), (4, 4), (4, None), (3, 3)]
+
+
+def test_a_correction_replaces_what_it_corrects(store):
+    assert at(store, [1299, 1300], "lactate_last", stay_id=WORKED) == [9, 1.9]
+
+
+def test_an_infusion_runs_from_its_first_minute_to_its_last(store):
+    found = at(store, [69, 70, 99, 100], "norepinephrine_last vasopressor_last", stay_id=WORKED)
+    assert found == [(None, None), (0.2, 1), (0.2, 1), (0, 0)]
+    assert at(store, [69, 70, 100], "sofa", stay_id=WORKED) == [0, 4, 7]
+
+
+def test_the_catalogs_windows_count_icu_hours_and_other_windows_do_not(store):
+    names = "lactate_max_24h lactate_max_1d"
+    assert at(store, [-10, 120], names, stay_id=WORKED) == [(4, 4), (3, 4)]
+
+
+def test_age_and_sex_are_there_at_any_point_and_the_admissions_details_only_from_it(store):
+    names = "age_years is_male hours_in_hospital_before_icu hours_in_hospital"
+    found = at(store, [-30, 0, None, 10**12], names, stay_id=WORKED)
+    assert found == [(71, 0, None, 0.5), (71, 0, 1, 1), (71, 0, None, None), (71, 0, None, None)]
+    by_hour = store.features_at(
+        {"stay_id": [WORKED] * 2, "hour": [-1, 2.9]}, ["age_years", "lactate_last"]
+    )
+    assert by_hour.drop("stay_id", "hour").rows() == [(71, None), (71, 3)]
+
+
+def test_an_encounters_minutes_count_from_the_hospital_admission_and_follow_its_stays(store):
+    found = at(store, [30, 145, 2120], "lactate_last hours_in_icu", encounter_id=WORKED)
+    assert found == [(4, None), (3, round(85 / 60, 4)), (1.9, 1)]
+    found = at(store, [499, 500, 4000], "lactate_last antibiotic_last", encounter_id=WARD)
+    assert found == [(None, None), (2.5, None), (None, 1)]
+
+
+def test_an_age_that_only_icu_patients_have_does_not_foretell_the_icu(store):
+    assert at(store, [30, 90], "age_years", encounter_id=WORKED) == [None, 71]
+
+
+def test_a_time_is_the_same_point_as_its_minute(real_store):
+    stay = real_store.sql("from stays where source = 'mimic4' order by stay_id limit 1")
+    names = ["heart_rate_last", "heart_rate_count_90m"]
+    points = stay.select("source", "stay_id")
+    by_minute = real_store.features_at(points.with_columns(minute=200), names)
+    time = stay["admitted_at"].item() + timedelta(minutes=200, seconds=59)
+    for given in (time, pl.lit(time.isoformat(" "))):
+        by_time = real_store.features_at(points.with_columns(time=given), names)
+        assert by_time.select(names).row(0) == by_minute.select(names).row(0) != (None, 0)
+    eicu = real_store.sql("select source, stay_id from stays where source = 'eicu' limit 1")
+    with pytest.raises(SepsismartError, match="no calendar"):
+        real_store.features_at(eicu.with_columns(time=datetime(2015, 1, 1)), names)
+
+
+def test_news2_follows_the_published_chart(store):
+    hours = range(1, len(NEWS2_CASES) + 1)
+    found = at(store, [60 * hour for hour in hours], "news2", stay_id=NEWS)
+    assert found == [points for _, _, points in NEWS2_CASES]
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("lactat_max_12h", "Try lactate_max_12h"),
+        ("heart_rate_maks_90m", "Try heart_rate_max_90m"),
+        ("Sofa", "Try sofa"),
+        ("lactate_max_0h", "no feature"),
+        ("lactate__newest", "no feature"),
+        ("lactate_max_999d", "365 days at most"),
+        ("sofa from stays; --", "no feature"),
+    ],
+)
+def test_a_name_that_means_nothing_is_refused_with_a_suggestion(store, name, message):
+    with pytest.raises(SepsismartError, match=message):
+        store.features_at({"stay_id": [1], "minute": [0]}, [name])
+
+
+def test_a_feature_of_ones_own_has_values_a_catalog_row_and_a_hash(store):
+    define = {
+        "excess": "double_lactate - 1  -- A comment.",
+        "results": """(
+            select count(*) from measurements
+            where source = point.source and stay_id = point.stay_id and known_minute <= point.minute
+        )""",
+    }
+    assert at(store, [90], "double_lactate excess results", define, stay_id=WORKED) == [(8, 7, 2)]
+    listed = store.table("feature_catalog").filter(feature="double_lactate")
+    assert listed.select("mart", "unit").row(0) == ("features_own", "mmol/L")
+
+    def hash_of(sql):
+        return store.describe_features(["x"], {"x": sql})["definition_hash"].item()
+
+    assert hash_of("map_min_2h + 1") == hash_of("map_min_2h  +\n1") != hash_of("map_min_3h + 1")
+
+
+@pytest.mark.parametrize(
+    ("define", "message"),
+    [
+        ({"x": "lactate_last +"}, "SQL of x is not one expression"),
+        ({"x": "1) as y, (2"}, "SQL of x is not one expression"),
+        ({"x": "lactat_last"}, "feature x fails.*lactat_last"),
+        ({"x": "1", "sofa": "2"}, "name sofa is taken"),
+        ({"x": {"sql": "1", "colour": "red"}}, "Define x by"),
+    ],
+)
+def test_a_faulty_feature_is_named(store, define, message):
+    with pytest.raises(SepsismartError, match=message):
+        at(store, [0], "x", define, stay_id=1)
+
+
+def test_any_name_is_described(store):
+    rows = store.describe_features(["map_min_90m", "map_count_2h", "urine_output_sum_3h"])
+    assert rows["unit"].to_list() == ["mmHg", "count", "mL"]
+    assert rows["description"][0].endswith("lowest that became known in the last 90m")
+    assert rows["definition_hash"].n_unique() == 3
+
+
+def test_only_the_marts_asked_for_are_stored(store):
+    kinds = store.sql("""
+        select table_name from information_schema.tables where table_type = 'BASE TABLE'
+            and regexp_matches(table_name, '^(train_|features_(hourly|window))')""")
+    assert kinds["table_name"].to_list() == ["features_window"]
+    stored = store.sql("select hour, sofa from features_window where stay_id = '100' and hour < 3")
+    assert sorted(stored.rows()) == [(1, 0), (2, 7)]
+
+
+@pytest.mark.parametrize("name", ["clinical", "core", "marts", "seeds", "my data"])
+def test_the_views_work_in_a_plain_client_under_any_name(warehouse, tmp_path, name):
+    query = "select lactate_last from {}features_hourly where stay_id = '100' and hour = 2"
+    copy = shutil.copy(warehouse, tmp_path / f"{name}.duckdb")
+    with duckdb.connect(copy, read_only=True) as client:
+        assert client.sql(query.format(f'"{name}".marts.')).fetchall() == [(3,)]
+    with duckdb.connect() as client:
+        client.execute(f"attach '{copy}' as \"{name}\" (read_only)")
+        for view in ("train_onset", "train_mortality_30d", "measurements", "treatments"):
+            assert client.sql(f'select source from "{name}".marts.{view} limit 0').fetchall() == []
