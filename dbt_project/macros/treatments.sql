@@ -75,3 +75,8 @@
 {% macro recomputed_concepts() -%}
     ('temperature', 'gcs', 'gcs_verbal', 'ventilation')
 {%- endmacro %}
+
+{# The copies of one volume that was stored several times. The first entered comes first. #}
+{% macro copies_of_a_volume() -%}
+    (partition by encounter_key, concept, code, item, event_minute, value order by known_minute, row_id)
+{%- endmacro %}

@@ -55,7 +55,8 @@
 {# A feature's SQL and that of each of the user's features that it names. It may not take a name that has a meaning. #}
 {% macro own_sql(name) %}
     {% set own, plan = sepsismart.own_features(), {} %}
-    {% do sepsismart.plan_features(plan, [name], dict(sepsismart.feature_library(), own={})) if execute %}
+    {% set bundled = dict(sepsismart.feature_library(), own={}) %}
+    {% do sepsismart.plan_features(plan, [name], bundled) if execute %}
     {% if name in plan %}
         {% do exceptions.raise_compiler_error('In the var features, the name ' ~ name ~ ' is taken. Choose another.') %}
     {% endif %}

@@ -7,9 +7,7 @@ with copies as (
         origin,
         row_id,
         part,
-        first_value(row_id) over (
-            partition by encounter_key, concept, code, item, event_minute, value order by known_minute, row_id
-        ) as first_row_id
+        first_value(row_id) over {{ copies_of_a_volume() }} as first_row_id
     from {{ ref('core_observations') }}
     where value is not null and concept in (select concept from {{ ref('all_concepts') }} where kind = 'amount')
 )

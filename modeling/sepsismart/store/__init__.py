@@ -394,7 +394,7 @@ class Store:
         >>> store.features_at(points, ["age_years", "heart_rate_max_45m"]).shape
         (2, 5)
         """
-        frame = pl.DataFrame(points)
+        frame = pl.DataFrame(points, strict=False)
         if "source" not in frame.columns and len(self.sources) == 1:
             frame = frame.with_columns(source=pl.lit(self.sources[0]))
         key, clock = clock_of(frame)

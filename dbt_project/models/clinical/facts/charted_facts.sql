@@ -7,9 +7,7 @@
 with copies as (
     select
         volumes.*,
-        row_number() over (
-            partition by encounter_key, concept, code, item, event_minute, value order by known_minute, row_id
-        ) as copy_number
+        row_number() over {{ copies_of_a_volume() }} as copy_number
     from {{ ref('usable_observations') }} as volumes
     where concept in {{ amounts }}
 ),

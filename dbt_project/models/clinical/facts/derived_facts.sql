@@ -1,4 +1,4 @@
-{{ config(schema='main', alias='stored_derived_facts', materialized='sharded', meta={'sort_by': 'encounter_key'}) }}
+{{ config(schema='main', alias='stored_derived_facts', materialized='sharded', meta={'sort_by': 'encounter_key, concept, event_minute'}) }}
 
 -- The facts that are not simply a stored observation. `only_clock` marks a row that holds on one clock alone.
 with facts as (

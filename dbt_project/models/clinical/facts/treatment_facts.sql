@@ -18,16 +18,10 @@ running as (
     where least(end_minute - 1, hour_end) > greatest(start_minute, hour_start)
 ),
 
--- Some charts give only the amount of a drug that ran each hour. One amount alone may be a single dose.
 amounts as (
     select
         running.*,
-        min(case when not is_amount_only then greatest(due_minute, known_minute) end) over (
-            partition by encounter_key, concept order by event_minute range 300 preceding
-        ) as rate_seen_minute,
-        min(case when is_amount_only then known_minute end) over (
-            partition by encounter_key, concept order by event_minute range between 120 preceding and 30 preceding
-        ) as earlier_amount_seen_minute
+        {{ amounts_in_context('encounter_key', 'event_minute') }}
     from running
     where concept in {{ concepts_where("feed = 'infusions' or concept = 'other_vasopressor'") }}
 ),
@@ -46,22 +40,9 @@ facts as (
 
     union all
 
-    -- They show that it runs, at an unknown dose, unless a rate of the last 5 hours says more.
-    select
-        encounter_key,
-        concept,
-        event_minute,
-        greatest(known_minute, case when not is_total then earlier_amount_seen_minute end),
-        rate,
-        origin,
-        row_id
+    select encounter_key, concept, event_minute, {{ amount_known_minute() }}, rate, origin, row_id
     from amounts
-    where
-        is_amount_only
-        and (is_total or earlier_amount_seen_minute is not null)
-        and coalesce(
-            rate_seen_minute > greatest(known_minute, case when not is_total then earlier_amount_seen_minute end), true
-        )
+    where is_amount_only and {{ amount_shows_a_drip() }}
 
     union all
 

@@ -26,3 +26,16 @@ select
     null, false, false, null, null
 from {{ ref('unread_intervals') }}
 where {{ in_shard_of_encounters() }}
+
+union all
+
+-- So is a fluid that is charted per kilogram, until a weight is entered.
+select
+    encounter_key, 'unread_fluids', 'event', start_minute, greatest(start_minute, least(end_minute, rate_known_minute - 1)),
+    known_minute, known_minute, {{ exact('1') }}, null, false, false, null, null
+from {{ ref('core_intervals') }}
+where
+    {{ in_shard_of_encounters() }}
+    and rate > 0
+    and rate_known_minute > known_minute
+    and concept in {{ concepts_where("kind = 'amount'") }}
