@@ -5,9 +5,11 @@ import json
 import duckdb
 import polars as pl
 import pytest
+from click.testing import CliRunner
 from polars.testing import assert_frame_equal
 
 from sepsismart import Store
+from sepsismart.cli import main
 from sepsismart.errors import SepsismartError
 from sepsismart.scoring import score
 
@@ -41,10 +43,12 @@ def test_sql_explain_check_and_docs_read_it(home, run):
 def test_it_is_rebuilt_in_place_and_an_old_model_is_told_how_to_refit(home, written, run):
     with duckdb.connect("warehouse.duckdb") as analyst:
         analyst.execute("create table marts.reviews as select 7 as score")
+        analyst.execute("create view hours as select count(*) from marts.features_hourly")
     said = run("build", "--project", "project", "--expectations", "suites", *SOURCES)
-    assert "Kept what was added to the warehouse: marts.reviews.\n" in said
+    assert "Kept what was added to the warehouse: main.hours, marts.reviews.\n" in said
     with Store(written / "warehouse.duckdb") as old, Store("warehouse.duckdb") as new:
         assert new.table("reviews").item() == 7
+        assert new.table("main.hours").item() == old.table("features_hourly").height
         assert {name for name in old.tables if name.startswith("marts.")} <= set(new.tables)
         for query in (
             "select source, stay_id, patient_id, site, age_years, sex, icu_hours from stays",
@@ -61,6 +65,11 @@ def test_it_is_rebuilt_in_place_and_an_old_model_is_told_how_to_refit(home, writ
 
     with pytest.raises(SepsismartError, match="still scores the warehouse") as refusal:
         score("runs/registry", out="scores.parquet", sources=["our_registry"])
-    run(*str(refusal.value).splitlines()[-1].split()[1:])
+    refit = str(refusal.value).splitlines()[-1].split()[1:]
+    # The first release trained on this registry's deaths in hospital, of which too few are known.
+    refused = CliRunner().invoke(main, refit)
+    assert refused.exit_code == 1 and "(89%), and a training set needs 90%" in refused.output
+    assert "--set training_set=train_mortality_28d" in refused.output
+    run(*refit, "--set", "training_set=train_mortality_28d")
     refitted = pl.read_parquet(score("runs/registry-refit", out="scores.parquet").file)
     assert refitted["stay_id"].equals(pl.read_parquet("expected/registry.parquet")["stay_id"])

@@ -54,6 +54,16 @@ def test_a_training_sets_feature_means_what_it_does_in_the_mart_that_it_came_fro
     assert "in the hour" in lactate("features_hourly")[None]
 
 
+def test_a_view_has_its_count_of_rows_and_its_features_their_sql(manifest, demo_store):
+    tables = by_name(manifest, demo_store)
+    for view in ("features_window", "train_onset", "train_later_sepsis", "train_mortality_30d"):
+        assert tables[view].rows == demo_store.sql(f"select count(*) from {view}").item() > 0
+    sql = {column.name: column.sql for column in tables["features_window"].columns}
+    assert sql["shock_index"] == "heart_rate_last / sbp_last as shock_index;"
+    assert sql["map_min_6h"].startswith("min(map__fact) as map__lowest;")
+    assert tables["derived_facts"].layer == "clinical"
+
+
 def test_the_lineage_follows_refs_in_macros_back_to_the_raw_tables(manifest):
     cohort = by_name(manifest, None)["cohort_sepsis3"]
     assert "ref('stays')" not in cohort.sql

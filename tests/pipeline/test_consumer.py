@@ -71,6 +71,8 @@ def test_their_models_and_ours_are_built_side_by_side(project, demo_store):
             "select source, stay_id, definition, is_septic from marts.label_sepsis order by all"
         )
         assert theirs.sql(labels).fetchall() == demo_store.sql(labels).rows()
+        hours = "select source, stay_id, hour, sofa from marts.features_window order by all"
+        assert theirs.sql(hours).fetchall() == demo_store.sql(hours).rows()
 
 
 def test_no_name_of_theirs_can_take_the_place_of_one_of_ours(project, tmp_path):

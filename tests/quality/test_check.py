@@ -31,7 +31,7 @@ def test_pages_that_people_share_hold_no_text_from_a_cell(demo_warehouse, edited
     typed = edited("""
         update quality.unmapped_codes set code = 'Jane Doe ' || code, facts = 1000;
         update quality.rejected_values set code = 'Jane', raw_unit = 'Jane';
-        update core.observations set code = 'Jane', raw_unit = 'Jane';
+        update main.stored_observations set code = 'Jane', raw_unit = 'Jane';
         update marts.stays set stay_id = 'Jane ' || stay_id, care_unit = 'Jane';
     """)
     run("check", "--warehouse", typed, "--out", tmp_path)

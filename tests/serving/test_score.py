@@ -99,7 +99,7 @@ def test_a_landmark_model_scores_the_hour_that_it_learned_from(train, demo_wareh
     """The training set is made to look as `--var landmark_hour=9` leaves it."""
     changed = shutil.copy(demo_warehouse, tmp_path)
     with duckdb.connect(changed) as connection:
-        connection.execute("update marts.train_later_sepsis set hour = 9, label = fold % 2")
+        connection.execute("update main.stored_later_sepsis_rows set hour = 9, label = fold % 2")
     final = {"learner": "logistic", "calibrate": False, "alarm": 0.3}
     spec = {"training_set": "train_later_sepsis", "features": {"only": ["age_years"]}}
     run = train("landmark", "mimic3", changed, **spec, final=final)
