@@ -20,8 +20,8 @@ neighboured as (
         case when event_minute - lag(event_minute) over series <= 15 then value - lag(value) over series end as jump,
         {% for place, name in [(1, 'next'), (2, 'second')] %}
             case
-                when lead(event_minute, {{ place }}) over series - event_minute <= 15
-                    then lead(value, {{ place }}) over series - value
+                when lead(event_minute, {{ place }}) over series <= event_minute + 15
+                    then (lead(value, {{ place }}) over series) - value
             end as {{ name }}_change,
         {% endfor %}
         lead(known_minute) over series as next_known_minute
