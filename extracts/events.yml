@@ -28,6 +28,8 @@ tables:
       discharge_minute: {type: integer, optional: true}
       discharge_time: {type: timestamp, optional: true, fills: discharge_minute, ends_day: true}
       encounter_order: {type: integer, optional: true}
+      age_years: {type: number, optional: true, unit: years}
+      sex: {type: text, optional: true}
       period: {type: text, optional: true}
       rejection: {type: text, optional: true}
   stays:

@@ -81,6 +81,15 @@ tables:
     folder: hosp
     optional: true
     columns: {pharmacy_id: integer, frequency: text}
+  emar:
+    folder: hosp
+    optional: true
+    columns:
+      row_id: {type: integer, from: row_number}
+      pharmacy_id: integer
+      charttime: timestamp
+      storetime: timestamp
+      event_txt: text
   diagnoses_icd:
     folder: hosp
     columns:

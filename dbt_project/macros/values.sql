@@ -13,6 +13,11 @@
     cast(case when {{ minute }} > 1e9 then 1e9 when {{ minute }} < -1e9 then -1e9 else {{ minute }} end as integer)
 {%- endmacro %}
 
+{# A time this far from its admission is a placeholder or a slip, such as 1900. #}
+{% macro ten_years() -%}
+    3653 * 1440
+{%- endmacro %}
+
 {# The number in text such as '40%', '<0.5' or '≥ 90'; NULL for anything else. #}
 {% macro number_in(text) -%}
     {{ sepsismart.leading_number(text, ' *%? *$') }}
@@ -59,6 +64,16 @@
     (
         'text that is no number or known term', 'unknown unit', 'below the plausible range', 'above the plausible range'
     )
+{%- endmacro %}
+
+{# Why a row that the source did record could not be placed in time. #}
+{% macro untimed_reasons() -%}
+    ('no time', 'a time years from the admission')
+{%- endmacro %}
+
+{# A note tells of a treatment, but not when it began. #}
+{% macro only_noted() -%}
+    'named in a note, with no time of its own'
 {%- endmacro %}
 
 {# Scores count an unmeasured part as 0, as published. #}

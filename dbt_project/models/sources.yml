@@ -36,6 +36,7 @@ sources:
       - {name: microbiologyevents, description: "One row per specimen, organism and antibiotic tested."}
       - {name: outputevents, description: "One row per measured output."}
       - {name: patients, description: "One row per patient."}
+      - {name: emar, description: "One row per entry in the record of doses."}
       - {name: pharmacy, description: "One row per pharmacy order."}
       - {name: prescriptions, description: "One row per drug prescribed."}
       - {name: procedureevents, description: "One row per procedure in the ICU."}

@@ -48,6 +48,12 @@ seeds:
       `like` patterns over lower-case drug names, model-labelled. Each is tried on the name as written and on its
       words with a blank around each, so `% epi %` is a whole word. The lowest `priority` wins. A pattern with no
       concept marks a drug that is none of ours, and `unrecognised` keeps an unknown drug from passing for its carrier.
+      From priority 7 on come salts and carriers, which an unknown drug's name may hold too. See `plain_words`.
+
+  - name: plain_words
+    description: >
+      The words of five letters or more that may stand in the name of a salt or a carrier, model-labelled. A name with
+      any other, such as "Lefamulin acetate", may be that of a drug that we do not know.
 
   - name: ingredients
     description: >

@@ -11,7 +11,8 @@ CAUSES = {
     "cardiovascular": "false",
     "cns": "has_incomplete_gcs",
     "renal": """icu_hours < 24 or daily_urine is null and urine_output_reference < 500
-        or urine_output_sum != urine_output_reference""",
+        or urine_output_sum != urine_output_reference
+        or daily_urine >= 500 and urine_output_sum < 500""",
 }
 FIRST_DAY = """from core.observations join core.stays using (encounter_key)
     where stay_key = scores.stay_key and event_minute - start_minute between -600 and 1440"""

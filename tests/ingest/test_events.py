@@ -145,9 +145,8 @@ def test_a_unit_in_a_number_s_cell_is_kept_or_refused(events):
 
 
 def test_one_site_has_one_spelling(events):
-    text = (
-        "encounter_id,patient_id,site\n1,1,ST MARY\n2,2,St Mary\n3,3,St  Mary \n4,4,St Mary\n5,5,\n"
-    )
+    text = "encounter_id,patient_id,site\n"
+    text += "1,1,ST. MARY\n2,2,St Mary\n3,3,St  Mary \n4,4,St Mary\n5,5,\n"
     assert events("encounters", text)[0]["site"].to_list() == ["St Mary"] * 4 + [None]
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from sepsismart import Store
 from sepsismart.warehouse import build
-from sources import cases, code_cases, misleading, treatment_cases
+from sources import cases, code_cases, doubtful, misleading, treatment_cases
 from sources.queries import Source
 from sources.raw_mimic import CareVue
 
@@ -28,10 +28,10 @@ def made_up(built_once):
 def misleading_folder(built_once):
     def make(folder):
         databases = {
-            "eicu": treatment_cases.eicu(misleading.eicu()),
-            "mimic3": treatment_cases.mimic(misleading.mimic3()),
-            "mimic4": treatment_cases.mimic(misleading.mimic4()),
-            "events": treatment_cases.events(misleading.events()),
+            "eicu": doubtful.eicu(treatment_cases.eicu(misleading.eicu())),
+            "mimic3": doubtful.mimic(treatment_cases.mimic(misleading.mimic3())),
+            "mimic4": doubtful.mimic4(treatment_cases.mimic(misleading.mimic4())),
+            "events": doubtful.events(treatment_cases.events(misleading.events())),
         }
         sources = {kind: database.write(folder / kind) for kind, database in databases.items()}
         findings = build(sources, folder / "warehouse.duckdb").findings

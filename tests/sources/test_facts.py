@@ -106,7 +106,9 @@ def test_every_seeded_name_has_an_ingredient_and_a_class(db):
         name: CLASSES[concept] for name, concept in cases.patterns().items()
     }
     stems = "cef oxacin cillin penem cycline vancin planin bactam fungin"
-    kinds = "antibiotic,abx,crystalloid,fluid bolus,iv fluid,ivf,maintenance fluid"
+    kinds = (
+        "antibiotic,abx,blood transfusion,crystalloid,fluid bolus,iv fluid,ivf,maintenance fluid"
+    )
     unnamed = {name for name, _, ingredient in rows if ingredient == "unspecified"}
     assert unnamed == {*stems.split(), *kinds.split(",")}
 

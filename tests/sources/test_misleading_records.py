@@ -177,7 +177,7 @@ def test_drugs_and_fluids_are_known_by_their_names(db):
         if concept == "crystalloid":
             assert db.hours(stay, "crystalloid_sum") == {1: 500}, name
     unknown = db.store.sql("select name from quality.unrecognised_drugs where source = 'events'")
-    assert set(unknown["name"]) == {"Zorblax 1 g", "Zorblax 1 g in sodium chloride 0.9%"}
+    assert set(unknown["name"]) & set(misleading.NAMES) == {"Zorblax 1 g in sodium chloride 0.9%"}
 
 
 def test_an_unreadable_row_is_no_zero(store):

@@ -165,7 +165,7 @@ eicu:
       - plan:Stress Ulcer Prophylaxis|*
   treatment:
     A plan with no volume: ["*|normal saline administration"]
-    A plan, repeated with each note; the orders give the antibiotics: ["*|therapeutic antibacterials"]
+    An examination, and no treatment: ["*|head CT scan"]
     No antibiotic, steroid or vasopressor:
       - "*|analgesics*"
       - "*|aspirin"

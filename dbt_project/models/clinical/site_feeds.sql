@@ -16,7 +16,7 @@ feeds as (
 
 concept_evidence as (
     select distinct encounter_key, concept from {{ ref('core_observations') }}
-    where concept in {{ concepts_where('feed is not null') }}
+    where concept in {{ concepts_where('feed is not null') }} and reason is distinct from {{ only_noted() }}
     union all
     select distinct encounter_key, concept from {{ ref('core_intervals') }} where not is_order
 ),

@@ -45,7 +45,7 @@ converted as (
         mapped.raw_rate is not null and coalesce(mapped.last_minute > mapped.start_minute, true) as accrues,
         mapped.is_infusion
         and not mapped.has_rate
-        and (mapped.amount is not null or mapped.is_a_total)
+        and (mapped.has_amount or mapped.is_a_total)
         and mapped.last_minute <= mapped.start_minute + 1 as is_amount_only
     from mapped
     left join {{ ref('unit_map') }} as rate_units

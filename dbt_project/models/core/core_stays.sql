@@ -1,5 +1,7 @@
 {{ config(alias='stays', materialized='by_source') }}
 
+{% set step_down = 'step[ _-]?down|intermediate|high[ _-]?dependency|progressive|^(sdu|hdu|imc|imcu|pcu)( |$)' %}
+
 -- The keys rise with the encounters' keys, so that one range of each holds the same patients.
 select
     {{ next_key('stay_key', 'stays.source, stays.encounter_id, stays.stay_id') }} as stay_key,
@@ -20,9 +22,10 @@ select
     stays.known_sex as sex,
     stays.care_unit,
     case
-        when stays.setting is not null then replace(replace(lower(trim(stays.setting)), '-', '_'), ' ', '_')
-        when not stays.is_timed then null
-        when regexp_extract(lower(stays.care_unit), '(step[ _-]?down|intermediate|^sdu$)', 1) != '' then 'step_down'
+        when stays.setting is null and not stays.is_timed then null
+        when regexp_extract(lower(coalesce(stays.setting, stays.care_unit)), '({{ step_down }})', 1) != '' then 'step_down'
+        when regexp_extract(lower(stays.setting), '(icu|^ *itu *$|intensive|critical)', 1) = ''
+            then replace(replace(lower(trim(stays.setting)), '-', '_'), ' ', '_')
         else 'icu'
     end as setting,
     -- Such a stay is listed, but has no hours and enters no cohort.

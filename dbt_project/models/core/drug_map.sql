@@ -10,10 +10,38 @@ matches as (
     select
         names.name,
         patterns.concept,
+        patterns.pattern,
+        patterns.priority,
         row_number() over (partition by names.name order by patterns.priority nulls last, patterns.pattern) as choice
     from names
     inner join {{ ref('all_drug_names') }} as patterns
         on {{ name_matches('names.name', 'names.words', 'patterns.pattern') }}
+),
+
+-- A salt or a carrier is the whole drug only if every long word of the name is a plain one.
+salts_and_carriers as (
+    select matches.name, {{ replace_every('lower(matches.name)', '[^a-z]+', ' ') }} as letters
+    from matches
+    inner join {{ ref('drug_names') }} as bundled
+        on matches.pattern = bundled.pattern and matches.priority = bundled.priority
+    where matches.choice = 1 and bundled.priority >= 7
+),
+
+places as (
+    select name, letters, {{ each_integer('1', "1 + length(letters) - length(replace(letters, ' ', ''))") }} as place
+    from salts_and_carriers
+),
+
+strangers as (
+    select distinct name
+    from (select name, split_part(letters, ' ', place) as word from places) as words
+    where length(word) >= 5 and word not in (select word from {{ ref('plain_words') }})
+),
+
+recognised as (
+    select name, concept
+    from matches
+    where choice = 1 and concept is distinct from 'unrecognised' and name not in (select name from strangers)
 ),
 
 qualified as (
@@ -30,11 +58,13 @@ qualified as (
 
 select
     names.name,
-    {{ recorded_concept("nullif(matches.concept, 'unrecognised')") }} as concept,
-    matches.name is not null and coalesce(matches.concept, '') != 'unrecognised' as is_recognised
+    {{ recorded_concept('recognised.concept') }} as concept,
+    recognised.name is not null as is_recognised,
+    regexp_extract(names.words, '[0-9] ?(mcg|ug|mg|g|gm|grams?) ', 1) as mass_unit,
+    regexp_extract(names.words, '[0-9 ](ml|l|dl|cc|kg|min|h|hr|in|infusion|drip|gtt) ', 1) != '' as says_running
     {%- for qualifier in qualifiers %},
         qualified.{{ qualifier }} is true as says_{{ qualifier }}
     {%- endfor %}
 from names
-left join matches on names.name = matches.name and matches.choice = 1
+left join recognised on names.name = recognised.name
 left join qualified on names.name = qualified.name

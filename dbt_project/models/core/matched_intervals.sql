@@ -3,7 +3,11 @@
 {% set longest = var('longest_stay_days', 1000) | int * 1440 %}
 
 -- Every interval with what its code, name and route say of it. `concept` is NULL for one that is none of ours.
-with matched as (
+with first_stays as (
+    select encounter_key, min(start_minute) as start_minute from {{ ref('core_stays') }} group by encounter_key
+),
+
+matched as (
     select
         facts.*,
         encounters.encounter_key,
@@ -28,10 +32,24 @@ with matched as (
         ) as route_name,
         coalesce(routes.manner, case when drugs.says_single_dose then 'at_once' end) as manner,
         facts.rate is not null or facts.rate_text is not null as has_rate,
+        -- "Epinephrine 1 mg" gives its amount in its name.
+        facts.amount is not null or (drugs.mass_unit != '' and not drugs.says_running) is true as has_amount,
+        drugs.mass_unit,
         facts.is_total or drugs.says_total is true as is_a_total,
         coalesce(facts.rejection, case
-            when drugs.says_no_dose then 'a reminder or a placeholder, not a dose'
+            -- "Vancomycin 1 g, check level first" is a dose all the same.
+            when
+                drugs.says_no_dose
+                and (drugs.mass_unit = '' or drugs.says_running)
+                and (facts.amount > 0 and lower(facts.amount_unit) in ('mg', 'g')) is not true
+                then 'a reminder or a placeholder, not a dose'
             when drugs.says_as_needed and facts.is_order then 'an order only as needed'
+            when
+                least(
+                    abs(cast(facts.start_minute as bigint) - encounters.admit_minute),
+                    abs(cast(facts.start_minute as bigint) - first_stays.start_minute)
+                ) >= {{ ten_years() }}
+                then 'a time years from the admission'
         end) as refusal,
         facts.end_minute > facts.start_minute + {{ longest }}
         or facts.end_minute > greatest(facts.start_minute, encounters.discharge_minute) + 30 * 1440
@@ -43,9 +61,10 @@ with matched as (
     left join {{ ref('drug_map') }} as drugs on facts.name = drugs.name
     left join {{ ref('all_concepts') }} as named on drugs.concept = named.concept
     left join {{ ref('all_concepts') }} as coded on codes.concept = coded.concept
-    left join {{ ref('routes') }} as routes on lower(trim(facts.route)) = routes.route
+    left join {{ ref('route_map') }} as routes on facts.route = routes.route
     left join {{ ref('core_encounters') }} as encounters
         on facts.source = encounters.source and facts.encounter_id = encounters.encounter_id
+    left join first_stays on encounters.encounter_key = first_stays.encounter_key
 )
 
 select
@@ -55,6 +74,6 @@ select
         when ends_far_off then case when discharge_minute is not null then greatest(start_minute, discharge_minute) end
         when end_minute is not null or is_order or has_rate then end_minute
         -- What has an amount and no rate, or is given at once, is not still running.
-        when amount is not null or manner = 'at_once' then start_minute
+        when has_amount or manner = 'at_once' then start_minute
     end as last_minute
 from matched

@@ -7,6 +7,8 @@ models:
     description: One row per stay of the input contract, with its age and sex where they can be read.
   - name: unit_map
     description: One row per concept and unit, with how to convert it to the concept's own.
+  - name: route_map
+    description: One row per route in use, with whether it is intravenous or local.
   - name: unread_intervals
     description: One row per interval that could not be read, and feed that it may belong to.
   - name: timelines

@@ -4,16 +4,16 @@ with judged as (
     {% for model in ['core_observations', 'core_intervals'] %}
         select source, concept, case when status = 'rejected' then reason end as fault, count(*) as facts
         from {{ ref(model) }}
-        where status != 'rejected' or reason in {{ unreadable_reasons() }} or reason = 'no time'
+        where status != 'rejected' or reason in {{ unreadable_reasons() }} or reason in {{ untimed_reasons() }}
         group by source, concept, case when status = 'rejected' then reason end
 
         union all
     {% endfor %}
 
-    {% for concept, fault in [('age_years', 'age_fault'), ('sex', 'sex_fault')] %}
+    {% for concept, given, fault in [('age_years', 'given_age', 'age_fault'), ('sex', 'given_sex', 'sex_fault')] %}
         select source, '{{ concept }}', {{ fault }}, count(*)
         from {{ ref('stay_demographics') }}
-        where {{ concept }} is not null
+        where {{ given }} is not null
         group by source, {{ fault }}
         {{ 'union all' if not loop.last }}
     {% endfor %}

@@ -8,7 +8,7 @@
     {{ 'union all' if not loop.last }}
 {% endfor %}
 
-{% for concept, fault, value in [('age_years', 'age_fault', 'stays.age_years'), ('sex', 'sex_fault', 'null')] %}
+{% for concept, fault, value in [('age_years', 'age_fault', 'stays.given_age'), ('sex', 'sex_fault', 'null')] %}
     union all
 
     select

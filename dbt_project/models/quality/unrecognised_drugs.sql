@@ -11,7 +11,7 @@ doubted as (
     from {{ ref('doubtful_suspicions') }} as doubts
     inner join {{ ref('label_sepsis') }} as labels
         on doubts.stay_key = labels.stay_key and doubts.definition = labels.definition
-    where labels.reason like 'an unrecognised%'
+    where labels.reason = doubts.doubt and doubts.doubt like 'an unrecognised%'
     group by labels.source, doubts.name
 )
 

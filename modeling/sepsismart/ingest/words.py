@@ -39,11 +39,12 @@ def word_key(text: str) -> str:
 
 
 def usual_spellings(names: Iterable[str]) -> dict[str, str]:
-    """Makes `St Mary` and `ST MARY` one name, spelled as it most often is."""
+    """Makes `St. Mary's` and `ST MARYS` one name, spelled as it most often is."""
     counts = Counter(names)
     ranked = sorted(counts, key=lambda name: (-counts[name], name))
-    usual = {fold(name): name for name in reversed(ranked)}
-    return {name: usual[fold(name)] for name in counts}
+    keys = {name: re.sub(r"(?<!\d)[.'\u2019]", "", fold(name)) for name in counts}
+    usual = {keys[name]: name for name in reversed(ranked)}
+    return {name: usual[keys[name]] for name in counts}
 
 
 def shown(cell: str) -> str:

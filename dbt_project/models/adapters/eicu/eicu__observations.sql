@@ -167,6 +167,10 @@ select
     observations.origin in ('vitalperiodic', 'vitalaperiodic') as is_unverified,
     observations.origin,
     observations.row_id,
-    observations.part
+    observations.part,
+    case
+        when observations.origin = 'treatment' and observations.code in ('antibiotic', 'culture', 'blood_culture')
+            then {{ only_noted() }}
+    end as rejection
 from with_outputs as observations
 left join stays on observations.stay_id = stays.stay_id

@@ -8,6 +8,8 @@ select
     admit_minute,
     discharge_minute,
     encounter_order,
+    age_years,
+    sex,
     period,
     'encounters' as origin,
     row_id,

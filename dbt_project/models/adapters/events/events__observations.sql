@@ -1,5 +1,7 @@
 {{ config(enabled=adapter_enabled('events')) }}
 
+{% set denials = "('no', 'n', 'false', 'not done', 'not collected', 'not taken', 'not given')" %}
+
 -- People put "<0.5" under `value` as readily as under `value_text`, so it is read as text.
 with observations as (
     select
@@ -10,6 +12,10 @@ with observations as (
 
 specimens as (
     {{ term_meanings('culture_terms', 'specimen', 'observations', 'coalesce(value_text, value)') }}
+),
+
+no_growth as (
+    {{ term_meanings('culture_terms', 'organism', 'observations', 'coalesce(value_text, value)') }}
 )
 
 select
@@ -22,8 +28,14 @@ select
         else coalesce(codes.concept, observations.code)
     end as code,
     case
-        -- A draw has no value of its own.
-        when codes.concept in ('culture', 'blood_culture', 'screen') then coalesce(observations.number, 1)
+        -- A draw has no value of its own, and nor has a dose.
+        when codes.concept in ('culture', 'blood_culture', 'screen', 'antibiotic')
+            then coalesce(observations.number, case when lower(trim(observations.value)) in {{ denials }} then 0 else 1 end)
+        when codes.concept = 'culture_positive' and coalesce(observations.value_text, observations.value) is not null
+            then coalesce(
+                observations.number,
+                case when no_growth.term is not null or lower(trim(observations.value)) in {{ denials }} then 0 else 1 end
+            )
         else observations.number
     end as value,
     coalesce(observations.value_text, case when observations.number is null then observations.value end) as value_text,
@@ -38,3 +50,4 @@ from observations
 left join {{ ref('events_codes') }} as codes
     on observations.source = codes.source and lower(observations.code) = codes.code
 left join specimens on coalesce(observations.value_text, observations.value) = specimens.term
+left join no_growth on coalesce(observations.value_text, observations.value) = no_growth.term

@@ -1,6 +1,6 @@
 {{ config(enabled=adapter_enabled('events')) }}
 
--- The user's own codes, and each concept's name in any letter case.
+-- The user's own codes, and each concept's name in any letter case, with underscores or blanks.
 with own_codes as (
     select distinct
         source,
@@ -12,15 +12,21 @@ with own_codes as (
 
 sources as (
     select distinct source from {{ source('events', 'encounters') }}
+),
+
+names as (
+    select concept as code, concept from {{ ref('all_concepts') }}
+    union distinct
+    select replace(concept, '_', ' '), concept from {{ ref('all_concepts') }}
 )
 
 select source, code, concept from own_codes
 
 union all
 
-select sources.source, concepts.concept as code, concepts.concept
+select sources.source, names.code, names.concept
 from sources
-cross join {{ ref('all_concepts') }} as concepts
+cross join names
 where not exists (
-    select 1 from own_codes where own_codes.source = sources.source and own_codes.code = concepts.concept
+    select 1 from own_codes where own_codes.source = sources.source and own_codes.code = names.code
 )

@@ -72,3 +72,23 @@ select
     case when as_needed.pharmacy_id is not null then 'an order only as needed' end
 from {{ ref('stg_mimic4__prescriptions') }} as orders
 left join as_needed on orders.pharmacy_id = as_needed.pharmacy_id
+
+union all
+
+select
+    'mimic4',
+    encounter_id,
+    null,
+    drug,
+    event_minute,
+    event_minute,
+    store_minute,
+    null, null, null, null, null,
+    route,
+    false,
+    false,
+    null,
+    'emar',
+    row_id,
+    null
+from {{ ref('stg_mimic4__as_needed_doses') }}

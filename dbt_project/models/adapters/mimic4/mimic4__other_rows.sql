@@ -17,3 +17,13 @@ union all
 
 select 'mimic4', 'pharmacy', 'kept', 'tells whether an order is only as needed', count(*)
 from {{ ref('stg_mimic4__pharmacy') }}
+
+union all
+
+select
+    'mimic4',
+    'emar',
+    'unmapped',
+    'no dose of an order only as needed',
+    count(*) - (select count(*) from {{ ref('stg_mimic4__as_needed_doses') }})
+from {{ source('mimic4', 'emar') }}

@@ -20,13 +20,17 @@
         ('No onset before hour 6', 'not onset_septic or onset_minute >= 360'),
     ],
 } %}
+{% set donor = 'organ (donor|donation|procurement)|donor account|(deceased|cadaveric|dcd|dbd) donor' %}
 
 -- One row per cohort, ICU stay and step, with whether the stay passes that step.
--- A donor's account is opened after death. A living donor's admission does not have this wording.
+-- A donor's account is opened after death. A living donor and a recipient are patients like any other.
 with donor_accounts as (
     select distinct encounter_key
     from {{ ref('core_attributes') }}
-    where name = 'admission_diagnosis' and regexp_extract(lower(value_text), '(organ donor|donor account)', 1) != ''
+    where
+        name = 'admission_diagnosis'
+        and regexp_extract(lower(value_text), '({{ donor }})', 1) != ''
+        and regexp_extract(lower(value_text), '(living|live donor|transplant|recipient)', 1) = ''
 ),
 
 stays as (

@@ -1,7 +1,7 @@
 {{ config(materialized='ephemeral') }}
 
 -- The hours in which each entry's urine gathered: those since the entry before, or since ICU admission.
--- A silence of over 12 hours is no shift's total, so such an entry stands for one hour, as does the first of all.
+-- A silence of over 14 hours is no shift's total, even a late one, so such an entry stands for one hour, as does the first of all.
 with entries as (
     select
         urine.encounter_key,
@@ -32,6 +32,6 @@ select
     clock,
     event_minute,
     known_minute,
-    {{ exact('case when gap <= 720 then gap / 60e0 else 1 end') }} as value
+    {{ exact('case when gap <= 840 then gap / 60e0 else 1 end') }} as value
 from entries
 where coalesce(gap > 0, true)

@@ -2,15 +2,38 @@
 
 -- Each antibiotic order or dose. `marks_start` is a decision to treat: an order, or the first dose of a drug
 -- that no timed order explains. A date-only order yields to such a dose on the same day.
-with given as (
+with intervals as (
+    select
+        stay_key, last_hour, start_minute, end_minute, precision_minutes, is_order, is_intravenous, code, origin, row_id
+    from {{ ref('stay_intervals') }}
+    where concept = 'antibiotic' and rate > 0
+
+    union all
+
+    select
+        spans.stay_key,
+        spans.last_hour,
+        doses.event_minute - spans.start_minute,
+        doses.event_minute - spans.start_minute,
+        doses.precision_minutes,
+        false,
+        false,
+        doses.code,
+        doses.origin,
+        doses.row_id
+    from {{ ref('core_observations') }} as doses
+    inner join {{ ref('stay_spans') }} as spans on doses.encounter_key = spans.encounter_key
+    where {{ in_shard('spans.stay_key') }} and doses.concept = 'antibiotic' and doses.value > 0
+),
+
+given as (
     select
         intervals.*,
         max(coalesce(end_minute, 60 * last_hour)) over (
             partition by stay_key, code, is_order
             order by start_minute range between unbounded preceding and 1 preceding
         ) as earlier_end_minute
-    from {{ ref('stay_intervals') }} as intervals
-    where concept = 'antibiotic' and rate > 0
+    from intervals
 ),
 
 decisions as (

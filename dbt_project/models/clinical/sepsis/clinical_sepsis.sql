@@ -24,7 +24,26 @@ treated as (
 ),
 
 doubted as (
-    select distinct definition, stay_key from {{ ref('doubtful_suspicions') }}
+    select definition, stay_key, min(doubt) as doubt
+    from {{ ref('doubtful_suspicions') }}
+    group by definition, stay_key
+),
+
+-- An organ that nobody measured counts as sound. One whose every result was lost does not.
+lost_organs as (
+    select distinct encounter_key
+    from (
+        {% for model in ['core_observations', 'core_intervals'] %}
+            select encounter_key, concept, status
+            from {{ ref(model) }}
+            where
+                concept in ('pao2', '{{ sofa_extremes() | join("', '") }}')
+                and (status != 'rejected' or reason in {{ unreadable_reasons() }} or reason in {{ untimed_reasons() }})
+            {{ 'union all' if not loop.last }}
+        {% endfor %}
+    ) as results
+    group by encounter_key, concept
+    having min(status = 'rejected')
 ),
 
 judged as (
@@ -47,11 +66,12 @@ judged as (
             when stays.problem is not null then concat('the stay has unusable times: ', stays.problem)
             when episodes.stay_key is null and definitions.culture != 'none' and not feeds.has_cultures
                 then 'the hospital records no cultures'
-            when doubted.stay_key is not null then 'an unrecognised intravenous drug may be an antibiotic'
             when episodes.stay_key is null and not feeds.has_medications then 'the hospital records no antibiotics'
+            when doubted.stay_key is not null then doubted.doubt
             when episodes.stay_key is null then null
             when measured.stay_key is null then 'no organ function was measured'
             when not feeds.has_infusions then 'the hospital records no infusions'
+            when lost_organs.encounter_key is not null then 'the results for an organ could not be read'
         end as obstacle,
         case
             when episodes.organ_failure_minute is not null then 'suspected infection with organ failure'
@@ -70,6 +90,7 @@ judged as (
             and ({{ is_child }}) is not true
     left join doubted on stays.stay_key = doubted.stay_key and definitions.definition = doubted.definition
     left join measured on stays.stay_key = measured.stay_key
+    left join lost_organs on stays.encounter_key = lost_organs.encounter_key
     left join treated on stays.stay_key = treated.stay_key
 )
 

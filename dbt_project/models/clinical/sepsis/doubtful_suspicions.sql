@@ -1,20 +1,34 @@
--- Each unrecognised intravenous drug that would begin a suspicion under a definition, were it an antibiotic.
-with drugs as (
-    select
-        spans.stay_key,
-        unread.name,
-        unread.start_minute - spans.start_minute as start_minute,
-        unread.start_minute - spans.start_minute + unread.precision_minutes - 1 as latest_minute,
-        coalesce(unread.end_minute - spans.start_minute, 60 * spans.last_hour) as end_minute,
-        unread.precision_minutes,
-        unread.origin,
-        unread.row_id
-    from {{ ref('unread_intervals') }} as unread
-    inner join {{ ref('stay_spans') }} as spans on unread.encounter_key = spans.encounter_key
-    where unread.is_unrecognised and unread.feed = 'medications'
+-- Each doubtful row that would begin a suspicion under a definition, were it an antibiotic or a culture.
+with doubtful as (
+    select * from {{ ref('doubtful_rows') }}
 ),
 
--- No course can be longer than all the stay's antibiotics and unrecognised drugs together.
+drugs as (
+    select stay_key, start_minute, latest_minute, end_minute, doubt, name, precision_minutes, origin, row_id
+    from doubtful
+    where concept = 'antibiotic'
+
+    union all
+
+    select stay_key, start_minute, latest_minute, end_minute, null, null, null, null, null
+    from {{ ref('antibiotics') }}
+    where marks_start and stay_key in (select stay_key from doubtful where concept != 'antibiotic')
+),
+
+cultures as (
+    select
+        stay_key, start_minute as event_minute, latest_minute, concept = 'blood_culture' as is_blood,
+        false as is_screen, doubt, name, precision_minutes, origin, row_id
+    from doubtful
+    where concept != 'antibiotic'
+
+    union all
+
+    select stay_key, event_minute, latest_minute, is_blood, is_screen, null, null, null, null, null
+    from {{ ref('cultures') }}
+),
+
+-- No course can be longer than all the stay's antibiotics and doubtful drugs together.
 reaches as (
     select stay_key, min(start_minute) as start_minute, max(end_minute) as end_minute
     from (
@@ -25,18 +39,27 @@ reaches as (
     group by stay_key
 )
 
-select distinct definitions.definition, drugs.*
+select distinct
+    definitions.definition,
+    drugs.stay_key,
+    case when drugs.doubt is null then cultures.event_minute else drugs.start_minute end as start_minute
+    {%- for column in ['doubt', 'name', 'precision_minutes', 'origin', 'row_id'] %},
+        case when drugs.doubt is null then cultures.{{ column }} else drugs.{{ column }} end as {{ column }}
+    {%- endfor %}
 from drugs
 inner join {{ ref('all_sepsis_definitions') }} as definitions on definitions.method = 'clinical'
 inner join {{ ref('core_stays') }} as stays on drugs.stay_key = stays.stay_key
 inner join {{ ref('core_outcomes') }} as outcomes on drugs.stay_key = outcomes.stay_key
 inner join reaches on drugs.stay_key = reaches.stay_key
-left join {{ ref('cultures') }} as cultures on {{ culture_pairs_with('drugs', 'definitions') }}
+left join cultures on {{ culture_pairs_with('drugs', 'definitions') }}
 where
-    {{ starts_in_stay('drugs') }}
+    coalesce(drugs.doubt, cultures.doubt) is not null
+    and {{ starts_in_stay('drugs') }}
     and (definitions.culture = 'none' or cultures.stay_key is not null)
     and coalesce(
-        abs(least(drugs.start_minute, cultures.event_minute)) <= 60 * definitions.suspicion_hours_from_admission, true
+        least(drugs.start_minute, cultures.event_minute) <= 60 * definitions.suspicion_hours_from_admission
+        and least(drugs.latest_minute, cultures.latest_minute) >= -60 * definitions.suspicion_hours_from_admission,
+        true
     )
     and (
         reaches.end_minute - reaches.start_minute >= 60 * definitions.antibiotic_hours

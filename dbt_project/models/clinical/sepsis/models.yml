@@ -11,10 +11,10 @@ models:
     description: One row per stay and definition of sepsis that rests on diagnosis codes or on the source's own label.
   - name: cultures
     description: One row per stay and culture or screening swab taken.
+  - name: doubtful_rows
+    description: One row per stay and source row that may show an antibiotic or a culture, and cannot be counted as one.
   - name: doubtful_suspicions
-    description: >
-      One row per definition, stay and unrecognised intravenous drug that would begin a suspicion, were it an
-      antibiotic.
+    description: One row per definition, stay and doubtful row that would begin a suspicion, were it counted.
   - name: sepsis_diagnoses
     description: One row per stay, definition and diagnosis code that meets it.
   - name: sepsis_episodes

@@ -19,5 +19,4 @@ inner join {{ ref('stay_spans') }} as spans on intervals.encounter_key = spans.e
 where
     {{ in_shard('spans.stay_key') }}
     and intervals.status != 'rejected'
-    -- A time over ten years from the stay is a placeholder or a slip, such as 1900.
-    and abs(intervals.start_minute - spans.start_minute) < 3653 * 1440
+    and abs(intervals.start_minute - spans.start_minute) < {{ ten_years() }}

@@ -65,7 +65,7 @@ models:
       - {name: source, description: "{{ doc('source') }}", config: {meta: {unit: category}}}
       - {name: stay_id, description: "{{ doc('stay_id') }}", config: {meta: {unit: id}}}
       - {name: definition, description: "The definition that the row bears on. NULL for antibiotics and cultures, which bear on all.", config: {meta: {unit: category}}}
-      - {name: kind, description: "`antibiotic`, `culture`, `organ` or `code`.", config: {meta: {unit: category}}}
+      - {name: kind, description: "`antibiotic`, `culture`, `organ`, `code`, or `doubt` for a row that may be an antibiotic or a culture.", config: {meta: {unit: category}}}
       - {name: event_minute, description: "When it happened.", config: {meta: {unit: minutes}}}
       - {name: precision_minutes, description: "1440 for a date with no time, else 1.", config: {meta: {unit: minutes}}}
       - {name: item, description: "The drug, concept or diagnosis code.", config: {meta: {unit: category}}}

@@ -137,7 +137,7 @@ evidence as (
     union all
 
     select distinct
-        stay_key, null, 'unrecognised_drug', start_minute, precision_minutes, name,
+        stay_key, null, 'doubt', start_minute, precision_minutes, name,
         null, null, null, null, origin, row_id
     from {{ ref('doubtful_suspicions') }}
     where {{ in_shard() }}

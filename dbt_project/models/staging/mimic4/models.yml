@@ -17,6 +17,8 @@ models:
     description: One row per measured output, as MIMIC-IV has it, renamed and cast.
   - name: stg_mimic4__patients
     description: One row per patient, as MIMIC-IV has it, renamed and cast.
+  - name: stg_mimic4__as_needed_doses
+    description: One row per dose that `emar` records as given, of an order that is only as needed.
   - name: stg_mimic4__pharmacy
     description: One row per pharmacy order, as MIMIC-IV has it, renamed and cast.
   - name: stg_mimic4__prescriptions
