@@ -4,11 +4,18 @@ from sepsismart import Store
 from sepsismart.warehouse import build
 from tasks import hospital
 
+OUR_FEATURES = {
+    "our_double": "2 * lactate_last",
+    "our_mean": "avg(heart_rate_last) over hours_180m",
+    "our_leak": "(select icu_hours from stays where stay_id = point.stay_id)",
+}
+
 
 @pytest.fixture(scope="session")
 def hospital_warehouse(built_once):
     def make(folder):
-        build({"events": hospital.write(folder / "files")}, folder / "warehouse.duckdb")
+        sources = {"events": hospital.write(folder / "files")}
+        build(sources, folder / "warehouse.duckdb", variables={"features": OUR_FEATURES})
 
     return built_once("tasks-hospital", make) / "warehouse.duckdb"
 

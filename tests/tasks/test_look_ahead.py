@@ -1,8 +1,12 @@
 """The proof passes what was known, and refuses each way of copying the future in."""
 
+import polars as pl
 import pytest
+from click.testing import CliRunner
 
 from sepsismart import SepsismartError
+from sepsismart.cli import main
+from sepsismart.tasks.cut import cut_short, placed_marts
 from tasks.hospital import VASOPRESSOR
 
 OWN = "source = point.source and stay_id = point.stay_id"
@@ -31,6 +35,8 @@ LEAKS = {
     )""",
     "a_later_admission": f"(select count(*) {EARLIER})",
     "the_hospitals_death_rate": "(select avg(died_hospital::integer) from encounters)",
+    "the_next_row": "lead(heart_rate_last, 3) over (partition by stay_id order by minute)",
+    "the_rows_to_come": "count(*) over (partition by stay_id)",
     "built_on_a_leak": "a_later_value - lactate_last",
 }
 SOUND = {
@@ -129,6 +135,29 @@ def test_on_the_ward_nobody_knows_who_will_reach_the_icu(store, task):
             store.task(
                 task(cohort=f"{everyone} where {later} or patient_id = 'ward_only'", **changes)
             )
+
+
+def test_a_projects_features_are_proved_wherever_they_are_used(store, task, tmp_path):
+    assert store.training_set(task(features=["our_double"]))["our_double"].max() == 8
+    with pytest.raises(SepsismartError, match="look-ahead in the feature ours_again"):
+        store.task(task(define={"ours_again": "our_leak"}, features=["ours_again"]))
+    (points := tmp_path / "points.csv").write_text("stay_id,minute\ntreated,60\n")
+    for words in (["check"], ["features", str(points), "--columns", "our_leak"]):
+        places = ["--warehouse", str(store.path), "--out", str(tmp_path / f"{words[0]}.csv")]
+        result = CliRunner().invoke(main, [*words, *places])
+        assert result.exit_code == 1 and "look-ahead in the feature our_leak." in result.output
+
+
+def test_each_column_that_is_placed_in_time_exists(store):
+    for mart, rule in placed_marts().items():
+        placed = {*rule.get("changed", ()), *(() if rule["kept"] == "all" else rule["kept"])}
+        assert placed <= set(store.columns(mart)), mart
+    cuts = pl.DataFrame({"source": ["events"], "id": ["treated"], "minute": [200]})
+    with cut_short(store, cuts, "stay_id", {f"marts.{name}" for name in placed_marts()}) as then:
+        for mart in placed_marts():
+            assert then.sql(f"from {mart} limit 0").columns == store.columns(mart)
+        seen = "select value from measurements where stay_id = 'treated' and concept = 'lactate'"
+        assert (then.sql(seen).rows(), store.sql(seen).height) == ([(4,)], 2)
 
 
 def test_the_proof_leaves_the_store_as_it_was(store, task):

@@ -36,6 +36,7 @@ STAYS = "select source, stay_id from stays"
         ({"features": ["zz*"]}, "no feature of the catalog matches zz*"),
         ({"define": {"label": "1"}}, "cannot be called label"),
         ({"define": {"own": "1 +"}}, "define.own: the SQL has a syntax error"),
+        ({"define": {"own": "timeline__last_hour"}}, "may look ahead"),
         ({"mart": "onset"}, "remove predict and outcome"),
     ],
 )

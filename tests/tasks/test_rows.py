@@ -124,6 +124,7 @@ def test_an_encounter_counts_from_hospital_admission_however_its_event_is_timed(
         "in_left": dict.fromkeys(range(180, WARD + 300 + 1000, 180), 0),
     }
     assert rows.filter(encounter_id="in_left", minute=720)["lactate_last"].item() == 1
+    assert store.features_at(rows.drop("lactate_last"), ["lactate_last"]).equals(rows)
 
 
 def test_an_encounters_event_is_put_on_each_stays_clock(store, task):

@@ -1,5 +1,8 @@
 """A study of a task, and the use of its model."""
 
+import json
+import shutil
+
 import numpy as np
 import polars as pl
 import pytest
@@ -10,6 +13,8 @@ from sepsismart import SepsismartError
 from sepsismart.cli import main
 from sepsismart.scoring import score
 from sepsismart.studies import load_final, run_study
+from sepsismart.ward.service import Settings, open_board
+from serving.wards import stored
 from tasks.hospital import VASOPRESSOR
 
 ADULTS = "select source, stay_id from stays where age_years >= 18"
@@ -126,3 +131,40 @@ def test_a_study_stops_on_a_feature_that_all_but_equals_the_label(study, copy):
 def test_a_number_is_no_label_for_a_study(study):
     with pytest.raises(SepsismartError, match="is a number, and a study predicts 0 or 1"):
         study({**PRESSOR, "outcome": {"event": VASOPRESSOR, "measure": "hours_until"}})
+
+
+def test_the_monitor_gives_the_risks_that_score_gives(folder, hospital_warehouse, tmp_path):
+    settings = Settings(
+        folder, replay=hospital_warehouse, state=tmp_path / "s", beds=300, step=1500
+    )
+    with open_board(settings) as board:
+        feed = board.monitor.feed
+        feed.schedule = feed.schedule.filter(pl.col("released") - pl.col("admitted") < 900).head(20)
+        feed.last_minute = feed.schedule["released"].max()
+        while not board.monitor.health.is_finished:
+            board.monitor.cycle()
+        live = stored(
+            board.monitor.state, "select stay_id, 60 * hour, probability from predictions"
+        )
+        assert board.ward().status.outcome == "a vasopressor within 6 hours"
+    batch = pl.read_parquet(score(folder, hospital_warehouse, out=tmp_path / "b.parquet").file)
+    both = batch.join(
+        pl.DataFrame(live, ["stay_id", "minute", "live"], orient="row"), ["stay_id", "minute"]
+    )
+    assert both.height > 50 and both["live"].n_unique() > 10
+    np.testing.assert_allclose(both["live"], both["probability"])
+
+
+def test_a_models_task_is_checked_again_wherever_it_is_applied(
+    folder, hospital_warehouse, tmp_path
+):
+    copy = shutil.copytree(folder, tmp_path / "copy")
+    model = json.loads((file := copy / "final" / "model.json").read_text())
+    for sql, message in {
+        f"(select count(*) from read_text('{file}'))": "can only read the warehouse",
+        DRAWS.replace("> 3", "> 2"): "defines the feature high_draws otherwise",
+    }.items():
+        model["task"]["define"]["high_draws"]["sql"] = sql
+        file.write_text(json.dumps(model))
+        with pytest.raises(SepsismartError, match=message):
+            score(copy, hospital_warehouse, out=tmp_path / "scores.parquet")

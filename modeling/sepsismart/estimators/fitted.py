@@ -124,8 +124,8 @@ class Predictor:
         What each feature meant, and how each source read it, when the model was fitted.
     training_set, hour, trained_on
         Its training set, the one hour of all its rows if they had one, and its sources and sites.
-    task
-        The task that gave its rows, if one did. It holds the SQL of any feature of the user's own.
+    task, key
+        The task that gave its rows, if one did, and whether they are of stays or of encounters.
     """
 
     model: Fitted
@@ -141,6 +141,7 @@ class Predictor:
     hour: int | None = None
     trained_on: list[dict[str, Any]] = field(default_factory=list)
     task: dict[str, Any] | None = None
+    key: str = "stay_id"
 
     @property
     def needs_rows(self) -> bool:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,8 @@ from sepsismart.estimators.explain import explain
 from sepsismart.estimators.fitted import Predictor
 from sepsismart.estimators.saved import FOLDER, load_final
 from sepsismart.tasks.spec import Task
+
+OF_TASK = "task"
 
 
 class Redefined(SepsismartError):
@@ -52,7 +54,18 @@ class Model:
 
     @property
     def is_hourly(self) -> bool:
-        return self.predictor.training_set == "train_onset"
+        """Whether it can be applied at each hour of an ICU stay."""
+        if not self.task:
+            return self.predictor.training_set == "train_onset"
+        every = self.task.predict.every if self.task.predict else None
+        # A learner that looks back over its earlier rows needs them as far apart as it knew them.
+        fits = every == 60 or (every and every < 60 and not self.predictor.needs_rows)
+        return self.task.mart == "train_onset" or bool(fits and self.predictor.key == "stay_id")
+
+    def catalog_of_task(self, describe: Callable[..., pl.DataFrame]) -> pl.DataFrame:
+        """The rows that the model's features add to a catalog. `describe` is as a store's."""
+        found = describe(self.predictor.features, self.task.definitions if self.task else None)
+        return found.with_columns(mart=pl.lit(OF_TASK))
 
     @property
     def predicts_death(self) -> bool:
@@ -73,7 +86,7 @@ class Model:
         elif self.predicts_death:
             marts += ["features_first_day"]
         else:
-            marts += ["features_hourly", "features_window"]
+            marts += ["features_hourly", "features_window", OF_TASK]
         usable = catalog.filter(pl.col("source").is_null() | (pl.col("source") == source))
         entries = {
             entry["feature"]: entry

@@ -12,6 +12,9 @@ _IDS, _CLOCKS = ("stay_id", "encounter_id"), ("minute", "time", "hour")
 
 def clock_of(points: pl.DataFrame) -> tuple[str, str]:
     """The columns that say whose and when a point is. Where there are several, the most exact."""
+    # The rows of a task of whole admissions have an empty stay_id.
+    if {*_IDS} <= {*points.columns} and not points["stay_id"].count():
+        points = points.drop("stay_id")
     key, clock = (next((c for c in names if c in points), None) for names in (_IDS, _CLOCKS))
     if "source" not in points:
         raise SepsismartError("The points need the column source, since the warehouse has several.")

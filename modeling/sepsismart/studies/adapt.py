@@ -55,10 +55,12 @@ def adapt_model(
         raise SepsismartError(f"--out is {run_dir}, the model to adapt. Give another folder.")
     predictor, _, inputs = load_source(run_dir)
     spec = _spec({"start": str(run_dir), "digest": digest_of(run_dir)}, list(sites))
+    spec["task"] = predictor.task
     with Store(warehouse) as store:
         resolved = resolve_spec(SpecFile(spec), store, source, quick, settings)
-        catalog = store.table("feature_catalog").select("feature", "definition_hash")
-        defined = set(catalog.iter_rows())
+        task = store.task(predictor.task, resolved.sources, inputs) if predictor.task else None
+        catalog = task.catalog if task else store.table("feature_catalog")
+        defined = set(catalog.select("feature", "definition_hash").iter_rows())
         if changed := [n for n in inputs if (n, predictor.definition_hashes[n]) not in defined]:
             raise SepsismartError(
                 f"{len(changed)} of the model's features are missing from {warehouse}, or mean "
@@ -66,7 +68,11 @@ def adapt_model(
                 "version and the --var settings that the model was trained with."
             )
         # Named features are kept even if they are constant here, since the model reads them.
-        spec["features"] = {"only": [*recorded_features(store, resolved, inputs), "*"]}
+        if task:
+            recorded = [n for n, values in task.read(inputs).to_dict().items() if values.count()]
+        else:
+            recorded = recorded_features(store, resolved, inputs)
+        spec["features"] = {"only": [*recorded, "*"]}
     return run_study(
         spec, out=out, warehouse=warehouse, source=source, settings=settings, quick=quick, **options
     )

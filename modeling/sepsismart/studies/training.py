@@ -263,7 +263,7 @@ class Training:
         """`final`, with what scoring needs to know of the data that it learned from."""
         final = replace(self.predictor(FINAL), trained_on=trained_on)
         final.training_set = self.spec.training_set[0]
-        final.task = self.spec.task
+        final.task, final.key = self.spec.task, self.cohort.key
         if (hours := self.cohort.rows["hour"].unique()).len() == 1:
             final.hour = hours.item()
         for name in final.features:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -61,17 +62,21 @@ def cut_short(store: W, cuts: pl.DataFrame, key: str, tables: set[str]) -> Itera
         origin="stays.start_minute" if key == "stay_id" else "coalesce(admit_minute, 0)",
         stays="join core.stays as stays using (source, stay_id)" * (key == "stay_id"),
     )
-    rules = strict_yaml.load(Path(__file__).with_name("known_at.yml"))
     with scratch_database(store) as scratch:
         table = f"{scratch}.main.horizons"
         query_with(store, f"create table {table} as {horizons}", cuts=cuts.rename({"id": key}))
         views = {name: _facts_by(store, name, table) for name in _facts(store)}
         for name in tables:
             if name in views or not _holds_no_patient(name):
-                rule = rules.get(name.removeprefix("marts."))
+                rule = placed_marts().get(name.removeprefix("marts."))
                 views[name] = _mart_by(store, name, table, rule)
         with overlay(store, views) as twin:
             yield twin
+
+
+@cache
+def placed_marts() -> dict[str, Any]:
+    return strict_yaml.load(Path(__file__).with_name("known_at.yml"))
 
 
 def _holds_no_patient(table: str) -> bool:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from sepsismart.errors import SepsismartError
-from sepsismart.tasks.overlay import Warehouse
+from sepsismart.tasks.overlay import Database
 
 _QUERIES = {"SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE", "CTE_NODE"}
 _TABLE_FUNCTIONS = {"range", "generate_series", "unnest"}
@@ -34,7 +34,7 @@ class Reads:
 
 
 class Guard:
-    def __init__(self, store: Warehouse) -> None:
+    def __init__(self, store: Database) -> None:
         self._store = store
         self._tables = {name.lower(): name for name in store.tables}
         self._functions = set(store.sql(_FUNCTIONS)["function_name"])
@@ -44,6 +44,10 @@ class Guard:
         return self._reads(self._parse(sql, where), where)
 
     def expression(self, sql: str, where: str) -> Reads:
+        # The engine declares these windows. Its columns of a timeline describe the whole stay.
+        sql = re.sub(r"\bover (hourly|hours_so_far|hours_\d+m)\b", "over ()", sql)
+        if internal := re.search(r"\btimeline__\w+", sql):
+            raise SepsismartError(f"{where}: {internal[0]} is no feature, and may look ahead.")
         # Bare, it cannot close a bracket that it did not open. In brackets, it cannot add a clause.
         self._parse(f"select {sql}", where)
         return self.query(f"select ({sql}\n)", where)

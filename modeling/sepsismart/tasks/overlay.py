@@ -14,14 +14,18 @@ from sepsismart.engine import identifier, literal
 _numbers = count()
 
 
-class Warehouse(Protocol):
+class Database(Protocol):
+    @property
+    def tables(self) -> list[str]: ...
+    def sql(self, query: str, parameters: Any = None) -> pl.DataFrame: ...
+
+
+class Warehouse(Database, Protocol):
     """What a task needs of a `Store`."""
 
     path: Path
     connection: Any
 
-    @property
-    def tables(self) -> list[str]: ...
     @property
     def sources(self) -> list[str]: ...
     @property
@@ -30,7 +34,6 @@ class Warehouse(Protocol):
     def is_synthetic(self) -> bool: ...
     @property
     def marts(self) -> Any: ...
-    def sql(self, query: str, parameters: Any = None) -> pl.DataFrame: ...
     def columns(self, name: str) -> list[str]: ...
     def features_at(
         self, points: Any, columns: Sequence[str] | None = None, define: Any = None

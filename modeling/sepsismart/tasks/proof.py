@@ -6,7 +6,6 @@ Each round cuts every patient at one of their own prediction times.
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -19,6 +18,7 @@ from sepsismart.tasks.schedule import UNIT, Schedule
 from sepsismart.tasks.spec import Task
 
 POINTS_A_ROUND = 500
+_LATER_POINTS = 24
 # Which of a patient's stays is cut, and at which of its steps. The first step erases the most, the
 # last lies just before the event, and those outside the cohort may be kept out by their future.
 _ROUNDS = {
@@ -36,6 +36,7 @@ _EVERY_STAY = {
 _CUTS = """
     select
         source, id, is_member, first_minute + step * ({step}) as minute,
+        if(step > 1, step, 60) as step,
         -- Each source, and those with and without the event, take turns in the sample.
         row_number() over (
             partition by source, is_member, event_minute is null, label = 1
@@ -75,13 +76,16 @@ def prove(schedule: Schedule, features: list[str]) -> Proof:
         if choosers and not task.is_retrospective:
             with cut_short(store, cuts, schedule.key, tables) as then:
                 proof.chosen_later += _changed_members(schedule, then, cuts)
-        # The store's own features read no SQL of the user's, so one round is enough for them.
-        asked = {"any": features, "outside": []}.get(name, own)
-        sample = cuts.filter("is_member").head(POINTS_A_ROUND)
-        if asked and sample.height:
-            with cut_short(store, cuts, schedule.key, own_tables) as then:
-                points = sample.select("source", pl.col("id").alias(schedule.key), "minute")
-                compare(proof, store, then, points, asked, task.definitions)
+        if (
+            name == "outside"
+            or not (sample := cuts.filter("is_member").head(POINTS_A_ROUND)).height
+        ):
+            continue
+        # The store's features read no SQL of the user's, so one round is enough for them.
+        others = [feature for feature in features if feature not in own and name == "any"]
+        with cut_short(store, cuts, schedule.key, own_tables) as then:
+            _compare(proof, schedule, then, sample, own, _LATER_POINTS)
+            _compare(proof, schedule, then, sample, others, 0)
     return proof
 
 
@@ -111,16 +115,24 @@ def reads_of(guard: Guard, definitions: Mapping[str, Mapping[str, str]], where: 
     }
 
 
-def compare(
+def _compare(
     proof: Proof,
-    store: Warehouse,
+    schedule: Schedule,
     then: Warehouse,
-    points: pl.DataFrame,
+    cuts: pl.DataFrame,
     features: list[str],
-    define: Mapping[str, Any] | None,
+    later: int,
 ) -> None:
-    whole, cut = (each.features_at(points, features, define) for each in (store, then))
-    proof.values += points.height * len(features)
+    """The whole record is asked for `later` points too, which a window function could reach."""
+    if not features:
+        return
+    ids = ["source", pl.col("id").alias(schedule.key)]
+    minutes = (pl.col("minute") + pl.col("step") * ahead for ahead in range(later + 1))
+    points = pl.concat(cuts.select(*ids, minute) for minute in minutes)
+    define = schedule.task.definitions
+    whole = schedule.store.features_at(points, features, define).head(cuts.height)
+    cut = then.features_at(points.head(cuts.height), features, define)
+    proof.values += cuts.height * len(features)
     for name in features:
         # A sum's last bits depend on the order of its terms.
         is_same = np.isclose(whole[name], cut[name], rtol=1e-6, atol=1e-9, equal_nan=True)

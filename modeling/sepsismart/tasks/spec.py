@@ -155,6 +155,10 @@ class Task(_Strict):
         return self.retrospective or self.mart in _RETROSPECTIVE_MARTS
 
     @property
+    def outcome_in_words(self) -> str:
+        return self.description or f"the outcome of the task {self.name}"
+
+    @property
     def definitions(self) -> dict[str, dict[str, str]]:
         """The task's own features, as `Store.features_at` takes them."""
         return {name: own.model_dump(exclude_none=True) for name, own in self.define.items()}

@@ -114,6 +114,7 @@ class Board:
             replay_first_minute=None if self.clock else FIRST_MINUTE,
             replay_is_finished=health.is_finished,
             is_synthetic=self.is_synthetic,
+            outcome=task.outcome_in_words if (task := self.monitor.model.task) else None,
             threshold=predictor.threshold,
             alarm_rule=rule.description if rule else "a fixed threshold",
             stale_minutes=self.monitor.stale_minutes,

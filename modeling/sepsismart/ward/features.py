@@ -14,7 +14,9 @@ import polars as pl
 
 from sepsismart import engine
 from sepsismart.ingest.manifest import EVENTS
+from sepsismart.scoring.model import Model
 from sepsismart.store.definitions import TIMELINES, Definitions, macros
+from sepsismart.ward.task_features import TaskFeatures
 
 MEMORY_LIMIT = "1GB"
 _SPANS = f"""
@@ -47,7 +49,14 @@ _UNUSED = """
 class LiveFeatures:
     """`feeds` are those that the source records for everyone, as `meta.feeds` declares them."""
 
-    def __init__(self, compiled: Path, work: Path, source: str, feeds: Sequence[str]) -> None:
+    def __init__(
+        self,
+        compiled: Path,
+        work: Path,
+        source: str,
+        feeds: Sequence[str],
+        model: Model | None = None,
+    ) -> None:
         self.source, self._extracts = source, work / "extracts"
         self._steps = json.loads((compiled / "steps.json").read_bytes())
         shutil.rmtree(work, ignore_errors=True)
@@ -71,6 +80,9 @@ class LiveFeatures:
         self._queries: dict[tuple[str, ...], str] = {}
         hashes = "".join(self.catalog["definition_hash"].sort())
         self.definitions = hashlib.sha256(hashes.encode()).hexdigest()
+        self._of_task = TaskFeatures(self._connection, model) if model and model.task else None
+        if self._of_task:
+            self.catalog = pl.concat([self.catalog, self._of_task.catalog])
 
     def close(self) -> None:
         self._connection.close()
@@ -90,7 +102,12 @@ class LiveFeatures:
                 self._connection.execute(
                     f"delete from {relation}; insert into {relation} by name ({query}\n)"
                 ).fetchall()
-            hours = self._connection.sql(self._query(tuple(names))).pl()
+            of_task = self._of_task.names if self._of_task else []
+            hours = self._connection.sql(
+                self._query(tuple(n for n in names if n not in of_task))
+            ).pl()
+            if self._of_task:
+                hours = hours.hstack(self._of_task.at(hours))
             return hours, self._connection.sql(_UNUSED).pl()
         finally:
             self._connection.rollback()

@@ -127,7 +127,7 @@ class Monitor:
             stays = [Stay(db, row, now) for row in _active_stays(db, encounters)]
         try:
             hours, unused = self.features.build(tables, self.marts)
-        except duckdb.Error as error:
+        except (duckdb.Error, SepsismartError) as error:
             if len(encounters) > 1:  # One patient's rows must not stop the ward.
                 self._update(encounters[: len(encounters) // 2], now)
                 self._update(encounters[len(encounters) // 2 :], now)

@@ -20,6 +20,7 @@ from sepsismart.ward.features import LiveFeatures
 from sepsismart.ward.monitor import Monitor
 from sepsismart.ward.replay import ReplayFeed
 from sepsismart.ward.state import State
+from sepsismart.ward.task_features import marts_read
 from sepsismart.warehouse.compiling import compile_features
 from sepsismart.warehouse.project import Project
 
@@ -74,8 +75,9 @@ def open_board(
     """
     model = Model(settings.run_dir)
     if not model.is_hourly:
+        when = "at other times than each ICU hour" if model.task else "once a stay"
         raise SepsismartError(
-            f"The model in {model.folder} predicts once a stay, and a monitor needs an hourly one, "
+            f"The model in {model.folder} predicts {when}, and a monitor needs an hourly one, "
             "such as the study early-warning gives. Use `sepsismart score` for this one."
         )
     study = model.study
@@ -105,8 +107,9 @@ def open_board(
             project,
             study.provenance.variables,
             console or Console(stderr=True),
+            marts_read(model, settings.project is not None),
         )
-        features = LiveFeatures(compiled, state.folder / "work", source, feeds)
+        features = LiveFeatures(compiled, state.folder / "work", source, feeds, model)
         stack.callback(features.close)
         monitor = Monitor(model, feed, state, features, settings.stale_minutes, settings.keep_days)
         patience = 60 + 2 * settings.interval
@@ -134,7 +137,10 @@ def _live_feed(address: str, state: Path, clock: Clock, zone: str | None) -> tup
 def _check_replay(feed: ReplayFeed, model: Model, source: str | None) -> None:
     if source and feed.source != source:
         raise SepsismartError(f"{feed.store.path} has no stay of {source} with hours.")
+    catalog = feed.store.table("feature_catalog")
+    if model.task:
+        catalog = model.catalog_of_task(feed.store.describe_features)
     try:
-        model.locate_features(feed.store.table("feature_catalog"), feed.source, True)
+        model.locate_features(catalog, feed.source, True)
     except Redefined as error:
         raise Redefined(f"{error} {model.how_to_refit(feed.store.path)}") from None

@@ -110,6 +110,7 @@ class Status(BaseModel):
     replay_first_minute: int | None
     replay_is_finished: bool
     is_synthetic: bool = Field(description="The model or the replay rests on made-up patients")
+    outcome: str | None = Field(None, description="What a task's model predicts; else sepsis")
     threshold: float
     alarm_rule: str
     stale_minutes: int

@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import Any
@@ -22,12 +22,16 @@ _INPUTS = ("feature_timelines", "encounter_facts")
 
 
 def compile_features(
-    cache: Path, project: Project, variables: Mapping[str, Any], console: Console
+    cache: Path,
+    project: Project,
+    variables: Mapping[str, Any],
+    console: Console,
+    more_marts: Sequence[str] = (),
 ) -> Path:
     """A folder with the empty extracts, dbt's tables and `steps.json`. It holds no patient data."""
-    compiled = (
-        cache / digest([FORMAT_VERSION, project.fingerprint, variables, tool_versions()])[:16]
-    )
+    models = [*_INPUTS, *more_marts]
+    made_from = [FORMAT_VERSION, project.fingerprint, variables, tool_versions(), *more_marts]
+    compiled = cache / digest(made_from)[:16]
     if compiled.is_dir():
         return compiled
     console.out("Compiling the feature models", highlight=False)
@@ -35,23 +39,23 @@ def compile_features(
     shutil.rmtree(cache, ignore_errors=True)
     with workspace(cache / "warehouse.duckdb") as space:
         given = {"extracts": space.extracts.name, "adapters": [EVENTS]}
-        select = " ".join(f"+{model}" for model in (*_INPUTS, "feature_catalog"))
+        select = " ".join(f"+{model}" for model in (*models, "feature_catalog"))
         with Dbt(space, project, {**variables, **given}) as dbt:
             extract({}, space.extracts)
             dbt.build(console, [*only(select), "--write-json", "--exclude-resource-type", "test"])
         nodes = json.loads(space.manifest.read_bytes())["nodes"]
         draft = space.work / "compiled"
         draft.mkdir()
-        (draft / "steps.json").write_text(json.dumps(_steps(nodes)), encoding="utf-8")
+        (draft / "steps.json").write_text(json.dumps(_steps(nodes, models)), encoding="utf-8")
         for path in [space.extracts, *space.work.glob(f"{space.draft.name}*")]:
             path.rename(draft / path.name)
         return draft.rename(compiled)
 
 
-def _steps(nodes: dict[str, Any]) -> list[tuple[str, str]]:
+def _steps(nodes: dict[str, Any], models: list[str]) -> list[tuple[str, str]]:
     """Each table that features need and that depends on the extracts, with its query."""
     parents: dict[str, list[str]] = {}
-    waiting = [f"model.sepsismart.{model}" for model in _INPUTS]
+    waiting = [f"model.sepsismart.{model}" for model in models]
     while waiting:
         if (name := waiting.pop()) not in parents:
             parents[name] = sorted(nodes.keys() & nodes[name]["depends_on"].get("nodes", []))

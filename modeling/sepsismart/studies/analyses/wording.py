@@ -7,11 +7,12 @@ from sepsismart.studies.results import Results
 from sepsismart.studies.spec import Spec
 from sepsismart.studies.splits import describe_choice
 from sepsismart.studies.training_sets import about
+from sepsismart.tasks.spec import Task
 
 
 def outcome(spec: Spec) -> str:
     if spec.task:
-        return spec.task.get("description") or f"the outcome of the {spec.training_set[0]}"
+        return Task.model_validate(spec.task).outcome_in_words
     return about(spec.training_set[0]).outcome
 
 

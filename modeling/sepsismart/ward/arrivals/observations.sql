@@ -1,7 +1,7 @@
 -- `item` keeps apart what had different codes, or came from different monitors.
 select
     encounter_id, concept as code, value, event_minute + shift as event_minute,
-    known_minute + shift as known_minute, 'o' || facts.rowid as event_id, is_unverified,
+    known_minute + shift as known_minute, 'o' || hash(facts) as event_id, is_unverified,
     concat_ws('|', code, item, case when is_unverified then origin end) as item,
     known_minute + shift as arrival
 from core.observations as facts

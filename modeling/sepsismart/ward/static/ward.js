@@ -6,6 +6,7 @@ const POLL_MS = 2000;
 const SILENT = "The monitor does not answer.";
 const LOCKED = "The monitor refuses this page's token. Open the link that it printed.";
 const ONSET_ONLY = "This is the risk of an onset. A low one says nothing about a patient who already has sepsis.";
+const COHORT_ONLY = "This risk holds only for a patient of the task's cohort in whom the outcome has not yet happened.";
 const CONCEPTS = {
   heart_rate: ["Heart rate", "/min", "HR"],
   map: ["Mean pressure", "mmHg", "MAP"],
@@ -97,6 +98,7 @@ function drawWard() {
   $("#summary").textContent = `${count(beds.length, "bed")} · ${unseen} with an open alarm · ${unknown} with no current risk`;
   const replay = status.replay_is_finished ? "The replay ended on " : "Replay, ";
   $("#clock").textContent = (status.replay_first_minute === null ? "" : replay) + time(status.minute);
+  if (status.outcome) $("h1").textContent = `Early warning of ${status.outcome}`;
   $("#synthetic").hidden = !status.is_synthetic;
   $("#fault").hidden = status.is_current;
   fill($("#fault"), !status.is_current && `No risk on this page is current. ${status.fault}`);
@@ -188,7 +190,7 @@ function drawPatient() {
     patient.care_unit,
     patient.state !== "left" && hoursIn(patient) >= 0 && `${Math.floor(hoursIn(patient))} h in the unit`,
   ];
-  const standing = patient.explanation ?? `Risk of sepsis onset as of ${time(predictions.at(-1).minute)}`;
+  const standing = patient.explanation ?? `Risk of ${ward.status.outcome ?? "sepsis onset"} as of ${time(predictions.at(-1).minute)}`;
   const about = [make("h2", {}, title(patient)), make("p", { class: "muted" }, facts.filter(Boolean).join(" · "))];
   $("#headline").className = patient.state;
   fill($("#headline"), make("div", {}, about, make("p", {}, standing)), riskOf(patient));
@@ -201,7 +203,7 @@ function drawPatient() {
     predictions.length > 0 && width > 0 && [
       make("h3", { id: "key" }, "Risk by hour ", make("small", {}, key)),
       riskTrace(predictions, ward.status.threshold, span, width),
-      make("p", { class: "muted" }, ONSET_ONLY),
+      make("p", { class: "muted" }, ward.status.outcome ? COHORT_ONLY : ONSET_ONLY),
     ],
     reasonsSection(predictions.at(-1)),
     make("h3", {}, "Latest values ", make("small", {}, "with the last 24 hours")),
