@@ -5,11 +5,9 @@ import json
 import duckdb
 import polars as pl
 import pytest
-from click.testing import CliRunner
 from polars.testing import assert_frame_equal
 
 from sepsismart import Store
-from sepsismart.cli import main
 from sepsismart.errors import SepsismartError
 from sepsismart.scoring import score
 
@@ -67,9 +65,9 @@ def test_it_is_rebuilt_in_place_and_an_old_model_is_told_how_to_refit(home, writ
         score("runs/registry", out="scores.parquet", sources=["our_registry"])
     refit = str(refusal.value).splitlines()[-1].split()[1:]
     # The first release trained on this registry's deaths in hospital, of which too few are known.
-    refused = CliRunner().invoke(main, refit)
-    assert refused.exit_code == 1 and "(89%), and a training set needs 90%" in refused.output
-    assert "--set training_set=train_mortality_28d" in refused.output
+    refused = run(*refit, status=1)
+    assert "(89%), and a training set needs 90%" in refused
+    assert "--set training_set=train_mortality_28d" in refused
     run(*refit, "--set", "training_set=train_mortality_28d")
     refitted = pl.read_parquet(score("runs/registry-refit", out="scores.parquet").file)
     assert refitted["stay_id"].equals(pl.read_parquet("expected/registry.parquet")["stay_id"])
