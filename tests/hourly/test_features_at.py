@@ -135,7 +135,8 @@ def test_any_statistic_of_any_window_at_any_minute_equals_its_definition(store):
 
 def test_every_feature_agrees_with_the_marts_at_whole_hours(real_store):
     stays = real_store.sql("""
-        select distinct on (source) source, stay_id from stays join label_sepsis using (source, stay_id)
+        select distinct on (source) source, stay_id
+        from stays join label_sepsis using (source, stay_id)
         where is_septic and icu_hours between 30 and 120 order by source, md5(stay_id)""")
     assert stays.height >= 4
     marts = pl.concat(
@@ -162,7 +163,8 @@ def test_every_feature_agrees_with_the_marts_at_whole_hours(real_store):
 
 def test_a_points_features_do_not_depend_on_the_other_points(store):
     draw = random.Random(2)
-    names = "heart_rate_mean_6h heart_rate_change_previous lactate_max_stay news2_mean_24h sofa_change_24h"
+    names = "heart_rate_mean_6h heart_rate_change_previous lactate_max_stay news2_mean_24h"
+    names += " sofa_change_24h"
     minutes = [draw.randrange(-600, 3000) for _ in range(40)]
     together = at(store, minutes, names, stay_id=1)
     assert len(set(together)) > 20

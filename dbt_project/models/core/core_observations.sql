@@ -1,4 +1,7 @@
-{{ config(schema='main', alias='stored_observations', materialized='by_source', meta={'sort_by': 'encounter_key, concept, event_minute'}) }}
+{{ config(
+    schema='main', alias='stored_observations', materialized='by_source',
+    meta={'sort_by': 'encounter_key, concept, event_minute'},
+) }}
 
 -- Every observation of a concept, in the concept's unit. A rejected one stays, with a NULL value.
 with mapped as (

@@ -410,8 +410,9 @@ class Store:
             strangers = self.sql(f"from given_points anti join {table} using (source, {key})")
             if strangers.height:
                 raise SepsismartError(
-                    f"{strangers.height} of the points name a source and {key[:-3]} that the warehouse "
-                    f"does not have, the first in row {strangers['position'].sort()[0] + 1}."
+                    f"{strangers.height} of the points name a source and {key[:-3]} that the "
+                    "warehouse does not have, the first in row "
+                    f"{strangers['position'].sort()[0] + 1}."
                 )
             if is_stored:
                 homes = {name: stored[name] for name in _known(names, listed, "feature")}

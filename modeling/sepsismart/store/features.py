@@ -28,7 +28,10 @@ def features_at(
     if by_hour and key == "stay_id":
         is_inside += " and timeline_minute between 60 * first_hour and 60 * last_hour"
     # A point with no time still has an age and a sex.
-    given = "(select * replace (coalesce(minute, 0) as minute), minute is not null as has_time from given_points)"
+    given = """(
+        select * replace (coalesce(minute, 0) as minute), minute is not null as has_time
+        from given_points
+    )"""
     points = connection.sql(f"""
         select position, timeline_key, coalesce({is_inside}, false) as is_inside,
             if(is_inside, timeline_minute, 0) as minute

@@ -15,4 +15,6 @@ select
     points.suspicion_minute,
     points.stay_key
 from {{ ref('onset_rows') }} as points
-where points.hour = {{ var('landmark_hour', 6) | int }} and coalesce(points.onset_minute > 60 * points.hour, points.label = 0)
+where
+    points.hour = {{ var('landmark_hour', 6) | int }}
+    and coalesce(points.onset_minute > 60 * points.hour, points.label = 0)

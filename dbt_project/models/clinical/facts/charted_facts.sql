@@ -2,8 +2,8 @@
 
 {% set amounts = concepts_where("kind = 'amount'") %}
 
--- The usable observations, less copies and a monitor's artefacts. `is_as_stored` marks those that neither rule can touch.
--- One entry that was stored several times counts once: the first entered.
+-- The usable observations, less copies and a monitor's artefacts. `is_as_stored` marks those that neither rule can
+-- touch. One entry that was stored several times counts once: the first entered.
 with copies as (
     select
         volumes.*,

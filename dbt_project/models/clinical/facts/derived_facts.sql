@@ -1,4 +1,7 @@
-{{ config(schema='main', alias='stored_derived_facts', materialized='sharded', meta={'sort_by': 'encounter_key, concept, event_minute'}) }}
+{{ config(
+    schema='main', alias='stored_derived_facts', materialized='sharded',
+    meta={'sort_by': 'encounter_key, concept, event_minute'},
+) }}
 
 -- The facts that are not simply a stored observation. `only_clock` marks a row that holds on one clock alone.
 with facts as (
@@ -55,6 +58,7 @@ select
     only_clock,
     -- Only the inputs of SOFA are cited as evidence, and these two columns are a third of the cost.
     {% for column in ['origin', 'row_id'] %}
-        case when concept in {{ concepts_where('in_scores') }} then {{ column }} end as {{ column }}{{ ',' if not loop.last }}
+        case when concept in {{ concepts_where('in_scores') }} then {{ column }} end
+            as {{ column }}{{ ',' if not loop.last }}
     {% endfor %}
 from facts

@@ -1,7 +1,8 @@
 {% set longest = var('longest_stay_days', 1000) | int * 1440 %}
 
--- One row per period of an encounter in which hours count from one `origin`: the latest ICU admission, or before that the
--- hospital admission. What runs is booked at the end of each such hour, from two days before admission to the record's end.
+-- One row per period of an encounter in which hours count from one `origin`: the latest ICU admission, or before that
+-- the hospital admission. What runs is booked at the end of each such hour, from two days before admission to the
+-- record's end.
 with stays as (
     select
         encounter_key,
@@ -39,7 +40,9 @@ bounds as (
 ),
 
 starts as (
-    select encounter_key, origin, first_minute as from_minute, false as is_stay from bounds where first_minute is not null
+    select encounter_key, origin, first_minute as from_minute, false as is_stay
+    from bounds
+    where first_minute is not null
     union all
     select encounter_key, start_minute, start_minute, true from stays
 )

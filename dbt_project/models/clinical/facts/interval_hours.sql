@@ -1,6 +1,7 @@
 {{ config(materialized='ephemeral') }}
 
--- One row per interval with a rate, and hour of its encounter's clock that it touches. One with no end is still running.
+-- One row per interval with a rate, and hour of its encounter's clock that it touches. One with no end is still
+-- running.
 with bounded as (
     select
         intervals.*,

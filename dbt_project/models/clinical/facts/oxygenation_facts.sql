@@ -27,7 +27,8 @@ paired as (
     from gases
     inner join support on {{ with_support('gases') }}
     group by
-        gases.encounter_key, gases.clock, gases.event_minute, gases.known_minute, gases.value, gases.origin, gases.row_id
+        gases.encounter_key, gases.clock, gases.event_minute, gases.known_minute, gases.value, gases.origin,
+        gases.row_id
 )
 
 {% for concept, condition in [('pf_ratio', 'true'), ('pf_ratio_ventilated', 'ventilation = 1')] %}

@@ -12,7 +12,8 @@ with entries as (
             stays.origin,
             max(urine.event_minute) over (
                 partition by clocks.clock, urine.encounter_key
-                order by case when clocks.clock = 'known' then urine.known_minute end, urine.event_minute, urine.known_minute
+                order by
+                    case when clocks.clock = 'known' then urine.known_minute end, urine.event_minute, urine.known_minute
                 rows between unbounded preceding and 1 preceding
             )
         ) as gap

@@ -22,8 +22,8 @@ where {{ in_shard_of_encounters() }} and intervals.status != 'rejected'
 union all
 
 select
-    encounter_key, concat('unread_', feed), 'event', start_minute, end_minute, known_minute, known_minute, {{ exact('1') }},
-    null, false, false, null, null
+    encounter_key, concat('unread_', feed), 'event', start_minute, end_minute, known_minute, known_minute,
+    {{ exact('1') }}, null, false, false, null, null
 from {{ ref('unread_intervals') }}
 where {{ in_shard_of_encounters() }}
 
@@ -31,7 +31,8 @@ union all
 
 -- So is a fluid that is charted per kilogram, until a weight is entered.
 select
-    encounter_key, 'unread_fluids', 'event', start_minute, greatest(start_minute, least(end_minute, rate_known_minute - 1)),
+    encounter_key, 'unread_fluids', 'event', start_minute,
+    greatest(start_minute, least(end_minute, rate_known_minute - 1)),
     known_minute, known_minute, {{ exact('1') }}, null, false, false, null, null
 from {{ ref('core_intervals') }}
 where

@@ -11,6 +11,7 @@
 
 -- One row per mart, concept and value of named_features.inputs, with the concepts that it is made from
 -- and a digest of all that defines it.
+-- noqa: disable=LT05
 select digests.*
 from (
     values

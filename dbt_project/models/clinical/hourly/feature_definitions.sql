@@ -6,6 +6,7 @@
 {% endfor %}
 
 -- One row per definition in macros/features, and per feature of the var `features`. A warehouse keeps its own.
+-- noqa: disable=LT05
 select definitions.*
 from (
     values

@@ -11,7 +11,8 @@ with window_columns as (
 select
     concepts.concept,
     -- The groups of definitions that apply, of which the first that has a name defines it.
-    concat_ws(' ', case when concepts.feed is not null then 'feed' end, concepts.kind, 'common arrival fallback') as applies,
+    concat_ws(' ', case when concepts.feed is not null then 'feed' end, concepts.kind, 'common arrival fallback')
+        as applies,
     coalesce(window_columns.statistics, '') as hourly_statistics,
     coalesce(concepts.feed, '') as feed,
     60 * coalesce(concepts.carry_hours, 0) as carry_minutes,

@@ -1,6 +1,7 @@
 {{ config(materialized='sharded') }}
 
--- One row per stay and concept: when its facts began and ended, and how many became known from 6 hours before admission on.
+-- One row per stay and concept: when its facts began and ended, and how many became known from 6 hours before admission
+-- on.
 select
     stay_key,
     concept,

@@ -6,8 +6,8 @@
     {% do names.append('worst__' ~ concept) %}
 {% endfor %}
 
--- The worst values that SOFA scores: of the 24 hours up to each hour as they happened, and of the first day (hour NULL).
--- Hourly scores start up to a day before the stay, so that organ failure present on admission shows as a rise.
+-- The worst values that SOFA scores: of the 24 hours up to each hour as they happened, and of the first day (hour
+-- NULL). Hourly scores start up to a day before the stay, so that organ failure present on admission shows as a rise.
 with first_facts as (
     select stay_key, min(first_event_minute) as event_minute
     from {{ ref('stay_concepts') }}

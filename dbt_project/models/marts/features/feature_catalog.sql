@@ -76,7 +76,8 @@ select * from bundled
         null,
         null,
         md5(concat_ws(
-            '|', '{{ name }}', '{{ local_md5(sql) }}', {{ dbt.listagg('definition_hash', "''", 'order by definition_hash') }}
+            '|', '{{ name }}', '{{ local_md5(sql) }}',
+            {{ dbt.listagg('definition_hash', "''", 'order by definition_hash') }}
         )),
         min(source_hashes)
     from bundled
