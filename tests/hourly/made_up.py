@@ -48,7 +48,7 @@ def made_up_hours(stays=400, seed=0):
         rows = stay(number, hours, onset, onset and onset - 4)
         climb = np.clip(1 - (onset - rows["hour"].to_numpy()) / 12, 0, 1) if onset else 0
         heart_rate = (80 + 25 * climb + rng.normal(0, 8) + rng.normal(0, 8, hours)).round()
-        lactate = (1.5 + 3 * climb + rng.normal(0, 0.4, hours)).round(1)
+        lactate = (4 + 3 * climb + rng.normal(0, 1, hours)).round(1)
         parts.append(
             rows.drop("patient").with_columns(
                 patient_id=pl.lit(f"PATIENT{patient:04}"),

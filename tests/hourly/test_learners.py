@@ -125,5 +125,5 @@ def test_ctgan_adds_seeded_cases_and_keeps_the_real_rows(deep):
 
 def test_one_case_is_refused():
     rows = stay(0, 9, onset=10).vstack(stay(1, 9))
-    with pytest.raises(SepsismartError, match=r"1 patient\(s\) with sepsis"):
+    with pytest.raises(SepsismartError, match=r"1 patient\(s\) with an onset"):
         UtilityBoosting().fit(np.zeros((18, 1)), rows["label"].to_numpy(), rows)

@@ -16,8 +16,6 @@ from sepsismart.estimators.ctgan_sampler import CtganSampler
 from sepsismart.studies import adapt_model, audit_study, load_final, run_study
 
 KEYS = ["source", "stay_id", "hour"]
-# The made-up lactate of B tells onsets better than any real feature does.
-ANY_FEATURE = {"cohort": {"max_feature_auroc": 1}}
 
 
 def predictions(folder):
@@ -163,8 +161,7 @@ def test_one_command_adapts_a_model_without_its_data(model_of_a, hours, tmp_path
     target = hours.filter(site="B")
     warehouse, out = write_warehouse(tmp_path / "b.duckdb", target), tmp_path / "adapted"
     command = ["adapt", start, "--warehouse", warehouse, "--out", out, "--quick", "--jobs", "1"]
-    command += ["--set", "split.folds=2", "--set", f"cohort={ANY_FEATURE['cohort']}"]
-    result = CliRunner().invoke(main, list(map(str, command)))
+    result = CliRunner().invoke(main, [*map(str, command), "--set", "split.folds=2"])
     assert result.exit_code == 0, result.output
 
     models = json.loads((out / "metrics.json").read_text())["models"]
@@ -198,7 +195,7 @@ def test_adapt_refuses_another_source_of_the_same_hospital(
     later = hours.filter(site="B").with_columns(source=pl.lit("mimic4"))
     warehouse = write_warehouse(tmp_path / "later.duckdb", later)
     with pytest.raises(SepsismartError, match=r"learned from mimic3.*Beth Israel"):
-        adapt_model(start, settings=ANY_FEATURE, **options | {"warehouse": warehouse})
+        adapt_model(start, **options | {"warehouse": warehouse})
 
 
 def test_adapt_refuses_with_the_cause(model_of_a, hours, options, tmp_path):

@@ -45,7 +45,7 @@ def test_a_column_that_falls_with_risk_is_turned_round(run, stays, warehouse_of)
 
 
 def test_a_score_that_a_few_rows_have_is_not_the_best_baseline(run, stays, warehouse_of):
-    lucky = """insert into marts.baselines
+    lucky = """insert into marts.baselines (source, stay_id, score, value)
         select source, stay_id, 'lucky', label from marts.train_mortality_28d limit 40"""
     summary = " ".join(run(warehouse=altered(warehouse_of(stays), lucky)).summary.split())
     assert "The best baseline, sofa alone" in summary
