@@ -2,8 +2,8 @@
 
 {% set is_slip = 'abs(cast(outcomes.death_minute as bigint) - stays.start_minute) > 5 * ' ~ ten_years() %}
 
--- One row per stay, with times from ICU admission. A death 50 years away is a slip of the pen: it tells neither when the
--- patient died, nor that they lived.
+-- One row per stay, with times from ICU admission. A death 50 years away is a slip of the pen: it tells neither
+-- when the patient died, nor that they lived.
 select
     stays.stay_key,
     outcomes.died_icu,

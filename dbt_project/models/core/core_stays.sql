@@ -23,7 +23,8 @@ select
     stays.care_unit,
     case
         when stays.setting is null and not stays.is_timed then null
-        when regexp_extract(lower(coalesce(stays.setting, stays.care_unit)), '({{ step_down }})', 1) != '' then 'step_down'
+        when regexp_extract(lower(coalesce(stays.setting, stays.care_unit)), '({{ step_down }})', 1) != ''
+            then 'step_down'
         when regexp_extract(lower(stays.setting), '(icu|^ *itu *$|intensive|critical)', 1) = ''
             then replace(replace(lower(trim(stays.setting)), '-', '_'), ' ', '_')
         else 'icu'

@@ -30,7 +30,10 @@ with unrecognised as (
     from unrecognised
     where
         {{ condition }}
-        and (route_kind = 'intravenous' or (route is null and name is not null and (has_rate or has_volume or is_in_grams)))
+        and (
+            route_kind = 'intravenous'
+            or (route is null and name is not null and (has_rate or has_volume or is_in_grams))
+        )
 
     union all
 {% endfor %}
@@ -58,4 +61,7 @@ inner join {{ ref('all_concepts') }} as concepts on intervals.concept = concepts
 where
     concepts.feed is not null
     -- An order that stops before it starts was cancelled. What was given cannot have been.
-    and (intervals.reason in {{ unreadable_reasons() }} or (intervals.reason = 'ends before it starts' and not intervals.is_order))
+    and (
+        intervals.reason in {{ unreadable_reasons() }}
+        or (intervals.reason = 'ends before it starts' and not intervals.is_order)
+    )

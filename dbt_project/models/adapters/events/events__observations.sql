@@ -6,7 +6,8 @@
 with observations as (
     select
         *,
-        case when not isnan(try_cast(value as double)) then try_cast(value as double) end as number
+        case when not isnan(try_cast(value as double)) then try_cast(value as double) end as number,
+        lower(trim(coalesce(value_text, value))) in {{ denials }} as says_no
     from {{ source('events', 'observations') }}
 ),
 
@@ -30,11 +31,11 @@ select
     case
         -- A draw has no value of its own, and nor has a dose.
         when codes.concept in ('culture', 'blood_culture', 'screen', 'antibiotic')
-            then coalesce(observations.number, case when lower(trim(observations.value)) in {{ denials }} then 0 else 1 end)
+            then coalesce(observations.number, case when observations.says_no then 0 else 1 end)
         when codes.concept = 'culture_positive' and coalesce(observations.value_text, observations.value) is not null
             then coalesce(
                 observations.number,
-                case when no_growth.term is not null or lower(trim(observations.value)) in {{ denials }} then 0 else 1 end
+                case when no_growth.term is not null or observations.says_no then 0 else 1 end
             )
         else observations.number
     end as value,

@@ -1,7 +1,8 @@
 {{ config(materialized='ephemeral') }}
 
 -- The hours in which each entry's urine gathered: those since the entry before, or since ICU admission.
--- A silence of over 14 hours is no shift's total, even a late one, so such an entry stands for one hour, as does the first of all.
+-- A silence of over 14 hours is no shift's total, even a late one. Such an entry stands for one hour, as does
+-- the first of all.
 with entries as (
     select
         urine.encounter_key,

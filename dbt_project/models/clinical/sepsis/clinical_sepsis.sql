@@ -30,20 +30,29 @@ doubted as (
 ),
 
 -- An organ that nobody measured counts as sound. One whose every result was lost does not.
-lost_organs as (
-    select distinct encounter_key
+lost_inputs as (
+    select encounter_key, concept
     from (
         {% for model in ['core_observations', 'core_intervals'] %}
             select encounter_key, concept, status
             from {{ ref(model) }}
             where
-                concept in ('pao2', '{{ sofa_extremes() | join("', '") }}')
+                concept in (
+                    'pao2'
+                    {%- for concept in sofa_extremes() %},
+                        '{{ concept }}'
+                    {%- endfor %}
+                )
                 and (status != 'rejected' or reason in {{ unreadable_reasons() }} or reason in {{ untimed_reasons() }})
             {{ 'union all' if not loop.last }}
         {% endfor %}
     ) as results
     group by encounter_key, concept
     having min(status = 'rejected')
+),
+
+lost_organs as (
+    select distinct encounter_key from lost_inputs
 ),
 
 judged as (

@@ -17,7 +17,9 @@ with rejected as (
 ),
 
 observed as (
-    select encounter_key, concept, code, event_minute, event_minute, precision_minutes, reason, origin, row_id
+    select
+        encounter_key, concept, code, event_minute, event_minute as end_minute, precision_minutes, reason,
+        origin, row_id
     from {{ ref('core_observations') }}
     where concept in ('antibiotic', 'culture', 'blood_culture')
 ),
@@ -34,7 +36,11 @@ placed as (
         facts.precision_minutes,
         facts.origin,
         facts.row_id
-    from (select * from rejected union all select * from observed) as facts
+    from (
+        select * from rejected
+        union all
+        select * from observed
+    ) as facts
     inner join {{ ref('stay_spans') }} as spans on facts.encounter_key = spans.encounter_key
 )
 
@@ -70,7 +76,10 @@ from (select placed.*, coalesce(abs(start_minute) >= {{ ten_years() }}, true) as
 where
     case
         when reason is null then is_untimed
-        else reason in {{ untimed_reasons() }} or reason in {{ unreadable_reasons() }} or reason = 'ends before it starts'
+        else
+            reason in {{ untimed_reasons() }}
+            or reason in {{ unreadable_reasons() }}
+            or reason = 'ends before it starts'
     end
 
 union all

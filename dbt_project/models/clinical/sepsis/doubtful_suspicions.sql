@@ -42,8 +42,9 @@ reaches as (
 select distinct
     definitions.definition,
     drugs.stay_key,
+    coalesce(drugs.doubt, cultures.doubt) as doubt,
     case when drugs.doubt is null then cultures.event_minute else drugs.start_minute end as start_minute
-    {%- for column in ['doubt', 'name', 'precision_minutes', 'origin', 'row_id'] %},
+    {%- for column in ['name', 'precision_minutes', 'origin', 'row_id'] %},
         case when drugs.doubt is null then cultures.{{ column }} else drugs.{{ column }} end as {{ column }}
     {%- endfor %}
 from drugs
