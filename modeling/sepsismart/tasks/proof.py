@@ -126,7 +126,7 @@ def _compare(
     """The whole record is asked for `later` points too, which a window function could reach."""
     if not features:
         return
-    ids = ["source", pl.col("id").alias(schedule.key)]
+    ids = [pl.col("source"), pl.col("id").alias(schedule.key)]
     minutes = (pl.col("minute") + pl.col("step") * ahead for ahead in range(later + 1))
     points = pl.concat(cuts.select(*ids, minute) for minute in minutes)
     define = schedule.task.definitions
