@@ -10,8 +10,9 @@ import numpy as np
 import polars as pl
 import pytest
 
+from manual.pages import REPOSITORY, blocks
 from sepsismart import SepsismartError, Store
-from sepsismart.warehouse import build
+from sepsismart.warehouse import build, scaffold
 from sources.raw_events import Events
 
 RANDOM_STAYS = range(1, 13)
@@ -69,9 +70,16 @@ def warehouse(built_once):
             for name, normal in (NORMAL | {concept: value}).items():
                 db.chart(NEWS, 60 * hour, name, normal)
         sources = {"events": db.write(folder / "events")}
+        scaffold.init(folder / "project")
+        for key, minute in [("stay_id", 85), ("encounter_id", 145)]:
+            (folder / "project" / "models" / f"by_{key}.sql").write_text(f"""
+                with points as (select 'events' as source, '{WORKED}' as {key}, {minute} as minute)
+                {{{{ sepsismart.features_at('points', ['lactate_last', 'lactate_max_2h'], '{key}') }}}}
+            """)
         build(
             sources,
             folder / "warehouse.duckdb",
+            project=folder / "project",
             variables={"features": OWN},
             materialize=["features_window"],
         )
@@ -174,6 +182,26 @@ def test_a_points_features_do_not_depend_on_the_other_points(store):
 def test_a_result_is_there_from_the_minute_of_its_entry_before_the_icu_too(store):
     found = at(store, [-31, -30, 84, 85], "lactate_last lactate_max_45m", stay_id=WORKED)
     assert found == [(None, None), (4, 4), (4, None), (3, 3)]
+
+
+def test_a_dbt_model_gets_the_same_from_the_macro(store):
+    rows = {
+        table.split(".")[1]: store.table(table).rows() for table in store.tables if ".by_" in table
+    }
+    assert rows == {
+        "by_stay_id": [("events", "100", 85, 3, 4)],
+        "by_encounter_id": [("events", "100", 145, 3, 4)],
+    }
+
+
+def test_the_manuals_examples_run(real_warehouse, monkeypatch):
+    monkeypatch.chdir(real_warehouse.parent)
+    names = {}
+    for code in blocks(REPOSITORY / "docs" / "features.md", "python"):
+        exec(code, names)
+    names["store"].close()
+    assert names["at_onset"].height > 100 and names["at_onset"]["age_years"].null_count() == 0
+    assert names["cleared"]["lactate_cleared"].max() > 0
 
 
 def test_a_correction_replaces_what_it_corrects(store):

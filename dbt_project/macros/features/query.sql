@@ -102,6 +102,7 @@
     {%- set definitions = plan.values() | list %}
     {%- set arrivals = plan.items() | selectattr('1.at', 'eq', (0, 0)) | list %}
     {%- set reach = 0 if is_grid else ([0] + definitions | map(attribute='reach') | list) | max %}
+    {#- A reader's filter on a view reaches the facts only through columns that every step groups by. #}
     {%- set key = 'source, stay_id, timeline_key' if is_grid else 'timeline_key' %}
     {%- set steps = plan.items() | rejectattr('1.at', 'eq', (0, 0)) | groupby('1.at') %}
     {%- set in_icu = 'coalesce(minute > 60 * (first_hour - 1), false)' %}
@@ -123,7 +124,7 @@
     {%- endfor %}
     with timeline_rows as (
         select
-            timeline_key,
+            {{ key }},
             {{ 'cast(60 * ceil(known_minute / 60e0) as integer)' if on_hours else 'known_minute' }} as minute,
             false as is_point,
             concept,
@@ -134,6 +135,8 @@
             + 34359738368 as recency
         from (
             select
+                timelines.source,
+                timelines.stay_id,
                 timelines.timeline_key,
                 spans.last_minute,
                 facts.concept,
@@ -155,11 +158,15 @@
 
         union all
 
-        select timeline_key, minute, true, null, null, null, null
+        select {{ key }}, minute, true, null, null, null, null
         from (
             {%- if is_grid %}
-            select timeline_key, cast(first_minute + 60 * hours as integer) as minute
-            from (select spans.*, {{ each_hour }} as hours from ({{ points }}) as spans) as spans
+            select {{ key }}, cast(first_minute + 60 * hours as integer) as minute
+            from (
+                select timelines.source, timelines.stay_id, spans.*, {{ each_hour }} as hours
+                from ({{ points }}) as spans
+                inner join {{ timelines }} as timelines on spans.timeline_key = timelines.timeline_key
+            ) as spans
             {%- elif reach %}
             select timeline_key, cast(last_minute - 60 * hours as integer) as minute
             from (
@@ -185,7 +192,7 @@
 
     arrivals as (
         select
-            timeline_key,
+            {{ key }},
             minute,
             max(is_point) as is_point
             {%- for name, definition in arrivals %},
@@ -199,14 +206,13 @@
                 {%- endfor %}
             from timeline_rows
         ) as by_concept
-        group by timeline_key, minute
+        group by {{ key }}, minute
     ),
 
     step_0 as (
         select
             arrivals.*,
-            timelines.source,
-            timelines.stay_id,
+            {{ 'timelines.source, timelines.stay_id,' if not is_grid }}
             timelines.encounter_id,
             arrivals.minute - timelines.admit_minute as hospital_minute,
             {{ in_icu }} as in_icu

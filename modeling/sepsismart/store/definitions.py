@@ -4,7 +4,7 @@ import difflib
 import hashlib
 import re
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from types import SimpleNamespace
 from typing import Any
 
@@ -50,6 +50,10 @@ class Definitions:
             order by list_position(['features_static', 'features_hourly', 'features_window'], mart),
                 feature""")
         self.catalog_names = self._catalog["feature"].to_list()
+        # Planning the whole catalog takes longer than computing it for one stay.
+        self._cached_plan = lru_cache(16)(
+            lambda names, own, *modes: self._planned(names, dict(own), *modes)
+        )
 
     def plan(
         self,
@@ -60,7 +64,7 @@ class Definitions:
     ) -> Plan:
         """The definitions of the features and of all that they need."""
         own = {name: entry["sql"] for name, entry in self._checked(define).items()}
-        plan = self._planned(names, self.own | own, on_hours, is_grid)
+        plan = self._cached_plan(tuple(names), tuple((self.own | own).items()), on_hours, is_grid)
         for name in names:
             if name not in plan or not _NAME.fullmatch(name):
                 raise SepsismartError(f"The warehouse has no feature '{name}'.{self._hint(name)}")
