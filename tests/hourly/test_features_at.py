@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from manual.pages import REPOSITORY, blocks
+from manual.pages import blocks
 from sepsismart import SepsismartError, Store
 from sepsismart.warehouse import build, scaffold
 from sources.raw_events import Events
@@ -197,7 +197,7 @@ def test_a_dbt_model_gets_the_same_from_the_macro(store):
 def test_the_manuals_examples_run(real_warehouse, monkeypatch):
     monkeypatch.chdir(real_warehouse.parent)
     names = {}
-    for code in blocks(REPOSITORY / "docs" / "features.md", "python"):
+    for code in blocks("features.md", "python"):
         exec(code, names)
     names["store"].close()
     assert names["at_onset"].height > 100 and names["at_onset"]["age_years"].null_count() == 0
