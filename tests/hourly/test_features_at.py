@@ -71,10 +71,11 @@ def warehouse(built_once):
                 db.chart(NEWS, 60 * hour, name, normal)
         sources = {"events": db.write(folder / "events")}
         scaffold.init(folder / "project")
+        columns = ["lactate_last", "lactate_max_2h"]
         for key, minute in [("stay_id", 85), ("encounter_id", 145)]:
             (folder / "project" / "models" / f"by_{key}.sql").write_text(f"""
                 with points as (select 'events' as source, '{WORKED}' as {key}, {minute} as minute)
-                {{{{ sepsismart.features_at('points', ['lactate_last', 'lactate_max_2h'], '{key}') }}}}
+                {{{{ sepsismart.features_at('points', {columns}, '{key}') }}}}
             """)
         build(
             sources,

@@ -1,7 +1,4 @@
-{{ config(
-    schema='main', alias='stored_observations', materialized='by_source',
-    meta={'sort_by': 'encounter_key, concept, event_minute'},
-) }}
+{{ config(schema='main', alias='stored_observations', materialized='by_source', meta={'sort_by': 'encounter_key'}) }}
 
 -- Every observation of a concept, in the concept's unit. A rejected one stays, with a NULL value.
 with mapped as (

@@ -47,18 +47,43 @@ with facts as (
         select encounter_key, {{ concept }}, event_minute, known_minute, value, null, null, {{ clock }}
         from {{ ref(model) }}
     {% endfor %}
+),
+
+-- Only the inputs of SOFA are cited as evidence.
+cited as (
+    select
+        encounter_key,
+        concept,
+        event_minute,
+        known_minute,
+        value,
+        only_clock,
+        {% for column in ['origin', 'row_id'] %}
+            case when concept in {{ concepts_where("in_scores and kind != 'amount'") }} then {{ column }} end
+                as {{ column }}{{ ',' if not loop.last }}
+        {% endfor %}
+    from facts
 )
 
+-- Volumes of one minute are added up, and a flag that several rows show is kept once. That halves the table.
 select
     encounter_key,
     concept,
     event_minute,
     known_minute,
-    {{ exact('value') }} as value,
+    {{ exact('case when concept in ' ~ concepts_where("kind = 'amount'") ~ ' then sum(value) else max(value) end') }}
+        as value,
     only_clock,
-    -- Only the inputs of SOFA are cited as evidence, and these two columns are a third of the cost.
-    {% for column in ['origin', 'row_id'] %}
-        case when concept in {{ concepts_where('in_scores') }} then {{ column }} end
-            as {{ column }}{{ ',' if not loop.last }}
-    {% endfor %}
-from facts
+    origin,
+    row_id
+from cited
+where concept not in {{ concepts_where("kind = 'measurement'") }}
+group by
+    encounter_key, concept, event_minute, known_minute, only_clock, origin, row_id,
+    case when concept not in {{ concepts_where("kind = 'amount'") }} then value end
+
+union all
+
+select encounter_key, concept, event_minute, known_minute, {{ exact('value') }}, only_clock, origin, row_id
+from cited
+where concept in {{ concepts_where("kind = 'measurement'") }}
