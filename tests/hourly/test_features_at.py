@@ -227,7 +227,7 @@ def test_age_and_sex_are_there_at_any_point_and_the_admissions_details_only_from
     by_hour = store.features_at(
         {"stay_id": [WORKED] * 2, "hour": [-1, 2.9]}, ["age_years", "lactate_last"]
     )
-    assert by_hour.drop("stay_id", "hour").rows() == [(71, None), (71, 3)]
+    assert by_hour.select("age_years", "lactate_last").rows() == [(71, None), (71, 3)]
 
 
 def test_an_encounters_minutes_count_from_the_hospital_admission_and_follow_its_stays(store):

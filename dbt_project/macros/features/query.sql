@@ -21,7 +21,6 @@
     {%- set parts = re.compile('(' ~ longest_first ~ ')_(\\w+?)(?:_([1-9][0-9]{0,5})([mhd]))?$') %}
     {%- set words = re.compile("'[^']*'|--.*|[\\w.]+") %}
     {%- set frames = re.compile('\\bover (\\w+)') %}
-    {%- set hourly_frames = re.compile('\\bover (hourly|hours_so_far|hours_[0-9]+m)\\b') %}
     {%- set one_hour = re.compile('(?:min|max|sum)\\((\\w+)\\) over last_60m|list_median.*list\\((\\w+)__values\\) over last_60m.*') %}
     {%- set seen, written_out = {}, {} %}
     {%- for name in names recursive %}
@@ -65,8 +64,8 @@
                     {%- do needs.extend(written_out[need].needs) %}
                     {%- do found.update(sql=re.sub('\\b' ~ need ~ '\\b', '(' ~ written_out[need].sql ~ ')', found.sql)) %}
                 {%- endfor %}
-                {#- A user's SQL sees the points alone, which only the hourly frames are made of. #}
-                {%- set over = (hourly_frames if name in library.own else frames).findall(found.sql) | unique | list %}
+                {#- A user's SQL sees the points alone, and so has no frames. #}
+                {%- set over = [] if name in library.own else frames.findall(found.sql) | unique | list %}
                 {#- Each pass sorts the rows once for its frames, and then takes steps that need no frame. #}
                 {%- set place = {'at': (0, 0), 'reach': 0} %}
                 {%- for need in needs %}

@@ -87,15 +87,16 @@ class Definitions:
             if "concept" in found:
                 return self._statistic(name, found, listed)
             parts = [row_of(need) for need in found["needs"]]
+            # What a subquery reads cannot be told, so it may be anything.
+            if "select" in found["sql"].lower():
+                parts += [row for row in listed.values() if row["mart"] != "features_own"]
             return {
                 "mart": "features_own",
                 "feature": name,
                 "unit": own.get(name, {}).get("unit", "unknown"),
                 "description": own.get(name, {}).get("description", name),
                 "known_at": "prediction_time",
-                # What a subquery reads cannot be told.
-                "is_treatment": "select" in found["sql"].lower()
-                or any(part["is_treatment"] for part in parts),
+                "is_treatment": any(part["is_treatment"] for part in parts),
                 "definition_hash": _digest(
                     name, *found["sql"].split(), *(part["definition_hash"] for part in parts)
                 ),

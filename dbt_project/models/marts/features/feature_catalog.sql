@@ -58,6 +58,7 @@ bundled as (
 select * from bundled
 
 -- A feature of the user's own rests on its SQL, and on every concept and feature that this names.
+-- A subquery may read any of them.
 {% for name, own in own_features().items() %}
     {% set sql = own_sql(name) %}
     union all
@@ -72,7 +73,7 @@ select * from bundled
         null,
         {{ text_literal(own.get('description', name)) }},
         'prediction_time',
-        {{ 'select' in sql }} or coalesce(max(is_treatment), false),
+        coalesce(max(is_treatment), false),
         null,
         null,
         md5(concat_ws(
@@ -81,7 +82,7 @@ select * from bundled
         )),
         min(source_hashes)
     from bundled
-    where instr({{ text_literal(sql) }}, coalesce(concept, feature)) > 0
+    where {{ 'select' in sql }} or instr({{ text_literal(sql) }}, coalesce(concept, feature)) > 0
 {% endfor %}
 
 union all
