@@ -39,7 +39,10 @@ def test_it_gives_the_same_risks_alarms_and_reasons(models, name):
 def test_its_spec_fits_the_same_model_again(models, tmp_path, monkeypatch, name, warehouse):
     monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *args, **options: None)
     spec, rows = models / name / "study.yml", pl.read_parquet(models / f"{name}.parquet")
-    run_study(spec, warehouse=models / f"{warehouse}.duckdb", out=tmp_path, jobs=1)
+    # That release's made-up lactate all but gives the label away.
+    settings = {"cohort.max_feature_auroc": 1}
+    warehouse = models / f"{warehouse}.duckdb"
+    run_study(spec, warehouse=warehouse, out=tmp_path, settings=settings, jobs=1)
     np.testing.assert_allclose(load_final(tmp_path).risk(rows), rows["risk"], atol=1e-4)
 
 

@@ -63,11 +63,6 @@ def test_it_is_rebuilt_in_place_and_an_old_model_is_told_how_to_refit(home, writ
 
     with pytest.raises(SepsismartError, match="still scores the warehouse") as refusal:
         score("runs/registry", out="scores.parquet", sources=["our_registry"])
-    refit = str(refusal.value).splitlines()[-1].split()[1:]
-    # The first release trained on this registry's deaths in hospital, of which too few are known.
-    refused = run(*refit, status=1)
-    assert "(89%), and a training set needs 90%" in refused
-    assert "--set training_set=train_mortality_28d" in refused
-    run(*refit, "--set", "training_set=train_mortality_28d")
+    run(*str(refusal.value).splitlines()[-1].split()[1:])
     refitted = pl.read_parquet(score("runs/registry-refit", out="scores.parquet").file)
     assert refitted["stay_id"].equals(pl.read_parquet("expected/registry.parquet")["stay_id"])

@@ -77,9 +77,7 @@ def write_warehouse(path, stays):
                     if(noise > 0, 'male', 'female') as sex, null::double as icu_hours
                 from made;
             create table marts.baselines as
-                select source, stay_id, 'sofa' as score, round(lactate) as value,
-                    0 as known_minute
-                from made;
+                select source, stay_id, 'sofa' as score, round(lactate) as value from made;
             create table marts.retrospective as
                 select source, stay_id, 9 - 5 * label + noise as icu_los_days from made;
             create table marts.cohort_attrition as

@@ -8,16 +8,18 @@ from sepsismart.engine import identifier
 from sepsismart.store.points import AT_ANY_TIME
 
 MARTS = ("features_static", "features_hourly", "features_window")
-# For a mart that format 1 lacked, or had with fewer columns: a table, and a query that needs it.
-STAND_INS = {
-    "mortality_points": (
+# A mart that format 1 lacked or had with fewer columns, a table, and a query that needs that table.
+STAND_INS = [
+    (
+        "mortality_points",
         "clinical.mortality_points",
         """(
             select stays.source, stays.stay_id, points.*
             from clinical.mortality_points as points join marts.stays using (stay_key)
         )""",
     ),
-    "baselines": (
+    (
+        "baselines",
         "core.attributes",
         """(
             select *, (
@@ -30,7 +32,8 @@ STAND_INS = {
             from marts.baselines
         )""",
     ),
-}
+    ("baselines", "marts.baselines", "(select *, null as known_minute from marts.baselines)"),
+]
 
 
 def look_up(sql: Callable[..., pl.DataFrame], marts: Mapping[str, str]) -> pl.DataFrame:

@@ -41,9 +41,9 @@ class Marts:
         """SQL for a mart's rows, less any feature that would have to be computed."""
         if self.is_computed(mart):
             return EVERY_HOUR if mart in HOURLY_MARTS else _ROWS[mart]
-        needed, stand_in = first_release.STAND_INS.get(mart, ("", ""))
-        if self.store.format_version == 1 and needed in self.store.tables:
-            return stand_in
+        for name, needed, stand_in in first_release.STAND_INS:
+            if self.store.format_version == 1 and name == mart and needed in self.store.tables:
+                return stand_in
         return f"marts.{identifier(mart)}" if f"marts.{mart}" in self.store.tables else None
 
     def count(self, mart: str) -> int:

@@ -45,7 +45,8 @@ def working_in(
         private_folder(out)
         private_folder(unfinished)
         with filelock.FileLock(unfinished / "lock", timeout=0):
-            work = unfinished / key[:16]
+            # A worker that an earlier study started may have another working directory.
+            work = unfinished.absolute() / key[:16]
             shutil.rmtree(work / "products", ignore_errors=True)
             (work / "products").mkdir(parents=True)
             yield work
