@@ -40,7 +40,7 @@ def test_its_spec_fits_the_same_model_again(models, tmp_path, monkeypatch, name,
     monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *args, **options: None)
     spec, rows = models / name / "study.yml", pl.read_parquet(models / f"{name}.parquet")
     # That release's made-up lactate all but gives the label away.
-    settings = {"cohort.max_feature_auroc": 1}
+    settings = {"cohort": {"max_feature_auroc": 1}}
     warehouse = models / f"{warehouse}.duckdb"
     run_study(spec, warehouse=warehouse, out=tmp_path, settings=settings, jobs=1)
     np.testing.assert_allclose(load_final(tmp_path).risk(rows), rows["risk"], atol=1e-4)

@@ -114,9 +114,9 @@ def build(
                     )
             if engine == "spark":
                 spark.import_tables(space, for_queries)
-                with Dbt(space, sql, variables | given, for_queries) as dbt:
+                with Dbt(space, sql, variables | given, for_queries) as on_duckdb:
                     views = only(spark.views_of(select))
-                    dbt.build(console, [*views, "--exclude-resource-type", "test"])
+                    on_duckdb.build(console, [*views, "--exclude-resource-type", "test"])
             with space.open_draft(for_queries) as draft:
                 stamp(draft, extraction, variables, sql.fingerprint, memory_limit)
                 findings = [] if select else check_build(draft, suites)
