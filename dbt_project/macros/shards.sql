@@ -11,8 +11,9 @@
     {{ encounter_key }} between {{ sepsismart.every_encounter() }}
 {%- endmacro %}
 
+{# Ranges are put in by replacing these two texts, so neither may occur in a range of the other. #}
 {% macro every_encounter() -%}
-    1 and 2147483647
+    0 and 2147483646
 {%- endmacro %}
 
 {# When a build only adds sources, `kept_sources` names those whose rows are already there. #}
