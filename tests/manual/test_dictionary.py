@@ -95,7 +95,8 @@ def test_the_page_is_searched_and_followed_offline_and_keeps_text_as_text(
         first = page.locator("#results tr").first
         assert re.fullmatch(r"platelets_min_24h\s.*\s10\^9/L", first.inner_text(), re.DOTALL)
         first.get_by_role("link", name="train_onset").click()
-        page.locator("#train_onset svg a[href='#stays']").click()
+        page.locator("#train_onset svg a[href='#onset_rows']").click()
+        page.locator("#onset_rows svg a[href='#stays']").click()
         assert page.locator("h1:visible").all_inner_texts() == ["stays"]
         assert MARKUP in page.locator("#stays").inner_text()
     assert problems == []

@@ -10,6 +10,10 @@ from sepsismart.store import Store
 from sepsismart.store.definitions import Definitions
 from sepsismart.store.marts import HOURLY_MARTS
 
+# These compute the same features as the hourly marts, and do not read them.
+_HOURLY_SETS = ("train_onset", "train_later_sepsis")
+_OF_AN_HOUR = ("features_static", *HOURLY_MARTS)
+
 
 @dataclass
 class Column:
@@ -124,7 +128,12 @@ def _add_built_columns(tables: list[Table], store: Store) -> None:
         declared = {column.name: column for column in table.columns}
         # A training set copies its features from the marts that it reads.
         homes = [table, *table.ancestors()] if table.name.startswith("train_") else [table]
-        marts = [home.name for home in homes if home.layer == "marts"]
+        marts = [
+            mart
+            for home in homes
+            if home.layer == "marts"
+            for mart in (_OF_AN_HOUR if home.name in _HOURLY_SETS else [home.name])
+        ]
         table.columns = []
         for name, kind in types:
             if name in declared:
