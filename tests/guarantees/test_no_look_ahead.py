@@ -30,9 +30,15 @@ def both(real_sources, built_once, real_warehouse):
 
 
 def rows(db, warehouse, mart, source, condition):
+    # Computing a wide view is slow, so it is done once, and only for the stays that were cut.
+    stays = db.sql("select stay_id from cuts where source = ?", params=[source]).pl()["stay_id"]
+    copy = f"{warehouse}_{mart}_{source}"
+    db.execute(f"""
+        create table if not exists {copy} as from {warehouse}.marts.{mart}
+        where source = '{source}' and stay_id in {tuple(stays)}""")
     query = f"""
         select mart.* exclude (stay_key)
-        from {warehouse}.marts.{mart} as mart join cuts using (source, stay_id)
+        from {copy} as mart join cuts using (source, stay_id)
         where source = ? and {condition}
         order by stay_id {", hour" if "hour" in condition else ""}"""
     return db.sql(query, params=[source]).pl()
