@@ -89,7 +89,8 @@ def test_own_seeds_apply_to_a_bundled_source(project, shared, tmp_path):
         with (project / "seeds" / f"{seed}.csv").open("a") as rows:
             print(row, file=rows)
     warehouse = tmp_path / "warehouse.duckdb"
-    build({"mimic3": demo}, warehouse, project=project, select="+treatments +coded_sepsis")
+    models = "+treatments +coded_sepsis observations_by_name"
+    build({"mimic3": demo}, warehouse, project=project, select=models)
     with Store(warehouse) as store:
         drugs = store.sql("""
             select distinct lower(name), ingredient, class from marts.treatments

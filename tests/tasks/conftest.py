@@ -6,7 +6,7 @@ from tasks import hospital
 
 OUR_FEATURES = {
     "our_double": "2 * lactate_last",
-    "our_mean": "avg(heart_rate_last) over hours_180m",
+    "our_mean": "heart_rate_mean_3h",
     "our_leak": "(select icu_hours from stays where stay_id = point.stay_id)",
 }
 

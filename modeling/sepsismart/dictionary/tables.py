@@ -128,12 +128,9 @@ def _add_built_columns(tables: list[Table], store: Store) -> None:
         declared = {column.name: column for column in table.columns}
         # A training set copies its features from the marts that it reads.
         homes = [table, *table.ancestors()] if table.name.startswith("train_") else [table]
-        marts = [
-            mart
-            for home in homes
-            if home.layer == "marts"
-            for mart in (_OF_AN_HOUR if home.name in _HOURLY_SETS else [home.name])
-        ]
+        marts = [home.name for home in homes if home.layer == "marts"]
+        if table.name in _HOURLY_SETS:
+            marts = [table.name, *_OF_AN_HOUR]
         table.columns = []
         for name, kind in types:
             if name in declared:

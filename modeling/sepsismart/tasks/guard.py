@@ -44,8 +44,7 @@ class Guard:
         return self._reads(self._parse(sql, where), where)
 
     def expression(self, sql: str, where: str) -> Reads:
-        # The engine declares these windows. Its columns of a timeline describe the whole stay.
-        sql = re.sub(r"\bover (hourly|hours_so_far|hours_\d+m)\b", "over ()", sql)
+        # The engine's columns of a timeline describe the whole stay.
         if internal := re.search(r"\btimeline__\w+", sql):
             raise SepsismartError(f"{where}: {internal[0]} is no feature, and may look ahead.")
         # Bare, it cannot close a bracket that it did not open. In brackets, it cannot add a clause.
