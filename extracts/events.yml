@@ -5,7 +5,7 @@ description: Files in the shape of the input contract, and optionally a map from
 
 # Nothing is known about these files, so a site has a feed only if its rows show it.
 feeds:
-  cultures: {tables: [observations], by_site: true}
+  cultures: {tables: [observations, microbiology], by_site: true}
   medications: {tables: [intervals], by_site: true}
   infusions: {tables: [intervals], by_site: true}
   fluids: {tables: [intervals, observations], by_site: true}
@@ -33,6 +33,7 @@ tables:
       period: {type: text, optional: true}
       rejection: {type: text, optional: true}
   stays:
+    optional: true
     columns:
       source: {type: text, from: source}
       row_id: {type: integer, from: row_number}
@@ -48,6 +49,21 @@ tables:
       sex: {type: text, optional: true}
       care_unit: {type: text, optional: true}
       setting: {type: text, optional: true}
+      admitted_at: {type: timestamp, from: local_start}
+      time_zone: {type: text, from: time_zone}
+      rejection: {type: text, optional: true}
+  locations:
+    optional: true
+    columns:
+      source: {type: text, from: source}
+      row_id: {type: integer, from: row_number}
+      encounter_id: text
+      start_minute: integer
+      start_time: {type: timestamp, optional: true, fills: start_minute}
+      end_minute: {type: integer, optional: true}
+      end_time: {type: timestamp, optional: true, fills: end_minute, ends_day: true}
+      setting: {type: text, optional: true}
+      care_unit: {type: text, optional: true}
       admitted_at: {type: timestamp, from: local_start}
       time_zone: {type: text, from: time_zone}
       rejection: {type: text, optional: true}
@@ -94,6 +110,23 @@ tables:
       item: {type: text, optional: true}
       precision_minutes: {type: integer, optional: true}
       rejection: {type: text, optional: true}
+  microbiology:
+    optional: true
+    columns:
+      source: {type: text, from: source}
+      row_id: {type: integer, from: row_number}
+      encounter_id: text
+      specimen: text
+      event_minute: integer
+      event_time: {type: timestamp, optional: true, fills: event_minute, precision_column: precision_minutes}
+      specimen_id: {type: text, optional: true}
+      known_minute: {type: integer, optional: true}
+      known_time: {type: timestamp, optional: true, fills: known_minute, ends_day: true}
+      organism: {type: text, optional: true}
+      antibiotic: {type: text, optional: true}
+      interpretation: {type: text, optional: true}
+      precision_minutes: {type: integer, optional: true}
+      rejection: {type: text, optional: true}
   attributes:
     optional: true
     columns:
@@ -112,7 +145,8 @@ tables:
     columns:
       source: {type: text, from: source}
       row_id: {type: integer, from: row_number}
-      stay_id: text
+      stay_id: {type: text, optional: true}
+      encounter_id: {type: text, optional: true}
       died_icu: {type: boolean, optional: true}
       died_hospital: {type: boolean, optional: true}
       death_minute: {type: integer, optional: true}

@@ -12,7 +12,7 @@
             'rejection': ['string', 'null'],
         }) %}
     {% endif %}
-    {% for name in sepsismart.enabled_adapters() %}
+    {% for name in sepsismart.adapters_with(table) %}
         {% set relation = ref(name ~ '__' ~ table) %}
         {% set types, times = {}, [] %}
         {% for column in (adapter.get_columns_in_relation(relation) if execute else []) %}
@@ -42,7 +42,35 @@
             {%- endfor %}
         from {{ rows }}
         {{ 'union all' if not loop.last }}
+    {% else %}
+        select
+            {%- for column, (type, _) in columns.items() %}
+                cast(null as {{ type }}) as {{ column }}{{ ',' if not loop.last }}
+            {%- endfor %}
+        where false
     {% endfor %}
+{% endmacro %}
+
+{#
+    The enabled adapters that supply one of the contract's tables. dbt cannot ask whether a model exists while it
+    parses, so an adapter lists its tables, here or in the var `adapter_tables`, unless they are the usual seven.
+#}
+{% macro adapters_with(table) %}
+    {% set usual = ['encounters', 'stays', 'observations', 'intervals', 'attributes', 'outcomes', 'other_rows'] %}
+    {% set tables = {
+        'events': usual + ['locations', 'microbiology'],
+    } %}
+    {% do tables.update(var('adapter_tables', {})) %}
+    {% set names = [] %}
+    {% for name in sepsismart.enabled_adapters() %}
+        {% if table in tables.get(name, usual) %}
+            {% do names.append(name) %}
+        {% elif execute and graph.nodes.values() | selectattr('name', 'eq', name ~ '__' ~ table) | list %}
+            {% do exceptions.raise_compiler_error(name ~ '__' ~ table ~ ' would be left out. In dbt_project.yml, set the var '
+                ~ 'adapter_tables: {' ~ name ~ ': [' ~ (tables.get(name, usual) + [table]) | join(', ') ~ ']}') %}
+        {% endif %}
+    {% endfor %}
+    {{ return(names) }}
 {% endmacro %}
 
 {# A file's own words for refusing a row may name a patient, and reasons appear on shared pages. #}

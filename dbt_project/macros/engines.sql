@@ -93,3 +93,23 @@
 {% macro duckdb__has_parquet(folder) -%}
     {{ return(run_query("select 1 from glob('" ~ folder ~ "/*.parquet')") | length > 0) }}
 {%- endmacro %}
+
+
+{# A source's table, with NULL in each of these `columns` that its extracts lack, and no rows if they lack the table. #}
+{% macro optional_source(source_name, table_name, columns) -%}
+    {%- set rows = sepsismart.source(source_name, table_name) -%}
+    {{ adapter.dispatch('optional_source', 'sepsismart')(rows, source_name ~ '/' ~ table_name, columns) }}
+{%- endmacro %}
+
+{% macro duckdb__optional_source(rows, folder, columns) -%}
+    (
+        {% if execute and sepsismart.has_parquet(sepsismart.extract_root() ~ '/' ~ folder) -%}
+            select * from {{ rows }} union all by name
+        {% endif -%}
+        select
+            {%- for name, type in columns.items() %}
+                cast(null as {{ type }}) as {{ name }}{{ ',' if not loop.last }}
+            {%- endfor %}
+        where false
+    )
+{%- endmacro %}

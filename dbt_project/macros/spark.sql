@@ -43,6 +43,11 @@
 {%- endmacro %}
 
 
+{% macro spark__optional_source(rows, folder, columns) -%}
+    {{ rows }}
+{%- endmacro %}
+
+
 {# Spark spreads a table over its executors itself. #}
 {% materialization sharded, adapter='spark' %}
     {{ return(materialization_table_spark()) }}

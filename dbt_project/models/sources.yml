@@ -81,8 +81,10 @@ sources:
       - {name: codes, description: "One row per code that the hospital maps to a concept."}
       - {name: encounters, description: "One row per hospital encounter."}
       - {name: intervals, description: "One row per dose, infusion or period of a therapy."}
+      - {name: locations, description: "One row per period that a patient spent in one unit."}
+      - {name: microbiology, description: "One row per specimen, organism and drug tested."}
       - {name: observations, description: "One row per measurement or event."}
-      - {name: outcomes, description: "One row per stay with a known outcome."}
+      - {name: outcomes, description: "One row per stay or encounter with a known outcome."}
       - {name: stays, description: "One row per ICU stay."}
 
   - name: registry

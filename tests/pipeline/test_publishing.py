@@ -136,7 +136,7 @@ def test_a_mistyped_option_is_refused_before_any_work(site):
         site.build("new", variables={"extra_colum": 2})
     with pytest.raises(SepsismartError, match="not a size such as 4GB"):
         site.build("new", memory_limit="4")
-    with pytest.raises(SepsismartError, match="no model ward__stays"):
+    with pytest.raises(SepsismartError, match="no model ward__encounters"):
         build(site.sources, site.warehouse)
     with pytest.raises(SepsismartError, match="question mark"):
         build(site.sources, site.data / "warehouse.duckdb")

@@ -1,7 +1,5 @@
 {{ config(alias='stays', materialized='by_source') }}
 
-{% set step_down = 'step[ _-]?down|intermediate|high[ _-]?dependency|progressive|^(sdu|hdu|imc|imcu|pcu)( |$)' %}
-
 -- The keys rise with the encounters' keys, so that one range of each holds the same patients.
 select
     {{ next_key('stay_key', 'stays.source, stays.encounter_id, stays.stay_id') }} as stay_key,
@@ -23,7 +21,7 @@ select
     stays.care_unit,
     case
         when stays.setting is null and not stays.is_timed then null
-        when regexp_extract(lower(coalesce(stays.setting, stays.care_unit)), '({{ step_down }})', 1) != ''
+        when regexp_extract(lower(coalesce(stays.setting, stays.care_unit)), '({{ step_down_words() }})', 1) != ''
             then 'step_down'
         when regexp_extract(lower(stays.setting), '(icu|^ *itu *$|intensive|critical)', 1) = ''
             then replace(replace(lower(trim(stays.setting)), '-', '_'), ' ', '_')

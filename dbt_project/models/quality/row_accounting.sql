@@ -50,9 +50,24 @@ others as (
         facts.source,
         facts.origin,
         facts.part,
-        coalesce(facts.rejection, case when stays.source is null then 'belongs to no known stay' end)
+        coalesce(facts.rejection, case
+            when coalesce(facts.stay_id, facts.encounter_id) is null then 'no id'
+            when facts.stay_id is not null and stays.source is null then 'belongs to no known stay'
+            when facts.stay_id is null and encounters.source is null then 'belongs to no known encounter'
+        end)
     from {{ ref('all_outcomes') }} as facts
+    left join encounters on facts.source = encounters.source and facts.encounter_id = encounters.encounter_id
     left join stays on facts.source = stays.source and facts.stay_id = stays.stay_id
+
+    union all
+
+    select
+        facts.source,
+        facts.origin,
+        facts.part,
+        coalesce(facts.rejection, case when encounters.source is null then 'belongs to no known encounter' end)
+    from {{ ref('all_locations') }} as facts
+    left join encounters on facts.source = encounters.source and facts.encounter_id = encounters.encounter_id
 ),
 
 judged as (

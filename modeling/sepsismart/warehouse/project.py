@@ -66,10 +66,10 @@ class Project:
 
     def check_adapters(self, adapters: Iterable[str]) -> None:
         for adapter in adapters:
-            if not any(name.endswith(f"/{adapter}__stays.sql") for name in self.files):
+            if not any(f"/{adapter}__" in name for name in self.files):
                 raise SepsismartError(
                     f"A manifest names the adapter {adapter}, and there is no model "
-                    f"{adapter}__stays. If it is in your own dbt project, add --project."
+                    f"{adapter}__encounters. If it is in your own dbt project, add --project."
                 )
 
     def check_variables(self, variables: Mapping[str, Any]) -> None:

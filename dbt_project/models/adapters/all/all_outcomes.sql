@@ -1,6 +1,7 @@
 {{ union_adapters('outcomes', {
     'source': ['string', none],
-    'stay_id': ['string', none],
+    'stay_id': ['string', 'null'],
+    'encounter_id': ['string', 'null'],
     'died_icu': ['boolean', 'null'],
     'died_hospital': ['boolean', 'null'],
     'death_minute': ['integer', 'null'],

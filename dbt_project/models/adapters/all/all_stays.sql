@@ -1,15 +1,72 @@
-{{ union_adapters('stays', {
-    'source': ['string', none],
-    'stay_id': ['string', none],
-    'encounter_id': ['string', none],
-    'start_minute': ['integer', none],
-    'end_minute': ['integer', 'null'],
-    'first_hour': ['integer', '1'],
-    'is_timed': ['boolean', 'true'],
-    'age_years': ['double', 'null'],
-    'sex': ['string', 'null'],
-    'care_unit': ['string', 'null'],
-    'setting': ['string', 'null'],
-    'admitted_at': [time_types().local, 'null'],
-    'time_zone': ['string', 'null'],
-}) }}
+with given as (
+    {{ union_adapters('stays', {
+        'source': ['string', none],
+        'stay_id': ['string', none],
+        'encounter_id': ['string', none],
+        'start_minute': ['integer', none],
+        'end_minute': ['integer', 'null'],
+        'first_hour': ['integer', '1'],
+        'is_timed': ['boolean', 'true'],
+        'age_years': ['double', 'null'],
+        'sex': ['string', 'null'],
+        'care_unit': ['string', 'null'],
+        'setting': ['string', 'null'],
+        'admitted_at': [time_types().local, 'null'],
+        'time_zone': ['string', 'null'],
+    }) }}
+),
+
+-- A source that lists no stays has them from its locations. Theatre does not end a stay.
+moves as (
+    select
+        locations.*,
+        lag(setting) over in_time as earlier_setting,
+        lag(coalesce(end_minute, start_minute)) over in_time as earlier_end_minute,
+        lag(end_minute is null) over in_time as was_left_open,
+        coalesce(end_minute, lead(start_minute) over in_time) as left_minute
+    from {{ ref('all_locations') }} as locations
+    where rejection is null and setting != 'theatre' and source not in (select source from given)
+    window in_time as (partition by source, encounter_id order by start_minute, end_minute nulls last, care_unit)
+),
+
+-- Nor does a move between ICUs, or a gap in the record of up to 12 hours.
+numbered as (
+    select
+        moves.*,
+        sum(
+            case
+                when earlier_setting = 'icu' and (was_left_open or start_minute <= earlier_end_minute + 720) then 0
+                else 1
+            end
+        ) over (
+            partition by source, encounter_id order by start_minute, end_minute nulls last, care_unit
+            rows unbounded preceding
+        ) as stay_number
+    from moves
+    where setting = 'icu'
+)
+
+select * from given
+
+union all
+
+select
+    source,
+    concat(encounter_id, '-', stay_number),
+    encounter_id,
+    min(start_minute),
+    case when count(left_minute) = count(*) then max(left_minute) end,
+    1,
+    true,
+    null,
+    null,
+    min_by(care_unit, start_minute),
+    'icu',
+    min_by(admitted_at, start_minute),
+    min(time_zone),
+    min(origin),
+    min_by(row_id, start_minute),
+    2,
+    null
+from numbered
+group by source, encounter_id, stay_number

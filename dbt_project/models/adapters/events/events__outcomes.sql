@@ -3,6 +3,7 @@
 select
     source,
     stay_id,
+    encounter_id,
     died_icu,
     died_hospital,
     death_minute,
@@ -16,4 +17,4 @@ select
     'outcomes' as origin,
     row_id,
     {{ rejected_by_source('rejection') }} as rejection
-from {{ source('events', 'outcomes') }}
+from {{ optional_source('events', 'outcomes', {'encounter_id': 'string'}) }}

@@ -8,6 +8,11 @@ models:
   - name: events__intervals
     description: >
       One row per dose, infusion or period of a therapy, from a hospital's own tables, as the input contract has it.
+  - name: events__locations
+    description: One row per period in one unit, from a hospital's own tables, as the input contract has it.
+  - name: events__microbiology
+    description: >
+      One row per specimen, organism and drug tested, from a hospital's own tables, as the input contract has it.
   - name: events__observations
     description: One row per measurement or event, from a hospital's own tables, as the input contract has it.
   - name: events__other_rows

@@ -65,7 +65,9 @@ concepts:
 tables:
   encounters: .*(encounter|admission|visit|hospitali[sz]ation).*
   stays: .*(stay|icu).*
-  observations: .*(observation|result|lab|vital|measurement|chart).*
+  locations: .*(location|transfer|movement|adt).*
+  microbiology: .*(micro|culture).*
+  observations: (?!.*(micro|culture)).*(observation|result|lab|vital|measurement|chart).*
   intervals: .*(interval|medication|drug|infusion|treatment).*
   attributes: attributes
   outcomes: outcomes?
@@ -84,6 +86,8 @@ columns:
   known_time: (reported|resulted|result_time|store|entered|verified)\w*
   code: (test|item|analyte|parameter|measurement|lab)(_?(name|code|id))?
   name: (drug|medication)(_name)?
+  specimen: (specimen|sample)_?(type|name)|spec_type_desc|culture_?site
+  organism: org_name|pathogen
   value: result(_value)?|valuenum
   unit: units|uom|valueuom
   age_years: age
