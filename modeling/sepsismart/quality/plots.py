@@ -71,7 +71,7 @@ def coverage_by_site(shares: pl.DataFrame) -> Figure:
         "largest first. Darker is more, and blank is none. Each hospital is in quality.coverage."
     )
     height = 1 + min(_LINE * grid.height, 7)
-    with figure(f"sites_{source}", caption, width=_WIDTH, height=height) as plot:
+    with figure(f"sites_{source}", caption, width=_WIDTH, height=height, reflows=False) as plot:
         _heat_map(plot.axes, grid, grid.height)
     return plot
 
@@ -86,7 +86,8 @@ def distributions(quantiles: pl.DataFrame) -> Figure:
         "Encounters' mean values by source: the median, the middle half, and the 10th to 90th "
         "percentiles. A source that stands apart may use another unit."
     )
-    with figure("distributions", caption, width=_WIDTH, height=0.4 + 0.085 * panel * rows) as plot:
+    height = 0.4 + 0.085 * panel * rows
+    with figure("distributions", caption, width=_WIDTH, height=height, reflows=False) as plot:
         axes = plot.axes
         marks: dict[str, list[list[float]]] = {source: [] for source in sources}
         for number, concept in enumerate(concepts):

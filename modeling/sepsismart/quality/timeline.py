@@ -30,6 +30,7 @@ def timeline(explanation: Explanation) -> Figure:
         "timeline",
         explanation.headline,
         width=9,
+        reflows=False,
         height=3.6 + lane_height,
         nrows=2,
         sharex=True,

@@ -1,6 +1,7 @@
 """One look for every figure."""
 
 import io
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -9,6 +10,9 @@ from typing import Any
 import matplotlib as mpl
 import matplotlib.figure
 from cycler import cycler
+from matplotlib import font_manager
+
+from sepsismart.report import narrow
 
 # Okabe and Ito's colours, which readers with colour blindness can tell apart.
 BLUE, RED, GREEN = "#0072b2", "#d55e00", "#009e73"
@@ -28,37 +32,77 @@ _STYLE: dict[Any, Any] = {
     "grid.color": "#e4e7eb",
     "legend.frameon": False,
     "legend.fontsize": 8,
+    # Text stays text, so the reader's own fonts draw any script.
+    "svg.fonttype": "none",
+    "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
     "svg.hashsalt": "sepsismart",
     # Users' names stay text: a dollar sign starts no formula.
     "text.parse_math": False,
 }
 
 
+# The fonts of macOS, Windows and Linux that have Korean, Chinese or Japanese letters.
+_OTHER_SCRIPTS = (
+    *("Apple SD Gothic Neo", "Malgun Gothic", "NanumGothic", "Noto Sans KR", "Noto Sans CJK KR"),
+    *("Noto Sans CJK JP", "Microsoft YaHei", "Yu Gothic", "Hiragino Sans", "Arial Unicode MS"),
+)
+
+
 @dataclass
 class Figure:
-    """`name` is the stem of its files; `axes` is what `Figure.subplots` returned."""
+    """`name` is the stem of its files; `axes` is what `Figure.subplots` returned.
+
+    `narrow_svg` is for a phone. `png` is empty if no font on this machine has all its letters.
+    """
 
     name: str
     caption: str
     axes: Any = field(default=None, repr=False)
     svg: bytes = field(default=b"", repr=False)
     png: bytes = field(default=b"", repr=False)
+    narrow_svg: bytes = field(default=b"", repr=False)
+    width: float = 7
 
 
 @contextmanager
 def figure(
-    name: str, caption: str, *, width: float = 7, height: float = 3.6, **subplots: Any
+    name: str,
+    caption: str,
+    *,
+    width: float = 7,
+    height: float = 3.6,
+    reflows: bool = True,
+    **subplots: Any,
 ) -> Iterator[Figure]:
-    """Draw on `.axes` inside the block; leaving it renders the figure. Sizes are in inches."""
-    with mpl.rc_context(_STYLE):
+    """Draw on `.axes` inside the block; leaving it renders the figure. Sizes are in inches.
+
+    On a phone its panels are stacked. One that never `reflows` scrolls sideways there instead.
+    """
+    with mpl.rc_context(_STYLE | {"font.family": _fonts()}):
         canvas = matplotlib.figure.Figure(figsize=(width, height), layout="constrained")
-        result = Figure(name, caption, canvas.subplots(**subplots))
+        result = Figure(name, caption, canvas.subplots(**subplots), width=width)
         yield result
-        svg, png = io.BytesIO(), io.BytesIO()
-        canvas.savefig(svg, format="svg", dpi=150, metadata={"Date": None, "Creator": None})
-        canvas.set_layout_engine("none")  # Laying out once is half the cost.
-        canvas.savefig(png, format="png", dpi=300, pil_kwargs={"compress_level": 2})
-        result.axes, result.svg, result.png = None, svg.getvalue(), png.getvalue()
+        with warnings.catch_warnings(record=True, action="always") as raised:
+            result.axes, result.svg = None, _svg(canvas)
+            canvas.set_layout_engine("none")  # Laying out once is half the cost.
+            if not any("missing from font" in str(warning.message) for warning in raised):
+                png = io.BytesIO()
+                canvas.savefig(png, format="png", dpi=300, pil_kwargs={"compress_level": 2})
+                result.png = png.getvalue()
+            if reflows and width > narrow.WIDTH:
+                narrow.reflow(canvas)
+                result.narrow_svg = _svg(canvas)
+
+
+def _svg(canvas: matplotlib.figure.Figure) -> bytes:
+    file = io.BytesIO()
+    canvas.savefig(file, format="svg", dpi=150, metadata={"Date": None, "Creator": None})
+    return file.getvalue()
+
+
+def _fonts() -> list[str]:
+    installed = set(font_manager.get_font_names())
+    return ["DejaVu Sans", *(name for name in _OTHER_SCRIPTS if name in installed), "sans-serif"]
 
 
 def label_rows(axes: Any, labels: Sequence[str]) -> None:

@@ -10,11 +10,16 @@ from pathlib import Path
 from typing import Any, Literal
 
 import jinja2
+import numpy as np
 
 from sepsismart.report.figures import Figure
 from sepsismart.writing import inert
 
 _ESTIMATE = re.compile(r"[-+]\d[\d.,%()\s±-]*(to [-+\d.%)]+)?")
+
+DASH = "\N{EN DASH}"
+# A table turns into a list of cards below the first of these widths that it fits, in em.
+_TABLE_WIDTHS = (20, 24, 28, 34, 42, 50, 58, 66, 76, 999)
 
 TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("sepsismart.report"),
@@ -41,6 +46,13 @@ class Highlights:
 
 
 @dataclass
+class Facts:
+    """Short answers under their headings, such as "Who" and "When"."""
+
+    items: Mapping[str, str]
+
+
+@dataclass
 class Table:
     """Rows map headings to values, as `DataFrame.to_dicts()` does. `name` is its file's stem."""
 
@@ -56,6 +68,21 @@ class Table:
     def is_prose(self, column: str) -> bool:
         return any(re.match(r"[^\W\d]", cell(row.get(column))) for row in self.rows)
 
+    @property
+    def least_width(self) -> int:
+        """About how many em it needs, with every cell wrapped as far as reads well."""
+        total = 0.0
+        for column in self.columns:
+            texts = [cell(row.get(column)) for row in self.rows]
+            if self.is_prose(column):
+                longest_word = max(len(word) for text in texts for word in text.split() or [""])
+                letters = max(min(longest_word, 24), min(max(map(len, texts)), 12))
+            else:
+                letters = max(len(piece) for text in texts for piece in _pieces(text))
+            heading = max(map(len, column.split()), default=0)
+            total += 0.8 + max(0.62 * letters, 0.7 * heading)
+        return next((width for width in _TABLE_WIDTHS if width >= total), _TABLE_WIDTHS[-1])
+
 
 @dataclass
 class Attachment:
@@ -67,7 +94,7 @@ class Attachment:
     folder: str = ""
 
 
-Block = str | Note | Highlights | Table | Figure | Attachment
+Block = str | Note | Highlights | Facts | Table | Figure | Attachment
 
 
 @dataclass
@@ -78,14 +105,27 @@ class Section:
 
 def cell(value: Any) -> str:
     if value is None or (isinstance(value, float) and not math.isfinite(value)):
-        return "\N{EN DASH}"
+        return DASH
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, int):
         return f"{value:,}"
     if isinstance(value, float):
-        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
+        if abs(value) >= 1000:
+            return f"{value:,.0f}"
+        # No exponent, and no rounding error that poses as a finding.
+        return np.format_float_positional(float(f"{round(value, 8):z.3g}"), trim="-")
     return str(value)
+
+
+def percent(share: float | None, decimals: int = 1) -> str:
+    """A dash for the share of nothing."""
+    return DASH if share is None or not math.isfinite(share) else f"{share:z.{decimals}%}"
+
+
+def _pieces(text: str) -> list[str]:
+    """A figure may be parted from its interval, but neither is broken."""
+    return re.split(r"\n| (?=[(\[])", text)
 
 
 def render_page(title: str, subtitle: str, sections: Sequence[Section]) -> str:
@@ -96,6 +136,8 @@ def render_page(title: str, subtitle: str, sections: Sequence[Section]) -> str:
         sections=[section for section in sections if section.blocks],
         kind=lambda block: type(block).__name__,
         cell=cell,
+        pieces=_pieces,
+        table_widths=_TABLE_WIDTHS,
         base64=lambda data: base64.b64encode(data).decode(),
     )
 
@@ -105,7 +147,8 @@ def write_files(sections: Sequence[Section], folder: Path) -> None:
     for block in (block for section in sections for block in section.blocks):
         if isinstance(block, Figure):
             _path(folder / "figures", f"{block.name}.svg").write_bytes(block.svg)
-            _path(folder / "figures", f"{block.name}.png").write_bytes(block.png)
+            if block.png:
+                _path(folder / "figures", f"{block.name}.png").write_bytes(block.png)
         elif isinstance(block, Table):
             _write_csv(block, _path(folder / "tables", f"{block.name}.csv"))
         elif isinstance(block, Attachment):
