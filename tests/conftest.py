@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
+from postgres_server import running
 from sepsismart import Store
 from sepsismart.bundle import BUNDLE
 from sepsismart.ingest import manifest
@@ -121,6 +122,13 @@ def real_store(real_warehouse):
 def demo_store(demo_warehouse):
     with Store(demo_warehouse) as store:
         yield store
+
+
+@pytest.fixture(scope="session")
+def server(unavailable):
+    """PostgreSQL, for the monitor's feed and for builds."""
+    with running(unavailable) as server:
+        yield server
 
 
 @pytest.fixture

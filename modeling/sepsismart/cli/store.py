@@ -15,7 +15,9 @@ def _pairs(context: click.Context, option: click.Parameter, given: tuple[str, ..
     pairs = [text.partition("=")[::2] for text in given]
     for text, (name, value) in zip(given, pairs, strict=True):
         if not name or not value:
-            raise click.BadParameter(f"'{text}' is not of the form {option.metavar}.")
+            # An address may hold a password.
+            shown = "a value" if set(text) & set(":@") else f"'{text}'"
+            raise click.BadParameter(f"{shown} is not of the form {option.metavar}.")
     return pairs
 
 
@@ -27,7 +29,8 @@ _sources = click.option(
     required=True,
     callback=_pairs,
     help="A source and where its files are. KIND is mimic3, mimic4, eicu, challenge2019, ksa, "
-    "hou2020, support2, events, or the path of your own manifest. Repeat it for more sources.",
+    "hou2020, support2, events, or the path of your own manifest. PATH may be a "
+    "postgresql:// address. Repeat it for more sources.",
 )
 
 

@@ -1,6 +1,8 @@
 """An extract root: `<adapter>/<table>/*.parquet` for every adapter, and `meta/` on the sources."""
 
 import os
+import re
+import shutil
 import tempfile
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -18,13 +20,14 @@ from sepsismart.errors import SepsismartError
 from sepsismart.ingest import cache as caching
 from sepsismart.ingest import manifest as manifests
 from sepsismart.ingest import registry, times
+from sepsismart.ingest.address import Address, may_hold_password, place
 from sepsismart.ingest.convert import Converter, arrow_schema, remarks
 from sepsismart.ingest.files import SYNTHETIC_MARK, SourceFolder, sha256
 from sepsismart.ingest.schema import Manifest, TablesManifest
 from sepsismart.progress import progress_bar
 from sepsismart.writing import private_folder
 
-Sources = Mapping[Any, Any] | Iterable[tuple[str | Path, str | Path]]
+Sources = Mapping[Any, Any] | Iterable[tuple[str | Path, str | Path | Address]]
 
 _META: dict[str, dict[str, type]] = {
     "sources": {"source": str, "adapter": str, "is_synthetic": bool, "time_zone": str},
@@ -45,7 +48,7 @@ _WORKER_BYTES = 150_000_000
 @dataclass
 class Extraction:
     """The rows of the three `meta` tables, digests of each source's manifest and extracts, and
-    notices of what was left out."""
+    notices of what was left out. `unread` has each source's files that fit none of its tables."""
 
     sources: list[tuple[str, str, bool, str | None]] = field(default_factory=list)
     tables: list[tuple[str, str, bool, int, str | None]] = field(default_factory=list)
@@ -53,6 +56,7 @@ class Extraction:
     manifests: dict[str, str] = field(default_factory=dict)
     contents: dict[str, str] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
+    unread: list[tuple[str, str]] = field(default_factory=list)
 
     @property
     def adapters(self) -> list[str]:
@@ -73,13 +77,15 @@ class Extraction:
         self.contents[source] = caching.digest([self.contents.get(source), content])
 
 
-def as_pairs(sources: Sources) -> list[tuple[Path, Path]]:
-    """Each source's manifest, and where its files are."""
-    pairs = sources.items() if isinstance(sources, Mapping) else sources
-    return [(manifests.locate(kind), Path(path).expanduser()) for kind, path in pairs]
+def as_pairs(sources: Sources) -> list[tuple[Path, Path | Address]]:
+    """Each source's manifest, and where its files or its database are."""
+    pairs = list(sources.items() if isinstance(sources, Mapping) else sources)
+    if any(may_hold_password(kind) for kind, _ in pairs):
+        raise SepsismartError("Give the kind before an address, as in events=postgresql://...")
+    return [(manifests.locate(kind), place(data)) for kind, data in pairs]
 
 
-def adapters_of(pairs: Iterable[tuple[Path, Path]]) -> list[str]:
+def adapters_of(pairs: Iterable[tuple[Path, object]]) -> list[str]:
     return sorted({manifests.load(path).adapter for path, _ in pairs})
 
 
@@ -95,7 +101,8 @@ def extract(
     Parameters
     ----------
     sources
-        Pairs of a kind of source, or the path of a manifest, and the path of its files.
+        Pairs of a kind of source, or the path of a manifest, and the path of its files or
+        the `postgresql://` address of its tables.
     root
         A new or empty folder to write to.
     cache
@@ -129,6 +136,11 @@ def extract(
             writer.write(as_pairs(sources))
         except PermissionError as error:
             raise SepsismartError(f"Cannot open {error.filename}: {error.strerror}.") from error
+        except SepsismartError as error:
+            error.args = (writer.in_users_terms(str(error)),)
+            raise
+        finally:
+            shutil.rmtree(writer.copies, ignore_errors=True)
     return writer.done
 
 
@@ -140,19 +152,36 @@ class _Writer:
     console: Console
     done: Extraction = field(default_factory=Extraction)
 
-    def write(self, sources: list[tuple[Path, Path]]) -> None:
+    @property
+    def copies(self) -> Path:
+        """Where a database's tables lie while they are converted. Cached notices name the place."""
+        return self.cache / "postgresql"
+
+    def in_users_terms(self, message: str) -> str:
+        copy = re.escape(str(self.copies)) + r"[/\\]\d+[/\\](.+?)\.parquet"
+        return re.sub(copy, r"PostgreSQL's \1", message)
+
+    def write(self, sources: list[tuple[Path, Path | Address]]) -> None:
+        shutil.rmtree(self.copies, ignore_errors=True)
         # Every file is found before any is read, so that a missing one is reported at once.
         plans = []
-        for path, data in sources:
-            if not isinstance(manifest := manifests.load(path), TablesManifest):
+        for number, (path, data) in enumerate(sources):
+            manifest = manifests.load(path)
+            if isinstance(data, Address):
+                from sepsismart.ingest.database import copy_tables
+
+                data = copy_tables(data, manifest, self.copies / str(number), self.console)
+            if not isinstance(manifest, TablesManifest):
                 self._write_registry(registry.read(path, data), path)
                 continue
             folder = SourceFolder(data)
             files = {name: folder.find(name, table) for name, table in manifest.tables.items()}
             self.done.add_source(manifest, path, folder.path)
+            self.done.unread += [(manifest.source, n) for n in folder.unread(manifest, files)]
             plans.append((manifest, folder, files))
         for plan in plans:
             self._write_tables(*plan)
+        self.done.notices = list(map(self.in_users_terms, self.done.notices))
         for notice in self.done.notices:
             self.console.out(notice, highlight=False)
         # dbt compiles every adapter, so each needs its tables, if only with no rows.

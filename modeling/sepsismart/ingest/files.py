@@ -11,7 +11,7 @@ from typing import cast
 from isal import igzip, isal_zlib
 
 from sepsismart.errors import SepsismartError
-from sepsismart.ingest.schema import Table
+from sepsismart.ingest.schema import Table, TablesManifest
 from sepsismart.ingest.sheets import workbook_sheets
 from sepsismart.ingest.words import word_key
 
@@ -22,6 +22,10 @@ UNFINISHED_MARK = "UNFINISHED_DOWNLOAD.txt"
 GZIP_ERRORS = (EOFError, igzip.BadGzipFile, cast(type[Exception], isal_zlib.error))
 
 WORKBOOKS = (".xlsx", ".xlsm")
+_NO_DATA = re.compile(
+    r"[._~].*|(readme|licen[cs]e|changelog|sha256sums|synthetic|origin)\b.*|.*\.(ya?ml|md|html?)",
+    re.IGNORECASE,
+)
 _DATA_FILE = re.compile(r"(.+)\.((csv|tsv|psv|txt)(\.gz)?|parquet|xls[xm])", re.IGNORECASE)
 
 
@@ -92,7 +96,8 @@ class SourceFolder:
     def __init__(self, path: Path) -> None:
         self.sheets: dict[str, Path] = {}
         if path.is_file() and path.suffix.lower() in WORKBOOKS:
-            self.sheets = {word_key(sheet.name): path for sheet in workbook_sheets(path)}
+            self._titles = [sheet.name for sheet in workbook_sheets(path)]
+            self.sheets = {word_key(title): path for title in self._titles}
             path = path.parent
         if not path.is_dir():
             fault = "is a file; give the folder that holds the tables" if path.exists() else None
@@ -123,6 +128,25 @@ class SourceFolder:
                 f"The table {name} is required."
             )
         return found
+
+    def unread(self, manifest: TablesManifest, found: dict[str, list[Path]]) -> list[str]:
+        """The sheets, files and whole folders that are part of none of the tables `found`."""
+        if self.sheets:
+            read = {word_key(n) for name, t in manifest.tables.items() for n in t.file or [name]}
+            return [f"sheet {title}" for title in self._titles if word_key(title) not in read]
+        files = {file for own in found.values() for file in own}
+        folders = {
+            self.path,
+            *(p for parent in {f.parent for f in files} for p in (parent, *parent.parents)),
+        }
+        return sorted(
+            entry.relative_to(self.path).as_posix() + "/" * entry.is_dir()
+            for folder in folders
+            if folder.is_relative_to(self.path)
+            for entry in folder.iterdir()
+            if entry not in files and entry not in folders and not _NO_DATA.fullmatch(entry.name)
+            if not (entry.suffix == ".gz" and entry.with_suffix("") in files)
+        )
 
     def _matching(self, pattern: str, table: Table) -> list[Path]:
         """The files that the pattern names, or else those that differ only in their format."""

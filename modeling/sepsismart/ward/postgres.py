@@ -5,38 +5,20 @@ sums a hash over each six hours of each open encounter, and parts whose sum has 
 """
 
 import hashlib
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import polars as pl
 import psycopg
-from psycopg.conninfo import conninfo_to_dict
 
 from sepsismart.engine import identifier, literal
 from sepsismart.errors import SepsismartError
+from sepsismart.ingest import postgres
 from sepsismart.ingest.feed import Clock, Cursor, FeedAway, Look, Position, wall_minute
 from sepsismart.ingest.feed_rows import TIME_COLUMN, contract, feed_options, feed_rows, text_rows
 from sepsismart.ingest.header import match_columns
 from sepsismart.ingest.schema import Reading
 
 _PART_MINUTES = 360
-_NUMBERS = ("int2", "int4", "int8", "numeric", "float4", "float8")
-# A connection that dies without a word must not hold up the monitor.
-_PATIENCE = {
-    "connect_timeout": 10,
-    "keepalives_idle": 10,
-    "keepalives_interval": 5,
-    "keepalives_count": 3,
-    "tcp_user_timeout": 30_000,
-}
-# libpq's own messages may quote parts of the address, and so of a password that is badly escaped.
-_CAUSES = {
-    "authentication failed": "it refuses the user name or the password",
-    "no password supplied": "it asks for a password",
-    "pg_hba.conf": "its pg_hba.conf does not admit this client",
-    "does not exist": "it has no such database or user",
-    "resolve host": "its host name is unknown",
-    "SSL": "the encrypted connection failed",
-}
 
 
 class _Column(NamedTuple):
@@ -48,13 +30,7 @@ class _Column(NamedTuple):
 
 class PostgresFeed:
     def __init__(self, url: str, clock: Clock = wall_minute, time_zone: str | None = None) -> None:
-        try:
-            self._settings: dict[str, Any] = {**_PATIENCE, **conninfo_to_dict(url)}
-        except (psycopg.Error, UnicodeError):
-            raise SepsismartError(
-                "The feed is not an address of the form postgresql://USER@HOST:PORT/DATABASE. "
-                "Give a password in PGPASSWORD or ~/.pgpass."
-            ) from None
+        self._settings = postgres.settings_of(url)
         self._clock, self._options = clock, feed_options(time_zone)
         place = [self._settings.get(k) for k in ("service", "host", "port", "dbname", "options")]
         self.identity = hashlib.sha256(repr(place).encode()).hexdigest()
@@ -69,25 +45,16 @@ class PostgresFeed:
         look = Look(max(self._clock(), position.minute or 0), is_mirror=True)
         try:
             if self._connection is None:
-                self._connection = psycopg.connect(autocommit=True, **self._settings)
-            with self._connection.transaction(), self._connection.cursor() as cursor:
-                cursor.execute("set transaction isolation level repeatable read, read only")
+                self._connection = postgres.connect(self._settings)
+            with postgres.snapshot(self._connection) as cursor:
                 cursor.execute("set local statement_timeout = '60s'")
                 _read(cursor, position, look, self._options)
         except psycopg.Error as error:
             self.close()
-            raise FeedAway(f"PostgreSQL cannot be read: {_cause(error)}.") from None
+            raise FeedAway(f"PostgreSQL cannot be read: {postgres.cause(error)}.") from None
         except SepsismartError as error:
             raise FeedAway(str(error)) from None
         return look
-
-
-def _cause(error: psycopg.Error) -> str:
-    if error.sqlstate:
-        # The name of the condition, since its message may quote a patient's values.
-        return f"it answers {type(error).__name__} (SQLSTATE {error.sqlstate})"
-    causes = (cause for words, cause in _CAUSES.items() if words in str(error))
-    return next(causes, "it does not answer")
 
 
 def _read(cursor: psycopg.Cursor, position: Position, look: Look, options: Reading) -> None:
@@ -111,12 +78,7 @@ def _read(cursor: psycopg.Cursor, position: Position, look: Look, options: Readi
 
 def _columns(cursor: psycopg.Cursor, table: str, options: Reading) -> dict[str, _Column]:
     """The SQL of each of the contract's columns that the table has."""
-    cursor.execute(
-        "select attname, typname from pg_attribute join pg_type on atttypid = pg_type.oid "
-        "where attrelid = to_regclass(%s) and attnum > 0 order by attnum",
-        [table],
-    )
-    found = cursor.fetchall()
+    found = postgres.columns_of(cursor, table)
     if not found:
         if contract()[table].optional:
             return {}
@@ -134,7 +96,7 @@ def _columns(cursor: psycopg.Cursor, table: str, options: Reading) -> dict[str, 
             value = (
                 f"floor(extract(epoch from {value} at time zone {literal(options.time_zone)}) / 60)"
             )
-        elif target.endswith("_minute") and (kind not in _NUMBERS or target != column):
+        elif target.endswith("_minute") and (kind not in postgres.NUMBERS or target != column):
             raise SepsismartError(
                 f"{label}.{name} is of type {kind}. It must be a timestamptz, or a timestamp if "
                 f"the monitor has a --time-zone. Under the name {target}, it may also be minutes "

@@ -10,6 +10,7 @@ from pathlib import Path
 from rich.console import Console
 
 from sepsismart.errors import SepsismartError
+from sepsismart.ingest.address import SCHEMES
 from sepsismart.ingest.feed import Clock, Feed, wall_minute
 from sepsismart.ingest.folder import FolderFeed
 from sepsismart.ingest.manifest import EVENTS
@@ -118,7 +119,7 @@ def open_board(
 
 def _live_feed(address: str, state: Path, clock: Clock, zone: str | None) -> tuple[Feed, str]:
     """A feed, and the identity that binds a state to it so that two wards' patients never mix."""
-    if address.startswith(("postgresql://", "postgres://")):
+    if address.startswith(SCHEMES):
         require_extra("psycopg")
         from sepsismart.ward.postgres import PostgresFeed
 

@@ -44,7 +44,8 @@ def build(
     Parameters
     ----------
     sources : dict, or list of pairs
-        Each kind of source, such as "mimic3" or the path of a manifest, and where its files are.
+        Each kind of source, such as "mimic3" or the path of a manifest, and where its files are,
+        or the `postgresql://` address of its tables.
     warehouse : str or Path
         The DuckDB file to write. What analysts added to an existing one is kept.
     memory_limit : str, optional

@@ -19,7 +19,7 @@ def stamp(
     project_fingerprint: str,
     memory_limit: str,
 ) -> None:
-    """Writes `meta.inputs`, `meta.settings` and `meta.build`, and drops unportable views."""
+    """Writes the tables of `meta` that dbt does not, and drops unportable views."""
     synthetic = {source: is_synthetic for source, _, is_synthetic, _ in extraction.sources}
     inputs = sorted(
         (*table, extraction.manifests[table[0]], synthetic[table[0]]) for table in extraction.tables
@@ -41,6 +41,7 @@ def stamp(
             source varchar, table_name varchar, is_present boolean, raw_rows bigint,
             fingerprint varchar, manifest_fingerprint varchar, is_synthetic boolean
         );
+        create or replace table meta.unread_files (source varchar, file varchar);
         create or replace table meta.settings (name varchar, value varchar);
         create or replace table meta.build (
             fingerprint varchar, project_fingerprint varchar, sepsismart_version varchar,
@@ -48,6 +49,9 @@ def stamp(
         );
     """)
     draft.executemany("insert into meta.inputs values (?, ?, ?, ?, ?, ?, ?)", inputs)
+    if extraction.unread:
+        columns = [list(column) for column in zip(*extraction.unread, strict=True)]
+        draft.execute("insert into meta.unread_files select unnest(?), unnest(?)", columns)
     for setting in settings:
         draft.execute("insert into meta.settings values (?, ?)", setting)
     draft.execute(

@@ -9,6 +9,7 @@ import yaml
 from sepsismart import strict_yaml
 from sepsismart.errors import SepsismartError
 from sepsismart.ingest import files, manifest
+from sepsismart.ingest.address import may_hold_password
 from sepsismart.ingest.drafting import tables
 from sepsismart.ingest.drafting.registry import guess_columns
 from sepsismart.ingest.drafting.sample import Sampled, free_name, fullest, sample, slug
@@ -47,6 +48,11 @@ def draft_manifest(path: str | Path, encoding: str = "utf-8") -> str:
     >>> print(draft_manifest(file).splitlines()[-1].partition("  #")[0])
       creatinine: {header: Creat, known: baseline, unit: umol/l}
     """
+    if may_hold_password(path):
+        raise SepsismartError(
+            "A manifest is drafted from files. Export a few hundred rows of each table, under its "
+            "own name, and draft from those. The same manifest then reads the database."
+        )
     path = Path(path).expanduser()
     options = strict_yaml.validate(_Options, {"encoding": encoding}, Path("--encoding"))
     source = free_name(
