@@ -132,7 +132,7 @@ def test_a_registry_is_the_table_with_its_source_s_name(read, server):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ('drop table "Stays"', "no table or view stays on its search path"),
+        ("drop view encounters", "no table or view encounters on its search path"),
         ("create table stays (n int)", "are the same table"),
         ("alter table observations drop code", "PostgreSQL's observations has no column code"),
         (
