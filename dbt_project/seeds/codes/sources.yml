@@ -22,3 +22,8 @@ seeds:
       Each ends at the trough between two peaks of that hospital's values.
     config:
       column_types: {low: double, high: double}
+
+  - name: clif_codes
+    description: >
+      The concept of each of CLIF 2.1's categories, with the unit that CLIF prescribes. Where several categories
+      share a concept, an export writes the one that `is_exported`.

@@ -149,4 +149,18 @@ def manifest(path: Path, out: Path | None, encoding: str) -> None:
     click.echo(f"Next: sepsismart build --source {shlex.quote(f'{out}={path}')}")
 
 
-COMMANDS: list[click.Command] = [download, manifest, extract, build, sql]
+@click.command()
+@click.argument("standard", type=click.Choice(["clif"]))
+@click.argument("folder", metavar="DIR", type=options.FOLDER)
+@options.warehouse
+@click.option("--source", metavar="NAME", help="The source to write, if there are several.")
+def export(standard: str, folder: Path, warehouse: Path, source: str | None) -> None:
+    """Write a source's facts into a new folder, as MEDS or as CLIF 2.1."""
+    from sepsismart import standards
+
+    for file, rows in standards.export(standard, folder, warehouse, source).items():
+        click.echo(f"{file:<48} {rows:,} rows")
+    click.echo(f"Wrote {folder}. It holds patients' records.")
+
+
+COMMANDS: list[click.Command] = [download, manifest, extract, build, sql, export]

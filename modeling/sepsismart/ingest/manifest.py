@@ -12,6 +12,7 @@ from sepsismart.ingest.schema import Table, TablesManifest, long_form
 MANIFESTS = BUNDLE / "extracts"
 REGISTRY = "registry"
 EVENTS = "events"
+OWN_MANIFEST = "sepsismart.yml"
 
 
 def bundled_kinds() -> dict[str, Path]:
