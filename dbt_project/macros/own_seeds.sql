@@ -53,8 +53,19 @@
     where is_own = has_own
 {% endmacro %}
 
-{# What each code seed calls its codes. A user's seed need not have a `label`. #}
+{# The seed standard_codes, with each code once more under its OMOP concept id. #}
+{% macro standard_codes() %}
+    select code, concept, usual_unit, factor, value, label from {{ ref('standard_codes') }}
+    union all
+    select concat('OMOP/', omop_id), concept, usual_unit, factor, value, label
+    from {{ ref('standard_codes') }}
+    where omop_id is not null
+{% endmacro %}
+
+{# What each code seed calls its codes. A user's seed need not have a `label`. A standard code has no `sources`. #}
 {% macro code_labels() %}
+    select cast(null as string) as sources, code, label from ({{ sepsismart.standard_codes() }}) as standard
+    union all
     {% for seed in sepsismart.code_seeds() %}
         {% set relation = ref(seed) %}
         {% set columns = adapter.get_columns_in_relation(relation) | map(attribute='name') | list if execute else [] %}

@@ -54,9 +54,13 @@
     end
 {%- endmacro %}
 
-{# A unit as units.csv spells it. #}
+{#
+    A unit as units.csv spells it. UCUM's annotations, as in {beats}/min, mean nothing, and its 1 is no unit.
+    D-dimer units (DDU) are half the usual ones, so that annotation stays.
+#}
 {% macro unit_key(unit) -%}
-    nullif(replace(replace(replace(lower({{ unit }}), ' ', ''), 'µ', 'u'), 'μ', 'u'), '')
+    {%- set plain = "replace(replace(replace(replace(lower(" ~ unit ~ "), ' ', ''), 'µ', 'u'), 'μ', 'u'), '{ddu}', 'ddu')" -%}
+    nullif({{ sepsismart.replace_every(plain, '[.]?[{][^}]*[}]|^1$', '') }}, '')
 {%- endmacro %}
 
 {# Why a value that the source did record could not be used. #}

@@ -31,6 +31,10 @@ seeds:
     config:
       column_types: {factor: double, shift: double, by_weight: string}
 
+  - name: unit_spellings
+    description: >
+      Other ways to write a unit, for every concept that has it, such as UCUM's and `mdc/<code>`.
+
   - name: repairs
     description: Implausible ranges that have one plain cause, and how to undo it.
     config:

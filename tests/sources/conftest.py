@@ -4,7 +4,7 @@ import pytest
 
 from sepsismart import Store
 from sepsismart.warehouse import build
-from sources import cases, code_cases, doubtful, misleading, treatment_cases
+from sources import cases, code_cases, doubtful, misleading, standard_cases, treatment_cases
 from sources.queries import Source
 from sources.raw_mimic import CareVue
 
@@ -33,6 +33,7 @@ def misleading_folder(built_once):
             "mimic4": doubtful.mimic4(treatment_cases.mimic(misleading.mimic4())),
             "events": doubtful.events(treatment_cases.events(misleading.events())),
         }
+        standard_cases.events(databases["events"])
         sources = {kind: database.write(folder / kind) for kind, database in databases.items()}
         findings = build(sources, folder / "warehouse.duckdb").findings
         (folder / "findings.json").write_text(json.dumps(findings))

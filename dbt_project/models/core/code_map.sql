@@ -1,19 +1,36 @@
--- One row per source and code. A concept's own name is a code in every source, and `none` leaves a row out.
+-- One row per source and code. A concept's own name and a standard code hold in every source that has no such code
+-- of its own, and `none` leaves a row out.
 with sources as (
     select distinct source from {{ ref('core_encounters') }}
 ),
 
-codes as (
+own_codes as (
     {{ codes_of('sources') }}
 ),
 
-concept_names as (
-    select sources.source, concepts.concept
+common_codes as (
+    select code, concept, cast(null as string) as unit, value, usual_unit, factor, true as is_standard
+    from ({{ standard_codes() }}) as standard
+    union all
+    -- MIMIC-IV keeps its item ids when it is published as MEDS, FHIR or OMOP.
+    select concat('MIMIC-IV/', code), concept, unit, value, null, null, false
+    from ({{ codes_of("(select 'mimic4' as source)") }}) as items
+    union all
+    select concept, concept, null, null, null, null, false from {{ ref('all_concepts') }}
+    union all
+    select 'none', null, null, null, null, null, false
+),
+
+codes as (
+    select source, code, concept, unit, value, null as usual_unit, null as factor, false as is_standard
+    from own_codes
+
+    union all
+
+    select sources.source, common.code, common.concept, common.unit, common.value, usual_unit, factor, is_standard
     from sources
-    cross join {{ ref('all_concepts') }} as concepts
-    where not exists (
-        select 1 from codes where codes.source = sources.source and codes.code = concepts.concept
-    )
+    cross join common_codes as common
+    where not exists (select 1 from own_codes where own_codes.source = sources.source and own_codes.code = common.code)
 )
 
 select
@@ -21,17 +38,9 @@ select
     codes.code,
     {{ recorded_concept('concepts.concept') }} as concept,
     {{ unit_key('codes.unit') }} as unit,
-    codes.value
+    codes.value,
+    {{ unit_key('codes.usual_unit') }} as usual_unit,
+    coalesce(codes.factor, 1) as factor,
+    codes.is_standard
 from codes
 left join {{ ref('all_concepts') }} as concepts on codes.concept = concepts.concept
-
-union all
-
-select source, concept as code, {{ recorded_concept('concept') }} as concept, null as unit, null as value
-from concept_names
-
-union all
-
-select source, 'none' as code, null as concept, null as unit, null as value
-from sources
-where source not in (select source from codes where code = 'none')

@@ -20,7 +20,8 @@ with mapped as (
         facts.value,
         facts.value_text,
         case when facts.value is null then {{ word_after_number('facts.value_text') }} end as word,
-        coalesce(codes.unit, {{ unit_key('facts.unit') }}) as row_unit
+        codes.factor as code_factor,
+        coalesce(codes.unit, {{ unit_key('facts.unit') }}, codes.usual_unit) as row_unit
     from {{ ref('all_observations') }} as facts
     inner join {{ ref('code_map') }} as codes on facts.source = codes.source and facts.code = codes.code
     left join {{ ref('core_encounters') }} as encounters
@@ -65,7 +66,7 @@ converted as (
         case
             when numbers.unit is null then numbers.raw_value
             when units.by_weight is null then numbers.raw_value * units.factor + units.shift
-        end as converted_value
+        end * numbers.code_factor as converted_value
     from numbers
     inner join {{ ref('all_concepts') }} as concepts on numbers.concept = concepts.concept
     left join {{ ref('unit_map') }} as units on numbers.concept = units.concept and numbers.unit = units.unit

@@ -39,7 +39,7 @@ strangers as (
 ),
 
 recognised as (
-    select name, concept
+    select name, concept, priority
     from matches
     where choice = 1 and concept is distinct from 'unrecognised' and name not in (select name from strangers)
 ),
@@ -60,6 +60,8 @@ select
     names.name,
     {{ recorded_concept('recognised.concept') }} as concept,
     recognised.name is not null as is_recognised,
+    -- Eye drops and a local anaesthetic's adrenaline are none of ours, whatever their ingredient's code says.
+    (recognised.concept is null and recognised.priority <= 4) is true as is_excluded,
     regexp_extract(names.words, '[0-9] ?(mcg|ug|mg|g|gm|grams?) ', 1) as mass_unit,
     regexp_extract(names.words, '[0-9 ](ml|l|dl|cc|kg|min|h|hr|in|infusion|drip|gtt) ', 1) != '' as says_running
     {%- for qualifier in qualifiers %},

@@ -1,6 +1,8 @@
 {{ config(materialized='ephemeral') }}
 
 {% set longest = var('longest_stay_days', 1000) | int * 1440 %}
+{% set our_groups = ('B05', 'C01', 'H01', 'H02', 'J02', 'J04', 'P01', 'V07') %}
+{% set has_volume = 'not facts.is_order and (facts.amount is not null or facts.end_minute is distinct from facts.start_minute)' %}
 
 -- Every interval with what its code, name and route say of it. `concept` is NULL for one that is none of ours.
 with first_stays as (
@@ -14,16 +16,20 @@ matched as (
         encounters.discharge_minute,
         case
             -- Albumin that is given is the fluid, and not the laboratory test of that name.
-            when codes.code is not null and (coded.kind is distinct from 'measurement' or drugs.concept is null)
+            when codes.is_standard is false and (coded.kind is distinct from 'measurement' or drugs.concept is null)
                 then codes.concept
+            when drugs.is_excluded then null
+            when codes.is_standard and coded.kind in ('state', 'event') then codes.concept
+            when drugs.concept is null and classes.concept is not null then classes.concept
+            -- Sodium chloride has one code, whether it is a flush, a drug's carrier or a bolus. Its name tells.
+            when coded.kind = 'amount' and drugs.is_recognised is not true then case when {{ has_volume }} then codes.concept end
             -- A fluid's name is also that of an order for it, and of a pump's setting. Neither gives a volume.
             when coalesce(named.kind, '') != 'amount' then drugs.concept
-            when
-                not facts.is_order
-                and (facts.amount is not null or facts.end_minute is distinct from facts.start_minute)
-                then drugs.concept
+            when {{ has_volume }} then drugs.concept
         end as concept,
-        codes.code is not null or drugs.is_recognised is true as is_recognised,
+        codes.code is not null or classes.code is not null or drugs.is_recognised is true
+        -- Outside these groups, ATC has no antimicrobial, vasopressor, steroid or fluid.
+        or (facts.code like 'ATC/___%' and substr(facts.code, 5, 3) not in {{ our_groups }}) is true as is_recognised,
         codes.value as fixed_value,
         codes.unit as fixed_unit,
         coalesce(routes.kind, case when drugs.says_intravenous then 'intravenous' end) as route_kind,
@@ -58,6 +64,9 @@ matched as (
         case when facts.precision_minutes > 1 then facts.precision_minutes else 0 end as rest_of_day
     from {{ ref('all_intervals') }} as facts
     left join {{ ref('code_map') }} as codes on facts.source = codes.source and facts.code = codes.code
+    -- An ATC code begins with that of its group, such as J01 for the antibacterials.
+    left join {{ ref('code_map') }} as classes
+        on facts.source = classes.source and case when facts.code like 'ATC/%' then substr(facts.code, 1, 7) end = classes.code
     left join {{ ref('drug_map') }} as drugs on facts.name = drugs.name
     left join {{ ref('all_concepts') }} as named on drugs.concept = named.concept
     left join {{ ref('all_concepts') }} as coded on codes.concept = coded.concept

@@ -27,3 +27,19 @@ seeds:
     description: >
       The concept of each of CLIF 2.1's categories, with the unit that CLIF prescribes. Where several categories
       share a concept, an export writes the one that `is_exported`.
+
+  - name: standard_codes
+    description: >
+      The LOINC, MDC, RxNorm and ATC codes of each concept, model-labelled, which hold in every source. docs/vocabulary.md
+      gives their sources and licences.
+    config:
+      column_types: {code: string, omop_id: string, concept: string, usual_unit: string, factor: double, value: double, label: string}
+    columns:
+      - name: omop_id
+        description: The code's concept id in OMOP, which makes `OMOP/<id>` a code as well.
+      - name: usual_unit
+        description: The unit of a row that gives none, where the code shows that it is not the concept's own.
+      - name: factor
+        description: Turns what the code measures into what the concept does, such as urea into urea nitrogen.
+      - name: label
+        description: LOINC's long common name, or a drug's ingredient.

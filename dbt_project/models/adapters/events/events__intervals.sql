@@ -3,11 +3,17 @@
 select
     intervals.source,
     intervals.encounter_id,
-    coalesce(codes.concept, names.concept, intervals.code) as code,
+    coalesce(
+        codes.read_as,
+        names.read_as,
+        -- The core knows what an ATC code's group holds, even if no seed lists the code.
+        'ATC/' || nullif(regexp_extract(upper(intervals.code), '^(ATC[/:])?([A-V][0-9]{2}[A-Z]{2}[0-9]{2})$', 2), ''),
+        intervals.code
+    ) as code,
     -- Many exports have a drug's name as their only code.
     coalesce(intervals.name, case when codes.concept is null or tests.concept is not null then intervals.code end)
         as name,
-    coalesce(intervals.name, intervals.code) as label,
+    coalesce(intervals.name, case when codes.read_as is not distinct from codes.concept then intervals.code end) as label,
     intervals.start_minute,
     intervals.end_minute,
     intervals.known_minute,
@@ -30,7 +36,11 @@ select
     {{ rejected_by_source('intervals.rejection') }} as rejection
 from {{ source('events', 'intervals') }} as intervals
 left join {{ ref('events_codes') }} as codes
-    on intervals.source = codes.source and lower(intervals.code) = codes.code
+    on
+        intervals.source = codes.source
+        and lower(intervals.code) = codes.code
+        -- A bare number may be the hospital's own, so a name outranks it.
+        and not (codes.is_bare_number and (intervals.name is not null or codes.read_as like 'MDC/%'))
 left join {{ ref('all_concepts') }} as tests on codes.concept = tests.concept and tests.kind = 'measurement'
 left join {{ ref('events_codes') }} as names
     on intervals.source = names.source and lower(intervals.name) = names.code

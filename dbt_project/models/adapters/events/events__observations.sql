@@ -26,7 +26,7 @@ select
     observations.known_minute,
     case
         when codes.concept = 'culture' then coalesce(specimens.meaning, 'culture')
-        else coalesce(codes.concept, observations.code)
+        else coalesce(codes.read_as, observations.code)
     end as code,
     case
         -- A draw has no value of its own, and nor has a dose.
@@ -49,6 +49,9 @@ select
     {{ rejected_by_source('observations.rejection') }} as rejection
 from observations
 left join {{ ref('events_codes') }} as codes
-    on observations.source = codes.source and lower(observations.code) = codes.code
+    on
+        observations.source = codes.source
+        and lower(observations.code) = codes.code
+        and not (codes.is_bare_number and codes.read_as like 'RxNorm/%')
 left join specimens on coalesce(observations.value_text, observations.value) = specimens.term
 left join no_growth on coalesce(observations.value_text, observations.value) = no_growth.term

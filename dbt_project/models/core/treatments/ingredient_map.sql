@@ -7,8 +7,14 @@ with used as (
     from {{ ref('treatment_entries') }}
 ),
 
-code_labels as (
+labels as (
     {{ code_labels() }}
+),
+
+code_labels as (
+    select * from labels
+    union all
+    select null, concat('MIMIC-IV/', code), label from labels where instr(sources, 'mimic4') > 0
 ),
 
 -- The row's own name comes first. Its code's label serves where that names nothing that we know.
@@ -22,7 +28,7 @@ names as (
     left join code_labels
         on
             used.code = code_labels.code
-            and instr(concat(' ', code_labels.sources, ' '), concat(' ', used.source, ' ')) > 0
+            and instr(concat(' ', coalesce(code_labels.sources, used.source), ' '), concat(' ', used.source, ' ')) > 0
 ),
 
 worded as (
