@@ -33,6 +33,8 @@ tables:
       unitadmitsource: text
       unitdischargeoffset: integer
       unitdischargestatus: text
+      unitdischargelocation: {type: text, optional: true}
+      hospitaldischargelocation: {type: text, optional: true}
   hospital:
     optional: true
     columns: {hospitalid: text, numbedscategory: text, teachingstatus: text, region: text}
@@ -154,6 +156,8 @@ tables:
       culturetakenoffset: integer
       culturesite: text
       organism: text
+      antibiotic: {type: text, optional: true}
+      sensitivitylevel: {type: text, optional: true}
   treatment:
     optional: true
     columns:

@@ -31,6 +31,8 @@ tables:
       age_years: {type: number, optional: true, unit: years}
       sex: {type: text, optional: true}
       period: {type: text, optional: true}
+      admitted_at: {type: timestamp, from: local_start}
+      time_zone: {type: text, from: time_zone}
       rejection: {type: text, optional: true}
   stays:
     optional: true

@@ -27,6 +27,8 @@ tables:
       admission_location: text
       diagnosis: {type: text, optional: true}
       edregtime: timestamp
+      edouttime: {type: timestamp, optional: true}
+      discharge_location: {type: text, optional: true}
       hospital_expire_flag: integer
   icustays:
     columns:
@@ -128,9 +130,20 @@ tables:
       charttime: timestamp
       spec_type_desc: text
       org_name: text
+      ab_name: {type: text, optional: true}
+      interpretation: {type: text, optional: true}
   diagnoses_icd:
     columns: {row_id: integer, hadm_id: text, seq_num: integer, icd9_code: text}
   procedures_icd:
     columns: {row_id: integer, hadm_id: text, icd9_code: text}
+  transfers:
+    optional: true
+    columns:
+      row_id: integer
+      hadm_id: text
+      eventtype: text
+      curr_careunit: text
+      intime: timestamp
+      outtime: timestamp
   services:
     columns: {row_id: integer, hadm_id: text, transfertime: timestamp, curr_service: text}

@@ -33,6 +33,7 @@ tables:
       deathtime: timestamp
       admission_type: text
       admission_location: text
+      discharge_location: {type: text, optional: true}
       hospital_expire_flag: integer
   d_labitems:
     folder: hosp
@@ -65,6 +66,9 @@ tables:
       storedate: timestamp
       storetime: timestamp
       org_name: text
+      micro_specimen_id: {type: text, optional: true}
+      ab_name: {type: text, optional: true}
+      interpretation: {type: text, optional: true}
   prescriptions:
     folder: hosp
     columns:
@@ -112,6 +116,16 @@ tables:
       hadm_id: text
       transfertime: timestamp
       curr_service: text
+  transfers:
+    folder: hosp
+    optional: true
+    columns:
+      row_id: {type: integer, from: row_number}
+      hadm_id: text
+      eventtype: text
+      careunit: text
+      intime: timestamp
+      outtime: timestamp
   icustays:
     folder: icu
     columns:

@@ -22,7 +22,7 @@
                 ~ '. Cast it to a timestamp, with a time zone if it has a UTC offset.') %}
         {% endif %}
         {% do values.update({name[:-4] ~ 'minute': minute}) %}
-        {% if name == 'start_time' and relation.name.endswith(('__stays', '__locations')) and 'admitted_at' not in types %}
+        {% if name in ('start_time', 'admit_time') and not relation.name.endswith('__intervals') and 'admitted_at' not in types %}
             {% do values.update({'admitted_at': local, 'time_zone': 'zones.time_zone'}) %}
         {% endif %}
     {% endfor %}

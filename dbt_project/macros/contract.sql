@@ -58,6 +58,9 @@
 {% macro adapters_with(table) %}
     {% set usual = ['encounters', 'stays', 'observations', 'intervals', 'attributes', 'outcomes', 'other_rows'] %}
     {% set tables = {
+        'mimic3': usual + ['locations', 'microbiology'],
+        'mimic4': usual + ['locations', 'microbiology'],
+        'eicu': usual + ['locations', 'microbiology'],
         'events': usual + ['locations', 'microbiology'],
     } %}
     {% do tables.update(var('adapter_tables', {})) %}

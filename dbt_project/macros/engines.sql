@@ -113,3 +113,16 @@
         where false
     )
 {%- endmacro %}
+
+
+{# An aggregate with a row for the group's first minute, and for each that lies `gap` or more after the last one kept. #}
+{% macro spaced_minutes(minute, gap) -%}
+    {{ adapter.dispatch('spaced_minutes', 'sepsismart')(minute, gap) }}
+{%- endmacro %}
+
+{% macro duckdb__spaced_minutes(minute, gap) -%}
+    unnest(list_reduce(
+        list_sort(list([{{ minute }}])),
+        lambda kept, later: case when later[1] >= kept[-1] + {{ gap }} then list_concat(kept, later) else kept end
+    ))
+{%- endmacro %}

@@ -83,18 +83,24 @@
         left join {{ ref('stg_' ~ release ~ '__patients') }} as patients on admissions.patient_id = patients.patient_id
     )
 
+    -- One row for each stay, and one for each admission.
     select
         '{{ release }}' as source,
-        icustays.stay_id,
-        encounters.died_hospital and encounters.timed_death_minute <= icustays.end_minute as died_icu,
+        records.stay_id,
+        records.encounter_id,
+        encounters.died_hospital and encounters.timed_death_minute <= records.end_minute as died_icu,
         encounters.died_hospital,
         coalesce(encounters.timed_death_minute, encounters.death_day_minute) as death_minute,
         case when encounters.timed_death_minute is null then 1440 else 1 end as death_precision_minutes,
         encounters.discharge_minute + {{ followed_days }} * 1440 as followed_minute,
-        'icustays' as origin,
+        records.origin,
         2 as part
-    from {{ ref('stg_' ~ release ~ '__icustays') }} as icustays
-    left join encounters on icustays.encounter_id = encounters.encounter_id
+    from (
+        select stay_id, encounter_id, end_minute, 'icustays' as origin from {{ ref('stg_' ~ release ~ '__icustays') }}
+        union all
+        select null, encounter_id, null, 'admissions' from encounters
+    ) as records
+    left join encounters on records.encounter_id = encounters.encounter_id
 {% endmacro %}
 
 {% macro mimic_attributes(release) %}
@@ -141,8 +147,10 @@
             where diagnosis is not null
         {% endif %}
 
-        {% for name, field, default in [
-            ('admission_urgency', 'admission_type', 'emergency'), ('admitted_from', 'admission_location', 'other')
+        {% for name, field, default, known_minute in [
+            ('admission_urgency', 'admission_type', 'emergency', 'admissions.admit_minute'),
+            ('admitted_from', 'admission_location', 'other', 'admissions.admit_minute'),
+            ('discharged_to', 'discharge_location', 'other', 'null'),
         ] %}
             union all
 
@@ -151,7 +159,7 @@
                 '{{ name }}',
                 null,
                 coalesce(terms.meaning, '{{ default }}'),
-                admissions.admit_minute,
+                {{ known_minute }},
                 'admissions',
                 null,
                 2

@@ -11,6 +11,11 @@
     {{ encounter_key }} between {{ sepsismart.every_encounter() }}
 {%- endmacro %}
 
+{# A timeline's key is its stay's, or else the negative of its encounter's. #}
+{% macro in_shard_of_timelines(timeline_key='timeline_key') -%}
+    ({{ sepsismart.in_shard(timeline_key) }} or {{ sepsismart.in_shard_of_encounters('-' ~ timeline_key) }})
+{%- endmacro %}
+
 {# Ranges are put in by replacing these two texts, so neither may occur in a range of the other. #}
 {% macro every_encounter() -%}
     0 and 2147483646

@@ -48,6 +48,15 @@
 {%- endmacro %}
 
 
+{% macro spark__spaced_minutes(minute, gap) -%}
+    explode(aggregate(
+        array_sort(collect_list(cast({{ minute }} as integer))),
+        cast(array() as array<integer>),
+        (kept, later) -> case when later < array_max(kept) + {{ gap }} then kept else concat(kept, array(later)) end
+    ))
+{%- endmacro %}
+
+
 {# Spark spreads a table over its executors itself. #}
 {% materialization sharded, adapter='spark' %}
     {{ return(materialization_table_spark()) }}

@@ -17,22 +17,6 @@
     {{ sepsismart.term_meanings('eicu_terms', field, relation, column) }}
 {% endmacro %}
 
-{# The steps `specimens` and `no_growth`, which give the meanings of a table's `specimen` and `organism`. #}
-{% macro culture_meanings(relation) %}
-    specimens as (
-        {{ sepsismart.term_meanings('culture_terms', 'specimen', relation, 'specimen') }}
-    ),
-
-    no_growth as (
-        {{ sepsismart.term_meanings('culture_terms', 'organism', relation, 'organism') }}
-    )
-{% endmacro %}
-
-{# What grows on a screen shows carriage, not infection. #}
-{% macro culture_grew(cultures) -%}
-    {{ cultures }}.organism is not null and no_growth.term is null and coalesce(specimens.meaning, '') != 'screen'
-{%- endmacro %}
-
 {# A name as lower-case words with a blank around each: 'Pip/Tazo 3%' is ' pip tazo 3 pct '. #}
 {% macro words_of(name) -%}
     {{ sepsismart.replace_every("concat(' ', replace(lower(" ~ name ~ "), '%', ' pct '), ' ')", '[^a-z0-9.]+', ' ') }}

@@ -49,28 +49,6 @@
     )
 {%- endmacro %}
 
-{# Whether a row of `cultures` pairs with an antibiotic, under a row of the definitions. Dates pair by day. #}
-{% macro culture_pairs_with(antibiotics, definitions) -%}
-    {{ antibiotics }}.stay_key = cultures.stay_key
-    and case {{ definitions }}.culture
-        when 'any_or_screen' then true
-        when 'any' then cultures.is_screen is not true
-        when 'blood' then cultures.is_blood
-    end
-    and cultures.latest_minute >= {{ antibiotics }}.start_minute - 60 * {{ definitions }}.hours_culture_to_antibiotic
-    and cultures.event_minute <= {{ antibiotics }}.latest_minute + 60 * {{ definitions }}.hours_antibiotic_to_culture
-{%- endmacro %}
-
-{# Whether an antibiotic starts near enough to its row of `stays` for a row of `definitions`. #}
-{% macro starts_in_stay(antibiotics) -%}
-    coalesce({{ antibiotics }}.latest_minute >= -60 * definitions.antibiotic_hours_before_stay, true)
-    and coalesce(
-        {{ antibiotics }}.start_minute <= stays.end_minute - stays.start_minute
-        or definitions.suspicion_hours_from_admission is not null,
-        true
-    )
-{%- endmacro %}
-
 {# The concepts whose facts are made from their observations by a model of their own. #}
 {% macro recomputed_concepts() -%}
     ('temperature', 'gcs', 'gcs_verbal', 'ventilation')

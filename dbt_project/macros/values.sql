@@ -18,6 +18,11 @@
     3653 * 1440
 {%- endmacro %}
 
+{# A death 50 years away is a slip of the pen: it tells neither when the patient died, nor that they lived. #}
+{% macro death_is_a_slip(outcomes, start_minute) -%}
+    abs(cast({{ outcomes }}.death_minute as bigint) - {{ start_minute }}) > 5 * {{ sepsismart.ten_years() }}
+{%- endmacro %}
+
 {# The number in text such as '40%', '<0.5' or '≥ 90'; NULL for anything else. #}
 {% macro number_in(text) -%}
     {{ sepsismart.leading_number(text, ' *%? *$') }}

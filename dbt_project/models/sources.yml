@@ -21,6 +21,7 @@ sources:
       - {name: procedureevents_mv, description: "One row per procedure in MetaVision."}
       - {name: procedures_icd, description: "One row per procedure code of an admission."}
       - {name: services, description: "One row per transfer to a clinical service."}
+      - {name: transfers, description: "One row per period in one unit, and per discharge."}
 
   - name: mimic4
     description: MIMIC-IV's tables, as `extracts/mimic4.yml` reads them.
@@ -42,6 +43,7 @@ sources:
       - {name: procedureevents, description: "One row per procedure in the ICU."}
       - {name: procedures_icd, description: "One row per procedure code of an admission."}
       - {name: services, description: "One row per transfer to a clinical service."}
+      - {name: transfers, description: "One row per period in one unit, and per discharge."}
 
   - name: eicu
     description: eICU's tables, as `extracts/eicu.yml` reads them.

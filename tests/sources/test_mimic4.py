@@ -45,5 +45,5 @@ def test_the_period_undoes_the_date_shift(mimic4):
 
 def test_later_cultures_and_repeat_doses_begin_no_new_suspicion(mimic4):
     where = "definition = 'sepsis3'"
-    table = "clinical.suspected_infections join marts.stays using (stay_key)"
+    table = "clinical.suspected_infections join marts.stays on timeline_key = stay_key"
     assert mimic4.rows(table, Stay.SCREENED, "suspicion_minute", where) == [-2 * DAY]

@@ -13,7 +13,7 @@ CAUSES = {
             and reason = 'ends before it starts'
             and intervals.start_minute between stays.start_minute and stays.end_minute)""",
     "no order starts in the stay": """is_septic and not exists (
-        select 1 from clinical.antibiotics join marts.stays using (stay_key)
+        select 1 from clinical.antibiotics join marts.stays on timeline_key = stay_key
         where stay_key = labels.stay_key and origin = 'prescriptions'
             and start_minute between 0 and icu_discharge_minute)""",
     "suspicion a day or more before the stay": "is_septic and suspicion_minute <= -1440",

@@ -9,3 +9,5 @@ models:
     description: One row per stay and hour.
   - name: stay_spans
     description: One row per stay that has hours, with its first and last hour and the shard that builds it.
+  - name: open_records
+    description: One row per encounter with no discharge, with the minute that its record runs to.

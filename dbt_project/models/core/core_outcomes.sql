@@ -1,9 +1,8 @@
 {{ config(alias='outcomes') }}
 
-{% set is_slip = 'abs(cast(outcomes.death_minute as bigint) - stays.start_minute) > 5 * ' ~ ten_years() %}
+{% set is_slip = death_is_a_slip('outcomes', 'stays.start_minute') %}
 
--- One row per stay, with times from ICU admission. A death 50 years away is a slip of the pen: it tells neither
--- when the patient died, nor that they lived.
+-- One row per stay, with times from ICU admission.
 with given as (
     select * from {{ ref('all_outcomes') }} where rejection is null
 ),

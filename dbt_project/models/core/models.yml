@@ -17,3 +17,7 @@ models:
     description: One row per concept of `measurements`, with its unit.
   - name: repeated_amounts
     description: One row per charted volume that repeats an earlier row.
+  - name: unit_periods
+    description: One row per period that a patient spent in one unit, on the encounter's clock.
+  - name: encounter_outcomes
+    description: One row per encounter with an outcome. No feature may descend from it.

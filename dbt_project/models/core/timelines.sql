@@ -18,7 +18,17 @@ with stays as (
     where problem is null
 ),
 
--- An encounter with no stay has a calendar if every dated stay of its source counts from 1970 in one zone.
+admissions as (
+    select
+        source,
+        encounter_id,
+        time_zone,
+        case when time_zone is null then {{ minutes('admitted_at') }} - admit_minute else 0 end as minutes_to_calendar
+    from {{ ref('all_encounters') }}
+    where admitted_at is not null and rejection is null
+),
+
+-- An undated encounter with no stay has a calendar if every dated stay of its source counts from 1970 in one zone.
 calendars as (
     select source, min(time_zone) as time_zone
     from stays
@@ -73,11 +83,15 @@ select
     stays.stay_id,
     coalesce(stays.start_minute, encounters.admit_minute) as zero_minute,
     encounters.admit_minute,
-    coalesce(stays.minutes_to_calendar, case when calendars.source is not null and stays.stay_id is null then 0 end)
-        as minutes_to_calendar,
-    coalesce(stays.time_zone, calendars.time_zone, 'UTC') as time_zone
+    coalesce(
+        stays.minutes_to_calendar,
+        admissions.minutes_to_calendar,
+        case when calendars.source is not null and stays.stay_id is null then 0 end
+    ) as minutes_to_calendar,
+    coalesce(stays.time_zone, admissions.time_zone, calendars.time_zone, 'UTC') as time_zone
 from owners
 inner join {{ ref('core_encounters') }} as encounters on owners.encounter_key = encounters.encounter_key
 left join stays on owners.stay_key = stays.stay_key
+left join admissions on encounters.source = admissions.source and encounters.encounter_id = admissions.encounter_id
 left join calendars on encounters.source = calendars.source
 where owners.earlier_stay_key is null or owners.earlier_stay_key != owners.stay_key

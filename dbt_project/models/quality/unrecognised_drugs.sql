@@ -10,7 +10,7 @@ doubted as (
     select labels.source, doubts.name, count(distinct labels.stay_key) as stays
     from {{ ref('doubtful_suspicions') }} as doubts
     inner join {{ ref('label_sepsis') }} as labels
-        on doubts.stay_key = labels.stay_key and doubts.definition = labels.definition
+        on doubts.timeline_key = labels.stay_key and doubts.definition = labels.definition
     where labels.reason = doubts.doubt and doubts.doubt like 'an unrecognised%'
     group by labels.source, doubts.name
 )

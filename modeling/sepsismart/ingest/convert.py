@@ -115,7 +115,8 @@ class Converter:
                 names = [path.absolute().parent.name for path in paths]
                 values[name] = pa.array(names).take(files.indices)
             elif column.made_from == "local_start":
-                start = typed.get("start_time") or typed["start_minute"]
+                names = ["start_time", "start_minute", "admit_time", "admit_minute"]
+                start = next(typed[name] for name in names if name in typed)
                 values[name] = start.detail("local").cast(pl.Datetime("us")).to_arrow()
             elif name not in values:
                 is_given = column.made_from in ("source", "time_zone")

@@ -9,4 +9,6 @@
     'age_years': ['double', 'null'],
     'sex': ['string', 'null'],
     'period': ['string', 'null'],
+    'admitted_at': [time_types().local, 'null'],
+    'time_zone': ['string', 'null'],
 }) }}

@@ -17,7 +17,7 @@ named as (
         given.*,
         coalesce(
             {{ setting_named('coalesce(setting, care_unit)') }},
-            case when setting is null and care_unit is not null then 'ward' end
+            case when setting is null and lower(care_unit) not in ('unknown', 'other') then 'ward' end
         ) as known_setting
     from given
 )

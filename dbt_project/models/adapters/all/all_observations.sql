@@ -14,14 +14,17 @@ with given as (
     }) }}
 ),
 
-{{ culture_meanings(ref('all_microbiology')) }}
+cultures as (
+    select * from {{ ref('all_microbiology') }}
+)
 
 select * from given
 
 -- A row of microbiology shows that a culture was drawn, and perhaps that something grew.
+-- What grows on a screen shows carriage, not infection.
 {% for code, known_minute, part, condition in [
-    ("coalesce(specimens.meaning, 'culture')", 'null', 'cultures.part', 'true'),
-    ("'culture_positive'", 'cultures.known_minute', 2, culture_grew('cultures')),
+    ('cultures.concept', 'null', 'cultures.part', 'true'),
+    ("'culture_positive'", 'cultures.known_minute', 2, "cultures.has_growth and cultures.concept != 'screen'"),
 ] %}
     union all
 
@@ -41,8 +44,6 @@ select * from given
         cultures.row_id,
         {{ part }},
         cultures.rejection
-    from {{ ref('all_microbiology') }} as cultures
-    left join specimens on cultures.specimen = specimens.term
-    left join no_growth on cultures.organism = no_growth.term
+    from cultures
     where {{ condition }}
 {% endfor %}

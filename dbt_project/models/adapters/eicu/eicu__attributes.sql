@@ -63,6 +63,13 @@ attributes as (
     from stays
     inner join admitted_from on stays.admit_source = admitted_from.term
 
+    union all
+
+    select stay_id, 'discharged_to', null, places.meaning, null, 'patient', null, 2, null
+    from stays
+    inner join ({{ eicu_meanings('discharged_to', 'stays', 'discharge_location') }}) as places
+        on stays.discharge_location = places.term
+
     {% for column in ['beds', 'teaching', 'region'] %}
         union all
 

@@ -12,8 +12,6 @@ circulation as (
     {{ eicu_meanings('circulation', ref('stg_eicu__treatment'), 'path') }}
 ),
 
-{{ culture_meanings(ref('stg_eicu__microlab')) }},
-
 high_flows as (
     select distinct stay_id, event_offset
     from {{ ref('stg_eicu__nursecharting') }}
@@ -113,23 +111,6 @@ observations as (
     from {{ ref('stg_eicu__treatment') }}
     inner join circulation on path = circulation.term
     where circulation.meaning in ('noted_2', 'noted_3', 'noted_4')
-
-    union all
-
-    select
-        stay_id, coalesce(specimens.meaning, 'culture'), event_offset, event_offset, 1, null, null,
-        'microlab', row_id, 1
-    from {{ ref('stg_eicu__microlab') }}
-    left join specimens on specimen = specimens.term
-
-    union all
-
-    -- No time of result is recorded, so growth is never a feature.
-    select stay_id, 'culture_positive', event_offset, null, 1, null, null, 'microlab', row_id, 2
-    from {{ ref('stg_eicu__microlab') }} as cultures
-    left join specimens on cultures.specimen = specimens.term
-    left join no_growth on cultures.organism = no_growth.term
-    where {{ culture_grew('cultures') }}
 
     {% for concept in ['weight', 'height'] %}
         union all

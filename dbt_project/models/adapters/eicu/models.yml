@@ -19,3 +19,7 @@ models:
     description: One row per code in each distinct list of diagnosis codes, with whether it is ICD-9 or ICD-10.
   - name: eicu_flowsheet
     description: One row per cell of the intake and output flowsheet, with what its label means.
+  - name: eicu__locations
+    description: One row per period in one unit, from eICU, as the input contract has it.
+  - name: eicu__microbiology
+    description: One row per specimen, organism and drug tested, from eICU, as the input contract has it.

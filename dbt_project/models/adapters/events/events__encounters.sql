@@ -11,7 +11,9 @@ select
     age_years,
     sex,
     period,
+    admitted_at,
+    time_zone,
     'encounters' as origin,
     row_id,
     {{ rejected_by_source('rejection') }} as rejection
-from {{ source('events', 'encounters') }}
+from {{ optional_source('events', 'encounters', {'admitted_at': 'timestamp', 'time_zone': 'string'}) }}

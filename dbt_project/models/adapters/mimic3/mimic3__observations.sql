@@ -43,21 +43,6 @@ labs as (
     left join admission_windows on {{ mimic_in_admission_window('labevents') }}
 ),
 
-{{ culture_meanings(ref('stg_mimic3__microbiologyevents')) }},
-
-cultures as (
-    select
-        cultures.encounter_id,
-        coalesce(specimens.meaning, 'culture') as code,
-        coalesce(cultures.event_minute, cultures.day_minute) as event_minute,
-        case when cultures.event_minute is null then 1440 else 1 end as precision_minutes,
-        {{ culture_grew('cultures') }} as grew,
-        cultures.row_id
-    from {{ ref('stg_mimic3__microbiologyevents') }} as cultures
-    left join specimens on cultures.specimen = specimens.term
-    left join no_growth on cultures.organism = no_growth.term
-),
-
 observations as (
     select
         encounter_id,
@@ -113,32 +98,6 @@ observations as (
     from {{ ref('stg_mimic3__outputevents') }} as outputs
     inner join codes on outputs.code = codes.code and codes.concept = 'rrt'
     where outputs.value is not null
-
-    union all
-
-    select
-        encounter_id, code, event_minute, null, 1, null, null, null, precision_minutes,
-        'microbiologyevents', row_id, 1, null
-    from cultures
-
-    union all
-
-    select
-        encounter_id,
-        'culture_positive',
-        event_minute,
-        null,
-        1,
-        null,
-        null,
-        null,
-        precision_minutes,
-        'microbiologyevents',
-        row_id,
-        2,
-        null
-    from cultures
-    where grew
 )
 
 select

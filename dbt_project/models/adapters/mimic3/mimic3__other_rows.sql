@@ -7,3 +7,9 @@ select
     'gives age, sex and date of death' as reason,
     count(*) as raw_rows
 from {{ ref('stg_mimic3__patients') }}
+
+union all
+
+select 'mimic3', 'transfers', 'unmapped', 'repeats the discharge', count(*)
+from {{ ref('stg_mimic3__transfers') }}
+where is_discharge

@@ -17,3 +17,7 @@ models:
     description: One row per stay, from MIMIC-III, as the input contract has it.
   - name: mimic3_codes
     description: One row per item of MIMIC-III that the seeds list, with its concept.
+  - name: mimic3__locations
+    description: One row per period in one unit, from MIMIC-III, as the input contract has it.
+  - name: mimic3__microbiology
+    description: One row per specimen, organism and drug tested, from MIMIC-III, as the input contract has it.

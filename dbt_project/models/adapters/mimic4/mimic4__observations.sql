@@ -8,17 +8,14 @@ terms as (
     select * from {{ ref('mimic_terms') }}
 ),
 
--- A culture reaches back as far as an antibiotic on admission can answer it.
-{% for table, hours_before in [('labevents', 24), ('microbiologyevents', 72)] %}
-    {{ table }} as (
-        select
-            events.*,
-            coalesce(events.encounter_id, admission_windows.encounter_id) as found_encounter_id
-        from {{ ref('stg_mimic4__' ~ table) }} as events
-        left join ({{ mimic_admission_windows('mimic4', hours_before) }}) as admission_windows
-            on {{ mimic_in_admission_window('events') }}
-    ),
-{% endfor %}
+labevents as (
+    select
+        events.*,
+        coalesce(events.encounter_id, admission_windows.encounter_id) as found_encounter_id
+    from {{ ref('stg_mimic4__labevents') }} as events
+    left join ({{ mimic_admission_windows('mimic4') }}) as admission_windows
+        on {{ mimic_in_admission_window('events') }}
+),
 
 -- A gas counts as arterial from the moment that its specimen is reported to be.
 arterial_specimens as (
@@ -36,8 +33,6 @@ labs as (
     from labevents
     left join codes on labevents.code = codes.code
 ),
-
-{{ culture_meanings(ref('stg_mimic4__microbiologyevents')) }},
 
 observations as (
     select
@@ -93,32 +88,6 @@ observations as (
         null
     from {{ ref('stg_mimic4__outputevents') }} as outputs
     left join codes on outputs.code = codes.code
-
-    {% for code, known_minute, condition in [
-        ("coalesce(specimens.meaning, 'culture')", 'null', 'true'),
-        ("'culture_positive'", 'cultures.result_minute', culture_grew('cultures')),
-    ] %}
-        union all
-
-        select
-            cultures.found_encounter_id,
-            {{ code }},
-            cultures.event_minute,
-            {{ known_minute }},
-            1,
-            null,
-            null,
-            null,
-            cultures.precision_minutes,
-            'microbiologyevents',
-            cultures.row_id,
-            {{ loop.index }},
-            null
-        from microbiologyevents as cultures
-        left join specimens on cultures.specimen = specimens.term
-        left join no_growth on cultures.organism = no_growth.term
-        where {{ condition }}
-    {% endfor %}
 )
 
 select

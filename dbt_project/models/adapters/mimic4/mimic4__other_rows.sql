@@ -27,3 +27,14 @@ select
     'no dose of an order only as needed',
     count(*) - (select count(*) from {{ ref('stg_mimic4__as_needed_doses') }})
 from {{ source('mimic4', 'emar') }}
+
+{% for reason, condition in [
+    ('repeats the discharge', 'is_discharge'),
+    ('an emergency visit with no admission', 'not is_discharge and encounter_id is null'),
+] %}
+    union all
+
+    select 'mimic4', 'transfers', 'unmapped', '{{ reason }}', count(*)
+    from {{ ref('stg_mimic4__transfers') }}
+    where {{ condition }}
+{% endfor %}

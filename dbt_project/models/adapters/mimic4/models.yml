@@ -17,3 +17,7 @@ models:
     description: One row per stay, from MIMIC-IV, as the input contract has it.
   - name: mimic4_codes
     description: One row per item of MIMIC-IV that the seeds list, with its concept.
+  - name: mimic4__locations
+    description: One row per period in one unit, from MIMIC-IV, as the input contract has it.
+  - name: mimic4__microbiology
+    description: One row per specimen, organism and drug tested, from MIMIC-IV, as the input contract has it.

@@ -18,14 +18,6 @@ of_stays as (
     group by encounter_key
 ),
 
-open_ends as (
-    select encounters.encounter_key, max(observations.known_minute) as end_minute
-    from {{ ref('core_encounters') }} as encounters
-    inner join {{ ref('core_observations') }} as observations on encounters.encounter_key = observations.encounter_key
-    where encounters.discharge_minute is null and observations.known_minute <= encounters.admit_minute + {{ longest }}
-    group by encounters.encounter_key
-),
-
 bounds as (
     select
         encounters.encounter_key,
@@ -36,7 +28,7 @@ bounds as (
         of_stays.end_minute as stays_end_minute
     from {{ ref('core_encounters') }} as encounters
     left join of_stays on encounters.encounter_key = of_stays.encounter_key
-    left join open_ends on encounters.encounter_key = open_ends.encounter_key
+    left join {{ ref('open_records') }} as open_ends on encounters.encounter_key = open_ends.encounter_key
 ),
 
 starts as (

@@ -15,7 +15,7 @@ given as (
         antibiotics.*,
         case
             when antibiotics.start_minute > 1440 + max(antibiotics.end_minute) over (
-                partition by definitions.definition, antibiotics.stay_key
+                partition by definitions.definition, antibiotics.timeline_key
                 order by antibiotics.start_minute
                 range between unbounded preceding and 1 preceding
             ) then 1
@@ -23,11 +23,13 @@ given as (
         end as follows_gap
     from {{ ref('antibiotics') }} as antibiotics
     inner join definitions on definitions.antibiotic_route = 'any' or antibiotics.is_intravenous
-    where {{ in_shard('antibiotics.stay_key') }}
+    where
+        {{ in_shard_of_timelines('antibiotics.timeline_key') }}
+        and {{ definition_applies('antibiotics.timeline_key') }}
 ),
 
 numbered as (
-    select given.*, sum(follows_gap) over (partition by definition, stay_key order by start_minute) as course
+    select given.*, sum(follows_gap) over (partition by definition, timeline_key order by start_minute) as course
     from given
 ),
 
@@ -41,12 +43,12 @@ courses as (
             as course_minutes,
         min(case when marks_start then start_minute end) over whole_course as first_dose
     from numbered
-    window whole_course as (partition by definition, stay_key, course)
+    window whole_course as (partition by definition, timeline_key, course)
 )
 
 select distinct
     courses.definition,
-    courses.stay_key,
+    courses.timeline_key,
     courses.start_minute,
     courses.latest_minute,
     courses.precision_minutes,
@@ -55,7 +57,7 @@ select distinct
         courses.latest_minute, least(courses.course_start + 60 * courses.antibiotic_hours, courses.course_end)
     ) as confirmed_minute
 from courses
-left join {{ ref('core_outcomes') }} as outcomes on courses.stay_key = outcomes.stay_key
+left join {{ ref('sepsis_timelines') }} as timelines on courses.timeline_key = timelines.timeline_key
 where
     courses.marks_start
     and (
@@ -64,7 +66,7 @@ where
             courses.start_minute = courses.first_dose
             and (
                 courses.course_minutes >= 60 * courses.antibiotic_hours
-                or outcomes.death_minute <= courses.course_end + 1440
+                or timelines.death_minute <= courses.course_end + 1440
             )
         )
     )

@@ -4,14 +4,15 @@
 -- that no timed order explains. A date-only order yields to such a dose on the same day.
 with intervals as (
     select
-        stay_key, last_hour, start_minute, end_minute, precision_minutes, is_order, is_intravenous, code, origin, row_id
-    from {{ ref('stay_intervals') }}
+        timeline_key, last_hour, start_minute, end_minute, precision_minutes, is_order, is_intravenous, code,
+        origin, row_id
+    from {{ ref('timeline_intervals') }}
     where concept = 'antibiotic' and rate > 0
 
     union all
 
     select
-        spans.stay_key,
+        spans.timeline_key,
         spans.last_hour,
         doses.event_minute - spans.start_minute,
         doses.event_minute - spans.start_minute,
@@ -22,15 +23,15 @@ with intervals as (
         doses.origin,
         doses.row_id
     from {{ ref('core_observations') }} as doses
-    inner join {{ ref('stay_spans') }} as spans on doses.encounter_key = spans.encounter_key
-    where {{ in_shard('spans.stay_key') }} and doses.concept = 'antibiotic' and doses.value > 0
+    inner join {{ timelines_with_hours() }} as spans on doses.encounter_key = spans.encounter_key
+    where {{ in_shard_of_timelines('spans.timeline_key') }} and doses.concept = 'antibiotic' and doses.value > 0
 ),
 
 given as (
     select
         intervals.*,
         max(coalesce(end_minute, 60 * last_hour)) over (
-            partition by stay_key, code, is_order
+            partition by timeline_key, code, is_order
             order by start_minute range between unbounded preceding and 1 preceding
         ) as earlier_end_minute
     from intervals
@@ -45,7 +46,7 @@ decisions as (
             and not exists (
                 select 1 from given as orders
                 where
-                    orders.stay_key = given.stay_key
+                    orders.timeline_key = given.timeline_key
                     and orders.is_order
                     and orders.precision_minutes = 1
                     and orders.start_minute <= given.start_minute
@@ -56,7 +57,7 @@ decisions as (
 )
 
 select
-    stay_key,
+    timeline_key,
     start_minute,
     -- The latest that it can have started.
     start_minute + precision_minutes - 1 as latest_minute,
@@ -68,7 +69,7 @@ select
         select 1 from decisions as timed
         where
             decisions.precision_minutes > 1
-            and timed.stay_key = decisions.stay_key
+            and timed.timeline_key = decisions.timeline_key
             and timed.is_decision
             and timed.precision_minutes = 1
             and timed.start_minute >= decisions.start_minute

@@ -1,32 +1,36 @@
-{% set is_child = 'stays.age_years < ' ~ var('adult_age', 18) | int %}
-
--- One row per stay and clinical definition, from its earliest episode. A stay is negative only where
+-- One row per timeline and clinical definition, from its earliest episode. It is negative only where
 -- the hospital records all that could have made it positive.
 with episodes as (
     select
         episodes.*,
-        min(confirmed_minute) over (partition by definition, stay_key) as first_confirmed_minute,
+        min(confirmed_minute) over (partition by definition, timeline_key) as first_confirmed_minute,
         row_number() over (
-            partition by definition, stay_key
+            partition by definition, timeline_key
             order by onset_minute nulls last, organ_failure_minute nulls last, suspicion_minute
         ) as choice
-    from {{ ref('sepsis_episodes') }} as episodes
+    from {{ ref('judged_suspicions') }} as episodes
 ),
 
 measured as (
-    select distinct stay_key
+    select distinct stay_key as timeline_key
     from {{ ref('sofa') }}
     where clock = 'event' and coalesce({{ sofa_components() | join(', ') }}) is not null
+
+    union all
+
+    select distinct timeline_key
+    from {{ ref('admission_sofa') }}
+    where coalesce({{ sofa_components() | join(', ') }}) is not null
 ),
 
 treated as (
-    select distinct stay_key from {{ ref('antibiotics') }}
+    select distinct timeline_key from {{ ref('antibiotics') }}
 ),
 
 doubted as (
-    select definition, stay_key, min(doubt) as doubt
+    select definition, timeline_key, min(doubt) as doubt
     from {{ ref('doubtful_suspicions') }}
-    group by definition, stay_key
+    group by definition, timeline_key
 ),
 
 -- An organ that nobody measured counts as sound. One whose every result was lost does not.
@@ -57,7 +61,7 @@ lost_organs as (
 
 judged as (
     select
-        stays.stay_key,
+        timelines.timeline_key,
         definitions.definition,
         episodes.suspicion_minute,
         episodes.antibiotic_minute,
@@ -70,41 +74,43 @@ judged as (
         episodes.first_confirmed_minute as confirmed_minute,
         case
             when episodes.organ_failure_minute is not null then null
-            when not stays.is_timed then 'the source has no timed record'
-            when {{ is_child }} then 'the definition is for adults'
-            when stays.problem is not null then concat('the stay has unusable times: ', stays.problem)
-            when episodes.stay_key is null and definitions.culture != 'none' and not feeds.has_cultures
+            when not timelines.is_timed then 'the source has no timed record'
+            when timelines.is_child then 'the definition is for adults'
+            when timelines.problem is not null
+                then concat('the ', timelines.kind, ' has unusable times: ', timelines.problem)
+            when episodes.timeline_key is null and definitions.culture != 'none' and not timelines.has_cultures
                 then 'the hospital records no cultures'
-            when episodes.stay_key is null and not feeds.has_medications then 'the hospital records no antibiotics'
-            when doubted.stay_key is not null then doubted.doubt
-            when episodes.stay_key is null then null
-            when measured.stay_key is null then 'no organ function was measured'
-            when not feeds.has_infusions then 'the hospital records no infusions'
+            when episodes.timeline_key is null and not timelines.has_medications
+                then 'the hospital records no antibiotics'
+            when doubted.timeline_key is not null then doubted.doubt
+            when episodes.timeline_key is null then null
+            when measured.timeline_key is null then 'no organ function was measured'
+            when not timelines.has_infusions then 'the hospital records no infusions'
             when lost_organs.encounter_key is not null then 'the results for an organ could not be read'
         end as obstacle,
         case
             when episodes.organ_failure_minute is not null then 'suspected infection with organ failure'
-            when episodes.stay_key is not null then 'suspected infection without organ failure'
-            when treated.stay_key is null then 'no antibiotic'
+            when episodes.timeline_key is not null then 'suspected infection without organ failure'
+            when treated.timeline_key is null then 'no antibiotic'
             else 'antibiotics, but no suspected infection as defined'
         end as finding
-    from {{ ref('core_stays') }} as stays
-    inner join {{ ref('all_sepsis_definitions') }} as definitions on definitions.method = 'clinical'
-    inner join {{ ref('stay_feeds') }} as feeds on stays.stay_key = feeds.stay_key
+    from {{ ref('sepsis_timelines') }} as timelines
+    inner join {{ ref('all_sepsis_definitions') }} as definitions
+        on definitions.method = 'clinical' and {{ definition_applies('timelines.timeline_key') }}
     left join episodes
         on
-            stays.stay_key = episodes.stay_key
+            timelines.timeline_key = episodes.timeline_key
             and definitions.definition = episodes.definition
             and episodes.choice = 1
-            and ({{ is_child }}) is not true
-    left join doubted on stays.stay_key = doubted.stay_key and definitions.definition = doubted.definition
-    left join measured on stays.stay_key = measured.stay_key
-    left join lost_organs on stays.encounter_key = lost_organs.encounter_key
-    left join treated on stays.stay_key = treated.stay_key
+            and not timelines.is_child
+    left join doubted on timelines.timeline_key = doubted.timeline_key and definitions.definition = doubted.definition
+    left join measured on timelines.timeline_key = measured.timeline_key
+    left join lost_organs on timelines.encounter_key = lost_organs.encounter_key
+    left join treated on timelines.timeline_key = treated.timeline_key
 )
 
 select
-    stay_key,
+    timeline_key,
     definition,
     case when obstacle is null then organ_failure_minute is not null end as is_septic,
     coalesce(obstacle, finding) as reason,

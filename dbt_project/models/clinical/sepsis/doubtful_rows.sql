@@ -1,7 +1,7 @@
 {{ config(materialized='ephemeral') }}
 
 -- The rows that may show an antibiotic or a culture, and cannot be counted as one. Each may have begun at any time from
--- `start_minute` to `latest_minute`, which count from ICU admission.
+-- `start_minute` to `latest_minute`, which count from the start of the timeline.
 with rejected as (
     select
         encounter_key, concept, code, start_minute, end_minute, precision_minutes, reason, origin, row_id
@@ -26,7 +26,7 @@ observed as (
 
 placed as (
     select
-        spans.stay_key,
+        spans.timeline_key,
         spans.last_hour,
         facts.concept,
         facts.code,
@@ -41,11 +41,11 @@ placed as (
         union all
         select * from observed
     ) as facts
-    inner join {{ ref('stay_spans') }} as spans on facts.encounter_key = spans.encounter_key
+    inner join {{ timelines_with_hours() }} as spans on facts.encounter_key = spans.encounter_key
 )
 
 select
-    spans.stay_key,
+    spans.timeline_key,
     'antibiotic' as concept,
     'an unrecognised intravenous drug may be an antibiotic' as doubt,
     unread.name,
@@ -56,13 +56,13 @@ select
     unread.origin,
     unread.row_id
 from {{ ref('unread_intervals') }} as unread
-inner join {{ ref('stay_spans') }} as spans on unread.encounter_key = spans.encounter_key
+inner join {{ timelines_with_hours() }} as spans on unread.encounter_key = spans.encounter_key
 where unread.is_unrecognised and unread.feed = 'medications'
 
 union all
 
 select
-    stay_key,
+    timeline_key,
     concept,
     'the row of an antibiotic or a culture could not be read',
     code,
@@ -86,7 +86,7 @@ union all
 
 -- A note is written each day, and repeats what the notes before it said.
 select
-    stay_key,
+    timeline_key,
     concept,
     'only a note tells of the antibiotic or the culture',
     code,
@@ -104,15 +104,15 @@ where
         select 1 from {{ ref('antibiotics') }} as given
         where
             placed.concept = 'antibiotic'
-            and given.stay_key = placed.stay_key
+            and given.timeline_key = placed.timeline_key
             and given.start_minute <= placed.start_minute + 1440
             and given.end_minute >= placed.start_minute - 1440
     )
     and not exists (
-        select 1 from {{ ref('cultures') }} as drawn
+        select 1 from {{ ref('culture_draws') }} as drawn
         where
             placed.concept != 'antibiotic'
-            and drawn.stay_key = placed.stay_key
+            and drawn.timeline_key = placed.timeline_key
             and not drawn.is_screen
             and drawn.event_minute <= placed.start_minute + 1440
     )

@@ -4,44 +4,44 @@ with doubtful as (
 ),
 
 drugs as (
-    select stay_key, start_minute, latest_minute, end_minute, doubt, name, precision_minutes, origin, row_id
+    select timeline_key, start_minute, latest_minute, end_minute, doubt, name, precision_minutes, origin, row_id
     from doubtful
     where concept = 'antibiotic'
 
     union all
 
-    select stay_key, start_minute, latest_minute, end_minute, null, null, null, null, null
+    select timeline_key, start_minute, latest_minute, end_minute, null, null, null, null, null
     from {{ ref('antibiotics') }}
-    where marks_start and stay_key in (select stay_key from doubtful where concept != 'antibiotic')
+    where marks_start and timeline_key in (select timeline_key from doubtful where concept != 'antibiotic')
 ),
 
 cultures as (
     select
-        stay_key, start_minute as event_minute, latest_minute, concept = 'blood_culture' as is_blood,
+        timeline_key, start_minute as event_minute, latest_minute, concept = 'blood_culture' as is_blood,
         false as is_screen, doubt, name, precision_minutes, origin, row_id
     from doubtful
     where concept != 'antibiotic'
 
     union all
 
-    select stay_key, event_minute, latest_minute, is_blood, is_screen, null, null, null, null, null
-    from {{ ref('cultures') }}
+    select timeline_key, event_minute, latest_minute, is_blood, is_screen, null, null, null, null, null
+    from {{ ref('culture_draws') }}
 ),
 
--- No course can be longer than all the stay's antibiotics and doubtful drugs together.
+-- No course can be longer than all the timeline's antibiotics and doubtful drugs together.
 reaches as (
-    select stay_key, min(start_minute) as start_minute, max(end_minute) as end_minute
+    select timeline_key, min(start_minute) as start_minute, max(end_minute) as end_minute
     from (
-        select stay_key, start_minute, end_minute from drugs
+        select timeline_key, start_minute, end_minute from drugs
         union all
-        select stay_key, start_minute, end_minute from {{ ref('antibiotics') }}
+        select timeline_key, start_minute, end_minute from {{ ref('antibiotics') }}
     ) as given
-    group by stay_key
+    group by timeline_key
 )
 
 select distinct
     definitions.definition,
-    drugs.stay_key,
+    drugs.timeline_key,
     coalesce(drugs.doubt, cultures.doubt) as doubt,
     case when drugs.doubt is null then cultures.event_minute else drugs.start_minute end as start_minute
     {%- for column in ['name', 'precision_minutes', 'origin', 'row_id'] %},
@@ -49,14 +49,14 @@ select distinct
     {%- endfor %}
 from drugs
 inner join {{ ref('all_sepsis_definitions') }} as definitions on definitions.method = 'clinical'
-inner join {{ ref('core_stays') }} as stays on drugs.stay_key = stays.stay_key
-inner join {{ ref('core_outcomes') }} as outcomes on drugs.stay_key = outcomes.stay_key
-inner join reaches on drugs.stay_key = reaches.stay_key
+inner join {{ ref('sepsis_timelines') }} as timelines on drugs.timeline_key = timelines.timeline_key
+inner join reaches on drugs.timeline_key = reaches.timeline_key
 left join cultures on {{ culture_pairs_with('drugs', 'definitions') }}
 where
     coalesce(drugs.doubt, cultures.doubt) is not null
-    and {{ starts_in_stay('drugs') }}
-    and (definitions.culture = 'none' or cultures.stay_key is not null)
+    and {{ definition_applies('drugs.timeline_key') }}
+    and {{ starts_in_timeline('drugs') }}
+    and (definitions.culture = 'none' or cultures.timeline_key is not null)
     and coalesce(
         least(drugs.start_minute, cultures.event_minute) <= 60 * definitions.suspicion_hours_from_admission
         and least(drugs.latest_minute, cultures.latest_minute) >= -60 * definitions.suspicion_hours_from_admission,
@@ -64,5 +64,5 @@ where
     )
     and (
         reaches.end_minute - reaches.start_minute >= 60 * definitions.antibiotic_hours
-        or outcomes.death_minute <= reaches.end_minute + 1440
+        or timelines.death_minute <= reaches.end_minute + 1440
     )

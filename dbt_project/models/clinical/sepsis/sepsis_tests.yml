@@ -6,13 +6,13 @@ unit_tests:
       - input: "ref('sepsismart', 'all_sepsis_definitions')"
         format: sql
         rows: select * from seeds.bundled_sepsis_definitions
-      - input: "ref('sepsismart', 'core_stays')"
+      - input: "ref('sepsismart', 'sepsis_timelines')"
         format: sql
-        rows: select range as stay_key, 0 as start_minute, 10000 as end_minute from range(1, 30)
+        rows: select range as timeline_key, 0 as arrival_minute, 10000 as end_minute from range(1, 30)
       - input: "ref('sepsismart', 'antibiotic_starts')"
         format: csv
         rows: |
-          stay_key,definition,start_minute,latest_minute,confirmed_minute,precision_minutes
+          timeline_key,definition,start_minute,latest_minute,confirmed_minute,precision_minutes
           1,sepsis3,5000,5000,5000,1
           2,sepsis3,5000,5000,5000,1
           3,sepsis3,5000,5000,5000,1
@@ -31,29 +31,29 @@ unit_tests:
           16,sepsis3_challenge,100,100,4420,1
           17,sepsis3_challenge,100,100,4420,1
           18,sepsis3_antibiotics,100,100,4420,1
-      - input: "ref('sepsismart', 'cultures')"
+      - input: "ref('sepsismart', 'culture_draws')"
         rows:
-          - {stay_key: 1, event_minute: 680, latest_minute: 680, precision_minutes: 1}  # 72 h before
-          - {stay_key: 2, event_minute: 679, latest_minute: 679, precision_minutes: 1}
-          - {stay_key: 3, event_minute: 6440, latest_minute: 6440, precision_minutes: 1}  # 24 h after
-          - {stay_key: 4, event_minute: 6441, latest_minute: 6441, precision_minutes: 1}
-          - {stay_key: 5, event_minute: -1400, latest_minute: -1400, precision_minutes: 1}  # a day before the stay
-          - {stay_key: 6, event_minute: -1400, latest_minute: -1400, precision_minutes: 1}
-          - {stay_key: 7, event_minute: 9000, latest_minute: 9000, precision_minutes: 1}  # as the stay ends
-          - {stay_key: 8, event_minute: 9000, latest_minute: 9000, precision_minutes: 1}
-          - {stay_key: 9, event_minute: 1900, latest_minute: 1900, precision_minutes: 1}  # on the order's day
-          - {stay_key: 10, event_minute: 3879, latest_minute: 3879, precision_minutes: 1}  # the next day's end
-          - {stay_key: 11, event_minute: 3880, latest_minute: 3880, precision_minutes: 1}
-          - {stay_key: 12, event_minute: 1500, latest_minute: 1500, precision_minutes: 1}
-          - {stay_key: 13, event_minute: 1500, latest_minute: 1500, precision_minutes: 1}
-          - {stay_key: 14, event_minute: -1440, latest_minute: -1440, precision_minutes: 1}
-          - {stay_key: 15, event_minute: -1441, latest_minute: -1441, precision_minutes: 1}
-          - {stay_key: 16, event_minute: 50, latest_minute: 50, precision_minutes: 1, is_blood: true}
-          - {stay_key: 17, event_minute: 50, latest_minute: 50, precision_minutes: 1, is_blood: false}
+          - {timeline_key: 1, event_minute: 680, latest_minute: 680, precision_minutes: 1}  # 72 h before
+          - {timeline_key: 2, event_minute: 679, latest_minute: 679, precision_minutes: 1}
+          - {timeline_key: 3, event_minute: 6440, latest_minute: 6440, precision_minutes: 1}  # 24 h after
+          - {timeline_key: 4, event_minute: 6441, latest_minute: 6441, precision_minutes: 1}
+          - {timeline_key: 5, event_minute: -1400, latest_minute: -1400, precision_minutes: 1}  # a day before the stay
+          - {timeline_key: 6, event_minute: -1400, latest_minute: -1400, precision_minutes: 1}
+          - {timeline_key: 7, event_minute: 9000, latest_minute: 9000, precision_minutes: 1}  # as the stay ends
+          - {timeline_key: 8, event_minute: 9000, latest_minute: 9000, precision_minutes: 1}
+          - {timeline_key: 9, event_minute: 1900, latest_minute: 1900, precision_minutes: 1}  # on the order's day
+          - {timeline_key: 10, event_minute: 3879, latest_minute: 3879, precision_minutes: 1}  # the next day's end
+          - {timeline_key: 11, event_minute: 3880, latest_minute: 3880, precision_minutes: 1}
+          - {timeline_key: 12, event_minute: 1500, latest_minute: 1500, precision_minutes: 1}
+          - {timeline_key: 13, event_minute: 1500, latest_minute: 1500, precision_minutes: 1}
+          - {timeline_key: 14, event_minute: -1440, latest_minute: -1440, precision_minutes: 1}
+          - {timeline_key: 15, event_minute: -1441, latest_minute: -1441, precision_minutes: 1}
+          - {timeline_key: 16, event_minute: 50, latest_minute: 50, precision_minutes: 1, is_blood: true}
+          - {timeline_key: 17, event_minute: 50, latest_minute: 50, precision_minutes: 1, is_blood: false}
     expect:
       format: csv
       rows: |
-        stay_key,suspicion_minute,confirmed_minute,precision_minutes
+        timeline_key,suspicion_minute,confirmed_minute,precision_minutes
         1,680,5000,1
         3,5000,6440,1
         5,-1440,-1400,1
@@ -74,17 +74,17 @@ unit_tests:
           definition,culture,pairs_with,hours_culture_to_antibiotic,hours_antibiotic_to_culture
           once,any,first,72,24
           always,any,every,72,24
-      - input: "ref('sepsismart', 'core_stays')"
+      - input: "ref('sepsismart', 'sepsis_timelines')"
         rows:
-          - {stay_key: 1, start_minute: 0}
+          - {timeline_key: 1, arrival_minute: 0}
       - input: "ref('sepsismart', 'antibiotic_starts')"
         rows:
-          - {stay_key: 1, definition: once, start_minute: 5000, latest_minute: 5000}
-          - {stay_key: 1, definition: always, start_minute: 5000, latest_minute: 5000}
-      - input: "ref('sepsismart', 'cultures')"
+          - {timeline_key: 1, definition: once, start_minute: 5000, latest_minute: 5000}
+          - {timeline_key: 1, definition: always, start_minute: 5000, latest_minute: 5000}
+      - input: "ref('sepsismart', 'culture_draws')"
         rows:
-          - {stay_key: 1, event_minute: 1000, latest_minute: 1000}
-          - {stay_key: 1, event_minute: 4900, latest_minute: 4900}
+          - {timeline_key: 1, event_minute: 1000, latest_minute: 1000}
+          - {timeline_key: 1, event_minute: 4900, latest_minute: 4900}
     expect:
       rows:
         - {definition: once, suspicion_minute: 1000}
@@ -92,32 +92,32 @@ unit_tests:
         - {definition: always, suspicion_minute: 4900}
 
   - name: organ_failure_windows
-    model: sepsis_episodes
+    model: judged_suspicions
     given:
       - input: "ref('sepsismart', 'all_sepsis_definitions')"
         format: sql
         rows: select * from seeds.bundled_sepsis_definitions
-      - input: "ref('sepsismart', 'stay_spans')"
+      - input: "ref('sepsismart', 'admission_sofa')"
         rows: []
       - input: "ref('sepsismart', 'suspected_infections')"
         rows:
-          - {stay_key: 1, definition: sepsis3, suspicion_minute: 6000}  # hour 52 is 48 h before
-          - {stay_key: 1, definition: sepsis3, suspicion_minute: 6001}
-          - {stay_key: 1, definition: sepsis3, suspicion_minute: 1680}  # hour 52 is 24 h after
-          - {stay_key: 1, definition: sepsis3, suspicion_minute: 1679}
-          - {stay_key: 1, definition: sepsis3_rise, suspicion_minute: 5940}  # the window holds hours 51 and 52
-          - {stay_key: 1, definition: sepsis3_rise, suspicion_minute: 5941}
-          - {stay_key: 1, definition: sepsis3_challenge, suspicion_minute: 4560}  # 24 h before
-          - {stay_key: 1, definition: sepsis3_challenge, suspicion_minute: 4561}
-          - {stay_key: 1, definition: sepsis3_challenge, suspicion_minute: 2400}  # 12 h after
-          - {stay_key: 1, definition: sepsis3_challenge, suspicion_minute: 2399}
-          - {stay_key: 1, definition: sepsis3_first_day, suspicion_minute: 0}
-          - {stay_key: 2, definition: sepsis3, suspicion_minute: 3000}  # high all along, and up by only 1
-          - {stay_key: 2, definition: sepsis3_rise, suspicion_minute: 3000}
-          - {stay_key: 2, definition: sepsis3_first_day, suspicion_minute: 0}
-          - {stay_key: 3, definition: sepsis3, suspicion_minute: 3000}  # never above 1
-          - {stay_key: 4, definition: sepsis3_challenge, suspicion_minute: 3000}  # up by 2 in 24 h
-          - {stay_key: 5, definition: sepsis3_challenge, suspicion_minute: 3000}  # up by 2 in 25 h
+          - {timeline_key: 1, definition: sepsis3, suspicion_minute: 6000}  # hour 52 is 48 h before
+          - {timeline_key: 1, definition: sepsis3, suspicion_minute: 6001}
+          - {timeline_key: 1, definition: sepsis3, suspicion_minute: 1680}  # hour 52 is 24 h after
+          - {timeline_key: 1, definition: sepsis3, suspicion_minute: 1679}
+          - {timeline_key: 1, definition: sepsis3_rise, suspicion_minute: 5940}  # the window holds hours 51 and 52
+          - {timeline_key: 1, definition: sepsis3_rise, suspicion_minute: 5941}
+          - {timeline_key: 1, definition: sepsis3_challenge, suspicion_minute: 4560}  # 24 h before
+          - {timeline_key: 1, definition: sepsis3_challenge, suspicion_minute: 4561}
+          - {timeline_key: 1, definition: sepsis3_challenge, suspicion_minute: 2400}  # 12 h after
+          - {timeline_key: 1, definition: sepsis3_challenge, suspicion_minute: 2399}
+          - {timeline_key: 1, definition: sepsis3_first_day, suspicion_minute: 0}
+          - {timeline_key: 2, definition: sepsis3, suspicion_minute: 3000}  # high all along, and up by only 1
+          - {timeline_key: 2, definition: sepsis3_rise, suspicion_minute: 3000}
+          - {timeline_key: 2, definition: sepsis3_first_day, suspicion_minute: 0}
+          - {timeline_key: 3, definition: sepsis3, suspicion_minute: 3000}  # never above 1
+          - {timeline_key: 4, definition: sepsis3_challenge, suspicion_minute: 3000}  # up by 2 in 24 h
+          - {timeline_key: 5, definition: sepsis3_challenge, suspicion_minute: 3000}  # up by 2 in 25 h
       - input: "ref('sepsismart', 'sofa')"
         format: csv
         rows: |
@@ -137,7 +137,7 @@ unit_tests:
     expect:
       format: csv
       rows: |
-        stay_key,definition,suspicion_minute,organ_failure_minute,onset_minute
+        timeline_key,definition,suspicion_minute,organ_failure_minute,onset_minute
         1,sepsis3,6000,3120,6000
         1,sepsis3,6001,,
         1,sepsis3,1680,3120,3120
@@ -162,16 +162,16 @@ unit_tests:
       - input: "ref('sepsismart', 'all_sepsis_definitions')"
         rows:
           - {definition: course, method: clinical, antibiotic_route: intravenous, antibiotic_hours: 72}
-      - input: "ref('sepsismart', 'core_outcomes')"
+      - input: "ref('sepsismart', 'sepsis_timelines')"
         rows:
-          - {stay_key: 5, death_minute: 2000}
-          - {stay_key: 6, death_minute: 9000}
+          - {timeline_key: 5, death_minute: 2000}
+          - {timeline_key: 6, death_minute: 9000}
       - input: "ref('sepsismart', 'antibiotics')"
         # Stays 1 and 2: 72 h, and a minute less. 3 and 4: a gap of 24 h, and a minute more.
         # 5 and 6: death on treatment, and long after. 7: by mouth.
         format: csv
         rows: |
-          stay_key,start_minute,latest_minute,end_minute,is_intravenous,marks_start
+          timeline_key,start_minute,latest_minute,end_minute,is_intravenous,marks_start
           1,0,0,4320,true,true
           2,0,0,4319,true,true
           3,0,0,1000,true,true
@@ -183,6 +183,6 @@ unit_tests:
           7,0,0,9000,false,true
     expect:
       rows:
-        - {stay_key: 1, start_minute: 0, confirmed_minute: 4320}
-        - {stay_key: 3, start_minute: 0, confirmed_minute: 4320}
-        - {stay_key: 5, start_minute: 0, confirmed_minute: 1900}
+        - {timeline_key: 1, start_minute: 0, confirmed_minute: 4320}
+        - {timeline_key: 3, start_minute: 0, confirmed_minute: 4320}
+        - {timeline_key: 5, start_minute: 0, confirmed_minute: 1900}

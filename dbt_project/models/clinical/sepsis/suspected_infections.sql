@@ -1,4 +1,4 @@
--- One row per definition, stay and time of suspicion: a culture and then an antibiotic, or an antibiotic
+-- One row per definition, timeline and time of suspicion: a culture and then an antibiotic, or an antibiotic
 -- and then a culture, each within its window. Date-only rows pair by day. An antibiotic answers the first
 -- culture in its window, as in the published cohorts, unless the definition pairs it with every one.
 with antibiotics as (
@@ -11,14 +11,14 @@ with antibiotics as (
         definitions.suspicion_hours_from_admission
     from {{ ref('antibiotic_starts') }} as starts
     inner join {{ ref('all_sepsis_definitions') }} as definitions on starts.definition = definitions.definition
-    inner join {{ ref('core_stays') }} as stays on starts.stay_key = stays.stay_key
-    where {{ starts_in_stay('starts') }}
+    inner join {{ ref('sepsis_timelines') }} as timelines on starts.timeline_key = timelines.timeline_key
+    where {{ starts_in_timeline('starts') }}
 ),
 
 pairs as (
     select
         antibiotics.definition,
-        antibiotics.stay_key,
+        antibiotics.timeline_key,
         antibiotics.suspicion_hours_from_admission,
         antibiotics.start_minute as antibiotic_minute,
         cultures.event_minute as culture_minute,
@@ -34,17 +34,17 @@ pairs as (
         greatest(antibiotics.precision_minutes, cultures.precision_minutes) as precision_minutes,
         antibiotics.pairs_with = 'every' or 1 = rank() over (
             partition by
-                antibiotics.definition, antibiotics.stay_key, antibiotics.start_minute, antibiotics.latest_minute
+                antibiotics.definition, antibiotics.timeline_key, antibiotics.start_minute, antibiotics.latest_minute
             order by cultures.latest_minute
         ) as is_answered
     from antibiotics
-    inner join {{ ref('cultures') }} as cultures on {{ culture_pairs_with('antibiotics', 'antibiotics') }}
+    inner join {{ ref('culture_draws') }} as cultures on {{ culture_pairs_with('antibiotics', 'antibiotics') }}
 
     union all
 
     select
         definition,
-        stay_key,
+        timeline_key,
         suspicion_hours_from_admission,
         start_minute,
         null,
@@ -60,13 +60,14 @@ ranked as (
     select
         pairs.*,
         row_number() over (
-            partition by definition, stay_key, suspicion_minute
+            partition by definition, timeline_key, suspicion_minute
             order by confirmed_minute, antibiotic_minute, culture_minute, precision_minutes
         ) as choice
     from pairs
     where is_answered and coalesce(abs(suspicion_minute) <= 60 * suspicion_hours_from_admission, true)
 )
 
-select definition, stay_key, suspicion_minute, antibiotic_minute, culture_minute, confirmed_minute, precision_minutes
+select
+    definition, timeline_key, suspicion_minute, antibiotic_minute, culture_minute, confirmed_minute, precision_minutes
 from ranked
 where choice = 1

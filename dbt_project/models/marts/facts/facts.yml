@@ -11,10 +11,11 @@ models:
       - {name: fold, description: "{{ doc('fold') }}", config: {meta: {unit: ordinal}}}
       - {name: age_years, description: "Age at admission, or else at its first stay; 90 for anyone older than 89.", config: {meta: {unit: years}}}
       - {name: sex, description: "`female` or `male`: the admission's own, or else that on which its stays agree.", config: {meta: {unit: category}}}
+      - {name: setting, description: "Where the admission began: `ed`, `ward`, `step_down`, `icu` or `theatre`. NULL if that is not recorded.", config: {meta: {unit: category}}}
       - {name: stay_count, description: "Its rows in `stays`.", config: {meta: {unit: count}}}
       - {name: discharge_minute, description: "Hospital discharge.", config: {meta: {unit: minutes}}}
-      - {name: died_hospital, description: "Whether the patient died in this admission. NULL if that is not known, as with no stay.", config: {meta: {unit: flag}}}
-      - {name: death_minute, description: "Death, in hospital or later. NULL if none is recorded, as with no stay.", config: {meta: {unit: minutes}}}
+      - {name: died_hospital, description: "Whether the patient died in this admission. NULL if that is not known.", config: {meta: {unit: flag}}}
+      - {name: death_minute, description: "Death, in hospital or later. NULL if none is recorded.", config: {meta: {unit: minutes}}}
       - {name: death_precision_minutes, description: "1, or 1440 where `death_minute` is the start of the day of death.", config: {meta: {unit: minutes}}}
       - {name: is_open, description: "The record has neither a discharge nor a hospital outcome, so more may follow. False for a registry patient.", config: {meta: {unit: flag}}}
       - {name: admitted_at, description: "Hospital admission, on the hospital's own clock. NULL where the source has no calendar. MIMIC's dates are shifted.", config: {meta: {unit: timestamp}}}
@@ -70,3 +71,21 @@ models:
       - {name: name, description: "What the source called it.", config: {meta: {unit: text}}}
       - {name: origin, description: "The raw table that it came from.", config: {meta: {unit: category}}}
       - {name: row_id, description: "The raw row's id, or its position in the file where the publisher gives none.", config: {meta: {unit: id}}}
+
+  - name: locations
+    description: >
+      One row per period that a patient spent in one unit. Minutes count from the start of `stay_id`, or from hospital admission where that is NULL.
+    columns:
+      - {name: source, description: "{{ doc('source') }}", config: {meta: {unit: category}}}
+      - {name: encounter_id, description: "The publisher's own id of the hospital encounter.", config: {meta: {unit: id}}}
+      - {name: stay_id, description: "The stay that it falls in, or else the admission's next stay, or else its last. NULL in an admission with no stay.", config: {meta: {unit: id}}}
+      - {name: location_number, description: "1 for the admission's first period, and so on. Periods never overlap, and the record may leave gaps between them.", config: {meta: {unit: ordinal}}}
+      - {name: setting, description: "`ed` (the emergency room), `ward`, `step_down`, `icu` or `theatre`.", config: {meta: {unit: category}}}
+      - {name: care_unit, description: "The source's name of the unit.", config: {meta: {unit: category}}}
+      - {name: start_minute, description: "Arrival in the unit.", config: {meta: {unit: minutes}}}
+      - {name: end_minute, description: "When the patient left it. NULL while they are there.", config: {meta: {unit: minutes}}}
+      - {name: hospital_start_minute, description: "`start_minute`, counted from hospital admission.", config: {meta: {unit: minutes}}}
+      - {name: hospital_end_minute, description: "`end_minute`, counted from hospital admission.", config: {meta: {unit: minutes}}}
+      - {name: start_at, description: "`start_minute` on the hospital's own clock. NULL where the source has no calendar.", config: {meta: {unit: timestamp}}}
+      - {name: end_at, description: "`end_minute` on the hospital's own clock. NULL where the source has no calendar.", config: {meta: {unit: timestamp}}}
+      - {name: admitted_at, description: "Hospital admission, as in `encounters`.", config: {meta: {unit: timestamp}}}

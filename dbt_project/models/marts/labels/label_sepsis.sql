@@ -1,5 +1,5 @@
 with labels as (
-    select * from {{ ref('clinical_sepsis') }}
+    select * from {{ ref('clinical_sepsis') }} where timeline_key > 0
 
     union all
 
@@ -7,17 +7,12 @@ with labels as (
     from {{ ref('coded_sepsis') }}
 ),
 
--- Shock belongs to an episode from a day before its suspicion to two days after its criteria are met.
 shock as (
-    select labels.stay_key, labels.definition, min(shock.shock_minute) as shock_minute
+    select labels.timeline_key as stay_key, labels.definition, min(shock.shock_minute) as shock_minute
     from labels
-    inner join {{ ref('septic_shock') }} as shock
-        on
-            labels.stay_key = shock.stay_key
-            and shock.shock_minute >= labels.suspicion_minute - 1440
-            and shock.shock_minute <= greatest(labels.suspicion_minute, labels.organ_failure_minute) + 2880
+    inner join {{ ref('septic_shock') }} as shock on {{ shock_belongs_to('labels') }}
     where labels.is_septic
-    group by labels.stay_key, labels.definition
+    group by labels.timeline_key, labels.definition
 )
 
 select
@@ -41,16 +36,15 @@ select
     end as has_shock,
     shock.shock_minute,
     case
-        when labels.is_septic is not true then null
-        when coalesce(labels.onset_minute, labels.suspicion_minute) <= stays.hospital_admission_minute + 2880
-            then 'community'
-        when coalesce(labels.onset_minute, labels.suspicion_minute) > stays.hospital_admission_minute + 2880
-            then 'hospital'
+        when labels.is_septic
+            then {{ onset_setting(
+                'coalesce(labels.onset_minute, labels.suspicion_minute) - stays.hospital_admission_minute'
+            ) }}
     end as onset_setting,
     {{ time_in_stay('clocks', 'labels.onset_minute') }} as onset_at,
     stays.stay_key
 from labels
-inner join {{ ref('stays') }} as stays on labels.stay_key = stays.stay_key
-inner join {{ ref('core_stays') }} as clocks on labels.stay_key = clocks.stay_key
-inner join {{ ref('stay_feeds') }} as feeds on labels.stay_key = feeds.stay_key
-left join shock on labels.stay_key = shock.stay_key and labels.definition = shock.definition
+inner join {{ ref('stays') }} as stays on labels.timeline_key = stays.stay_key
+inner join {{ ref('core_stays') }} as clocks on labels.timeline_key = clocks.stay_key
+inner join {{ ref('stay_feeds') }} as feeds on labels.timeline_key = feeds.stay_key
+left join shock on labels.timeline_key = shock.stay_key and labels.definition = shock.definition

@@ -12,7 +12,7 @@ models:
       - {name: reason, description: "Why the stay is septic, is not, or cannot be told.", config: {meta: {unit: text}}}
       - {name: suspicion_minute, description: "{{ doc('suspicion_minute') }}", config: {meta: {unit: minutes}}}
       - {name: onset_minute, description: "{{ doc('onset_minute') }}", config: {meta: {unit: minutes}}}
-      - {name: antibiotic_minute, description: "The antibiotic of the suspicion; the start of its day if it has only a date.", config: {meta: {unit: minutes}}}
+      - {name: antibiotic_minute, description: "The antibiotic that pairs with the culture, which need not be the first (see `sepsis_bundle`); the start of its day if it has only a date.", config: {meta: {unit: minutes}}}
       - {name: culture_minute, description: "The culture of the suspicion.", config: {meta: {unit: minutes}}}
       - {name: precision_minutes, description: "1440 where the antibiotic or the culture has only a date, else 1.", config: {meta: {unit: minutes}}}
       - {name: organ_failure_minute, description: "The end of the first hour in the window that meets the SOFA rule.", config: {meta: {unit: minutes}}}
@@ -60,11 +60,11 @@ models:
 
   - name: sepsis_evidence
     description: >
-      One row per fact behind a stay's labels. `sepsismart explain` reads it.
+      One row per definition and fact behind a stay's label. `sepsismart explain` reads it.
     columns:
       - {name: source, description: "{{ doc('source') }}", config: {meta: {unit: category}}}
       - {name: stay_id, description: "{{ doc('stay_id') }}", config: {meta: {unit: id}}}
-      - {name: definition, description: "The definition that the row bears on. NULL for antibiotics and cultures, which bear on all.", config: {meta: {unit: category}}}
+      - {name: definition, description: "The definition that the row bears on. Each antibiotic and culture is listed under every definition.", config: {meta: {unit: category}}}
       - {name: kind, description: "`antibiotic`, `culture`, `organ`, `code`, or `doubt` for a row that may be an antibiotic or a culture.", config: {meta: {unit: category}}}
       - {name: event_minute, description: "When it happened.", config: {meta: {unit: minutes}}}
       - {name: precision_minutes, description: "1440 for a date with no time, else 1.", config: {meta: {unit: minutes}}}
@@ -77,3 +77,50 @@ models:
       - {name: origin, description: "The raw table.", config: {meta: {unit: category}}}
       - {name: row_id, description: "The raw table's own id of the row.", config: {meta: {unit: id}}}
       - {name: stay_key, description: "{{ doc('stay_key') }}", config: {meta: {unit: id}}}
+
+  - name: sepsis_episodes
+    description: >
+      One row per episode of sepsis and definition, in any setting. Minutes count from the start of `stay_id`, or from hospital admission where that is NULL.
+    columns:
+      - {name: source, description: "{{ doc('source') }}", config: {meta: {unit: category}}}
+      - {name: encounter_id, description: "The publisher's own id of the hospital encounter.", config: {meta: {unit: id}}}
+      - {name: stay_id, description: "The stay that it falls in, or else the admission's next stay, or else its last. NULL in an admission with no stay.", config: {meta: {unit: id}}}
+      - {name: patient_id, description: "{{ doc('patient_id') }}", config: {meta: {unit: id}}}
+      - {name: site, description: "{{ doc('site') }}", config: {meta: {unit: category}}}
+      - {name: definition, description: "{{ doc('definition') }}", config: {meta: {unit: category}}}
+      - {name: episode_number, description: "1 for the admission's first episode by this definition. The next begins 14 days or more after an onset.", config: {meta: {unit: ordinal}}}
+      - {name: setting, description: "Where the patient was at the onset: `ed`, `ward`, `step_down`, `icu` or `theatre`. NULL if the record does not say.", config: {meta: {unit: category}}}
+      - {name: care_unit, description: "The unit at the onset.", config: {meta: {unit: category}}}
+      - {name: onset_setting, description: "`community` up to 48 hours after hospital admission, else `hospital`.", config: {meta: {unit: category}}}
+      - {name: sofa, description: "SOFA at `organ_failure_minute`.", config: {meta: {unit: points}}}
+      - {name: baseline_sofa, description: "The SOFA that it is compared with.", config: {meta: {unit: points}}}
+      - {name: organs, description: "The organs that scored then, with their points, such as `coagulation 1, renal 2`.", config: {meta: {unit: text}}}
+      - {name: has_shock, description: "A vasopressor with a lactate above 2 mmol/L during the episode. NULL if the hospital records no infusions.", config: {meta: {unit: flag}}}
+      - {name: died_hospital, description: "Whether the patient died in this admission. NULL if that is not known.", config: {meta: {unit: flag}}}
+      - {name: precision_minutes, description: "1440 where the antibiotic or the culture of the suspicion has only a date, else 1.", config: {meta: {unit: minutes}}}
+      - {name: onset_minute, description: "The onset, as the definition times it.", config: {meta: {unit: minutes}}}
+      - {name: suspicion_minute, description: "The earlier of the culture and the antibiotic that show a suspicion of infection.", config: {meta: {unit: minutes}}}
+      - {name: organ_failure_minute, description: "The end of the first hour in the window that meets the SOFA rule.", config: {meta: {unit: minutes}}}
+      - {name: shock_minute, description: "The end of the first hour of shock.", config: {meta: {unit: minutes}}}
+      - {name: confirmed_minute, description: "When every criterion had been met.", config: {meta: {unit: minutes}}}
+      - {name: hospital_onset_minute, description: "`onset_minute`, counted from hospital admission.", config: {meta: {unit: minutes}}}
+      - {name: hospital_suspicion_minute, description: "`suspicion_minute`, counted from hospital admission.", config: {meta: {unit: minutes}}}
+      - {name: hospital_organ_failure_minute, description: "`organ_failure_minute`, counted from hospital admission.", config: {meta: {unit: minutes}}}
+      - {name: hospital_shock_minute, description: "`shock_minute`, counted from hospital admission.", config: {meta: {unit: minutes}}}
+      - {name: hospital_confirmed_minute, description: "`confirmed_minute`, counted from hospital admission.", config: {meta: {unit: minutes}}}
+      - {name: onset_at, description: "`onset_minute` on the hospital's own clock. NULL where the source has no calendar.", config: {meta: {unit: timestamp}}}
+      - {name: suspicion_at, description: "`suspicion_minute` on the hospital's own clock. NULL where the source has no calendar.", config: {meta: {unit: timestamp}}}
+      - {name: organ_failure_at, description: "`organ_failure_minute` on the hospital's own clock. NULL where the source has no calendar.", config: {meta: {unit: timestamp}}}
+      - {name: shock_at, description: "`shock_minute` on the hospital's own clock. NULL where the source has no calendar.", config: {meta: {unit: timestamp}}}
+      - {name: confirmed_at, description: "`confirmed_minute` on the hospital's own clock. NULL where the source has no calendar.", config: {meta: {unit: timestamp}}}
+
+  - name: label_encounter_sepsis
+    description: >
+      One row per hospital admission and definition of `sepsis_episodes`. It is the denominator of any rate of sepsis.
+    columns:
+      - {name: source, description: "{{ doc('source') }}", config: {meta: {unit: category}}}
+      - {name: encounter_id, description: "The publisher's own id of the hospital encounter.", config: {meta: {unit: id}}}
+      - {name: definition, description: "{{ doc('definition') }}", config: {meta: {unit: category}}}
+      - {name: is_septic, description: "Whether the admission has an episode. NULL where the record cannot tell.", config: {meta: {unit: flag}}}
+      - {name: reason, description: "Why the admission is septic, is not, or cannot be told.", config: {meta: {unit: text}}}
+      - {name: episodes, description: "Its rows in `sepsis_episodes`. NULL where the record cannot tell.", config: {meta: {unit: count}}}

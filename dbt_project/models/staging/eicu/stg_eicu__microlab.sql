@@ -5,5 +5,7 @@ select
     patientunitstayid as stay_id,
     culturetakenoffset as event_offset,
     culturesite as specimen,
-    organism
-from {{ source('eicu', 'microlab') }}
+    organism,
+    antibiotic,
+    sensitivitylevel as interpretation
+from {{ optional_source('eicu', 'microlab', {'antibiotic': 'string', 'sensitivitylevel': 'string'}) }}

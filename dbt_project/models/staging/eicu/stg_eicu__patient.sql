@@ -18,5 +18,9 @@ select
     lower(unitdischargestatus) as unit_status,
     unittype as care_unit,
     case when lower(unitstaytype) like 'stepdown%' then 'step_down' end as setting,
-    unitadmitsource as admit_source
-from {{ source('eicu', 'patient') }}
+    unitadmitsource as admit_source,
+    unitdischargelocation as next_place,
+    hospitaldischargelocation as discharge_location
+from {{ optional_source('eicu', 'patient', {
+    'unitdischargelocation': 'string', 'hospitaldischargelocation': 'string',
+}) }}

@@ -27,3 +27,5 @@ models:
     description: One row per procedure code of an admission, as MIMIC-III has it, renamed and cast.
   - name: stg_mimic3__services
     description: One row per transfer to a clinical service, as MIMIC-III has it, renamed and cast.
+  - name: stg_mimic3__transfers
+    description: One row per period in one unit, and per discharge.

@@ -6,8 +6,11 @@ select
     {{ minutes('admittime') }} as admit_minute,
     {{ minutes('dischtime') }} as discharge_minute,
     {{ minutes('deathtime') }} as death_minute,
+    {{ minutes('edregtime') }} as emergency_start_minute,
+    {{ minutes('edouttime') }} as emergency_end_minute,
     admission_type,
     admission_location,
+    discharge_location,
     diagnosis,
     hospital_expire_flag
-from {{ source('mimic3', 'admissions') }}
+from {{ optional_source('mimic3', 'admissions', {'discharge_location': 'string', 'edouttime': 'timestamp'}) }}

@@ -6,5 +6,7 @@ select
     {{ minutes('chartdate') }} as day_minute,
     {{ minutes('charttime') }} as event_minute,
     spec_type_desc as specimen,
-    org_name as organism
-from {{ source('mimic3', 'microbiologyevents') }}
+    org_name as organism,
+    ab_name as antibiotic,
+    interpretation
+from {{ optional_source('mimic3', 'microbiologyevents', {'ab_name': 'string', 'interpretation': 'string'}) }}

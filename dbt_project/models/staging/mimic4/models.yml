@@ -32,3 +32,5 @@ models:
       One row per laboratory id on which the release's dictionary and the seeds disagree, with the code to use for it.
   - name: stg_mimic4__services
     description: One row per transfer to a clinical service, as MIMIC-IV has it, renamed and cast.
+  - name: stg_mimic4__transfers
+    description: One row per period in one unit, and per discharge.

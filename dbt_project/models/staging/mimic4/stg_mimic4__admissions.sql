@@ -9,5 +9,6 @@ select
     {{ minutes('deathtime') }} as death_minute,
     admission_type,
     admission_location,
+    discharge_location,
     hospital_expire_flag
-from {{ source('mimic4', 'admissions') }}
+from {{ optional_source('mimic4', 'admissions', {'discharge_location': 'string'}) }}

@@ -9,5 +9,10 @@ select
     coalesce({{ minutes('storetime') }}, {{ minutes('storedate') }} + 1440) as result_minute,
     -- Only its test tells a screening swab from a wound's.
     concat_ws(' | ', spec_type_desc, test_name) as specimen,
-    org_name as organism
-from {{ source('mimic4', 'microbiologyevents') }}
+    org_name as organism,
+    micro_specimen_id as specimen_id,
+    ab_name as antibiotic,
+    interpretation
+from {{ optional_source('mimic4', 'microbiologyevents', {
+    'micro_specimen_id': 'string', 'ab_name': 'string', 'interpretation': 'string',
+}) }}

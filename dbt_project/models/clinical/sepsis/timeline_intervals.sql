@@ -1,8 +1,8 @@
 {{ config(materialized='ephemeral') }}
 
--- An encounter's usable intervals, once for each of its stays, in minutes from that stay's start.
+-- An encounter's usable intervals, once for each of its timelines, in minutes from that timeline's start.
 select
-    spans.stay_key,
+    spans.timeline_key,
     greatest(spans.last_hour, 24) as last_hour,
     intervals.concept,
     intervals.start_minute - spans.start_minute as start_minute,
@@ -15,8 +15,8 @@ select
     intervals.origin,
     intervals.row_id
 from {{ ref('core_intervals') }} as intervals
-inner join {{ ref('stay_spans') }} as spans on intervals.encounter_key = spans.encounter_key
+inner join {{ timelines_with_hours() }} as spans on intervals.encounter_key = spans.encounter_key
 where
-    {{ in_shard('spans.stay_key') }}
+    {{ in_shard_of_timelines('spans.timeline_key') }}
     and intervals.status != 'rejected'
     and abs(intervals.start_minute - spans.start_minute) < {{ ten_years() }}

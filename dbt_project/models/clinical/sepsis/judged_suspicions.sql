@@ -7,22 +7,30 @@ with suspicions as (
         definitions.organ_failure,
         definitions.sofa_points,
         definitions.onset,
-        {{ hour_of('suspicions.suspicion_minute - 60 * definitions.hours_before') }} as from_hour,
-        cast(floor(suspicions.suspicion_minute / 60.0) as integer) + definitions.hours_after as to_hour
+        suspicions.suspicion_minute - 60 * definitions.hours_before as from_minute,
+        suspicions.suspicion_minute + 60 * definitions.hours_after as to_minute
     from {{ ref('suspected_infections') }} as suspicions
     inner join {{ ref('all_sepsis_definitions') }} as definitions on suspicions.definition = definitions.definition
-    where {{ in_shard('suspicions.stay_key') }}
+    where {{ in_shard_of_timelines('suspicions.timeline_key') }}
 ),
 
 scores as (
-    select stay_key, hour, sofa, carried_sofa from {{ ref('sofa') }} where {{ in_shard() }} and clock = 'event'
+    select stay_key as timeline_key, hour, 60 * hour as minute, sofa, carried_sofa
+    from {{ ref('sofa') }}
+    where {{ in_shard() }} and clock = 'event'
+
+    union all
+
+    select timeline_key, hour, minute, sofa, carried_sofa
+    from {{ ref('admission_sofa') }}
+    where {{ in_shard_of_timelines() }}
 ),
 
 -- A rise is measured on `carried_sofa`, in which a part that goes unmeasured keeps its points.
 hourly_scores as (
     select
         scores.*,
-        min(carried_sofa) over (partition by stay_key order by hour range 24 preceding) as lowest_of_last_day
+        min(carried_sofa) over (partition by timeline_key order by hour range 24 preceding) as lowest_of_last_day
     from scores
     where hour is not null
 ),
@@ -30,68 +38,71 @@ hourly_scores as (
 window_hours as (
     select
         definition,
-        stay_key,
+        timeline_key,
         suspicion_minute,
         organ_failure,
         sofa_points,
-        {{ each_integer('from_hour', 'to_hour') }} as hour
+        from_minute,
+        to_minute,
+        {{ each_integer(hour_of('from_minute'), hour_of('to_minute')) }} as hour
     from suspicions
-    where from_hour <= to_hour
+    where from_minute <= to_minute
 ),
 
 candidates as (
     select
         window_hours.definition,
-        window_hours.stay_key,
+        window_hours.timeline_key,
         window_hours.suspicion_minute,
         window_hours.sofa_points,
-        window_hours.hour,
+        hourly_scores.minute,
         case when window_hours.organ_failure = 'threshold' then hourly_scores.sofa else hourly_scores.carried_sofa end
             as sofa,
         case window_hours.organ_failure
             when 'threshold' then 0
             when 'rise_within_24h' then hourly_scores.lowest_of_last_day
             when 'rise' then min(hourly_scores.carried_sofa) over (
-                partition by window_hours.definition, window_hours.stay_key, window_hours.suspicion_minute
+                partition by window_hours.definition, window_hours.timeline_key, window_hours.suspicion_minute
                 order by window_hours.hour
                 rows unbounded preceding
             )
         end as baseline
     from window_hours
     inner join hourly_scores
-        on window_hours.stay_key = hourly_scores.stay_key and window_hours.hour = hourly_scores.hour
+        on window_hours.timeline_key = hourly_scores.timeline_key and window_hours.hour = hourly_scores.hour
+    where hourly_scores.minute between window_hours.from_minute and window_hours.to_minute
 
     union all
 
     select
         suspicions.definition,
-        suspicions.stay_key,
+        suspicions.timeline_key,
         suspicions.suspicion_minute,
         suspicions.sofa_points,
-        24,
+        1440,
         scores.sofa,
         0
     from suspicions
-    inner join scores on suspicions.stay_key = scores.stay_key and scores.hour is null
+    inner join scores on suspicions.timeline_key = scores.timeline_key and scores.hour is null
     where suspicions.organ_failure = 'first_day'
 ),
 
 failures as (
     select
         definition,
-        stay_key,
+        timeline_key,
         suspicion_minute,
-        60 * min(hour) as organ_failure_minute,
-        min_by(sofa, hour) as sofa,
-        min_by(baseline, hour) as baseline_sofa
+        min(minute) as organ_failure_minute,
+        min_by(sofa, minute) as sofa,
+        min_by(baseline, minute) as baseline_sofa
     from candidates
     where sofa - baseline >= sofa_points
-    group by definition, stay_key, suspicion_minute
+    group by definition, timeline_key, suspicion_minute
 )
 
 select
     suspicions.definition,
-    suspicions.stay_key,
+    suspicions.timeline_key,
     suspicions.suspicion_minute,
     suspicions.antibiotic_minute,
     suspicions.culture_minute,
@@ -113,5 +124,5 @@ from suspicions
 left join failures
     on
         suspicions.definition = failures.definition
-        and suspicions.stay_key = failures.stay_key
+        and suspicions.timeline_key = failures.timeline_key
         and suspicions.suspicion_minute = failures.suspicion_minute
