@@ -25,6 +25,7 @@ _TEXT = pa.dictionary(pa.int32(), pa.string())
 _REMARKS = b"sepsismart"
 
 _Done = tuple[pa.Table, set[str], list[str]]
+_STARTS = ("start_time", "start_minute", "admit_time", "admit_minute")
 
 
 def arrow_schema(manifest: TablesManifest, table: str) -> pa.Schema:
@@ -107,6 +108,7 @@ class Converter:
         rows.refuse_problems(typed)
         files = rows.texts[reading.FILE].combine_chunks()
         paths = [file for file, _, _ in block.spans]
+        starts = [typed[name] for name in _STARTS if name in typed]
         for name, column in self._columns.items():
             kind = ARROW_TYPES[column.type]
             if column.made_from == "file_stem":
@@ -114,10 +116,8 @@ class Converter:
             elif column.made_from == "file_folder":
                 names = [path.absolute().parent.name for path in paths]
                 values[name] = pa.array(names).take(files.indices)
-            elif column.made_from == "local_start":
-                names = ["start_time", "start_minute", "admit_time", "admit_minute"]
-                start = next(typed[name] for name in names if name in typed)
-                values[name] = start.detail("local").cast(pl.Datetime("us")).to_arrow()
+            elif column.made_from == "local_start" and starts:
+                values[name] = starts[0].detail("local").cast(pl.Datetime("us")).to_arrow()
             elif name not in values:
                 is_given = column.made_from in ("source", "time_zone")
                 value = getattr(self.manifest, str(column.made_from)) if is_given else None

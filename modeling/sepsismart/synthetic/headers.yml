@@ -3,6 +3,7 @@ mimic3:
   PATIENTS: row_id,subject_id,gender,dob,dod,dod_hosp,dod_ssn,expire_flag
   ADMISSIONS: row_id,subject_id,hadm_id,admittime,dischtime,deathtime,admission_type,admission_location,discharge_location,insurance,language,religion,marital_status,ethnicity,edregtime,edouttime,diagnosis,hospital_expire_flag,has_chartevents_data
   ICUSTAYS: row_id,subject_id,hadm_id,icustay_id,dbsource,first_careunit,last_careunit,first_wardid,last_wardid,intime,outtime,los
+  TRANSFERS: row_id,subject_id,hadm_id,icustay_id,dbsource,eventtype,prev_careunit,curr_careunit,prev_wardid,curr_wardid,intime,outtime,los
   SERVICES: row_id,subject_id,hadm_id,transfertime,prev_service,curr_service
   CHARTEVENTS: row_id,subject_id,hadm_id,icustay_id,itemid,charttime,storetime,cgid,value,valuenum,valueuom,warning,error,resultstatus,stopped
   LABEVENTS: row_id,subject_id,hadm_id,itemid,charttime,value,valuenum,valueuom,flag

@@ -11,6 +11,7 @@ from sepsismart.synthetic.files import as_typed, either, stack, translate, write
 from sepsismart.synthetic.patients import HOUR
 
 _CONCEPT, _VALUE, _METAVISION = pl.col("concept"), pl.col("value"), pl.col("is_metavision")
+_LEAVES_EMERGENCY = pl.col("hospital_admit_minute") + 2 * HOUR
 
 
 def write_mimic3(cohort: Cohort, folder: str | Path) -> None:
@@ -58,6 +59,7 @@ def write_mimic3(cohort: Cohort, folder: str | Path) -> None:
         "PATIENTS": _patients(stays),
         "ADMISSIONS": _admissions(stays),
         "ICUSTAYS": _icustays(stays),
+        "TRANSFERS": _transfers(stays),
         "SERVICES": stays.with_columns(
             transfertime=_time("hospital_admit_minute"), curr_service=pl.lit("MED")
         ),
@@ -129,6 +131,7 @@ def _admissions(stays: pl.LazyFrame) -> pl.LazyFrame:
         admission_location=pl.lit("EMERGENCY ROOM ADMIT"),
         discharge_location=either("died_hospital", "DEAD/EXPIRED", "HOME"),
         edregtime=_time(pl.col("hospital_admit_minute") - HOUR),
+        edouttime=_time(_LEAVES_EMERGENCY),
         diagnosis=pl.lit('"FOUND DOWN", CAUSE UNKNOWN'),
         hospital_expire_flag=pl.col("died_hospital").cast(pl.Int8),
         has_chartevents_data=1,
@@ -142,6 +145,27 @@ def _icustays(stays: pl.LazyFrame) -> pl.LazyFrame:
         last_careunit=pl.lit("MICU"),
         outtime=_time("end_minute"),
         los=(pl.col("end_minute") / 1440).round(4),
+    )
+
+
+def _transfers(stays: pl.LazyFrame) -> pl.LazyFrame:
+    """A ward, the ICU, and a ward again for those who leave it alive. Only an ICU has a name."""
+    leaves_icu, leaves_hospital = pl.col("end_minute"), pl.col("discharge_minute")
+    periods = [
+        ("admit", None, _LEAVES_EMERGENCY, pl.lit(0)),
+        ("transfer", "MICU", pl.lit(0), leaves_icu),
+        ("transfer", None, leaves_icu, leaves_hospital),
+    ]
+    return pl.concat(
+        stays.filter(start < end).select(
+            "subject_id",
+            "hadm_id",
+            eventtype=pl.lit(event),
+            curr_careunit=pl.lit(unit, pl.String),
+            intime=_time(start),
+            outtime=_time(end),
+        )
+        for event, unit, start, end in periods
     )
 
 
