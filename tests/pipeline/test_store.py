@@ -52,7 +52,7 @@ def test_tables_and_queries(store):
 
 @pytest.mark.parametrize("cells_at_once", [20, 60, 10**6])
 def test_a_training_set_is_ordered_filtered_and_streamed(store, monkeypatch, cells_at_once):
-    monkeypatch.setattr("sepsismart.store.marts._CELLS_AT_ONCE", cells_at_once)
+    monkeypatch.setattr("sepsismart.store.marts.CELLS_AT_ONCE", cells_at_once)
     rates = store.training_set("onset", source="a", columns=["rate_last"])
     assert rates.to_dict(as_series=False) == {"rate_last": [*range(11, 17), *range(21, 27)]}
     batches = []

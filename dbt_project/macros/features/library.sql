@@ -10,6 +10,7 @@
     {% for applies_to, text in [
         ('arrival', sepsismart.arrival_definitions()),
         ('common', sepsismart.common_definitions()),
+        ('shortcut', sepsismart.shortcut_definitions()),
         ('measurement', sepsismart.measurement_definitions()),
         ('hourly', sepsismart.hourly_definitions()),
         ('amount', sepsismart.amount_definitions()),
@@ -84,27 +85,27 @@
 
 
 {# The query of features_query() for `names`, or an error that names one that means nothing. #}
-{% macro features_of(names, points, is_grid=false, clock='known') %}
+{% macro features_of(names, points, is_grid=false, clock='known', as_mart=false) %}
     {% set library, plan = sepsismart.feature_library(), {} %}
     {% set timelines, facts = sepsismart.stored('feature_timelines'), sepsismart.stored('encounter_facts') %}
     {% if not execute %}
         {{ return('select 1') }}
     {% endif %}
-    {% do sepsismart.plan_features(plan, names, library, is_grid, on_hours=is_grid) %}
+    {% do sepsismart.plan_features(plan, names, library, is_grid, is_grid, target.type) %}
     {% for name in names if name not in plan %}
         {% do exceptions.raise_compiler_error(
             "There is no feature '" ~ name ~ "'. A name is <concept>_<statistic>_<window>, such as lactate_max_12h."
         ) %}
     {% endfor %}
-    {{ return(sepsismart.features_query(plan, names, points, timelines, facts, is_grid, is_grid, clock, target.type)) }}
+    {{ return(sepsismart.features_query(plan, names, points, timelines, facts, is_grid, is_grid, clock, target.type, as_mart)) }}
 {% endmacro %}
 
 
 {# The hours of `spans`, which has stay_key, first_hour and last_hour, with the features `names`. #}
-{% macro hourly_features(names, spans, clock='known') %}
+{% macro hourly_features(names, spans, clock='known', as_mart=false) %}
     {{ sepsismart.features_of(names, '
         select stay_key as timeline_key, 60 * first_hour as first_minute, 60 * last_hour as last_minute
-        from ' ~ spans ~ ' as spans where first_hour is not null and ' ~ sepsismart.in_shard(), true, clock) }}
+        from ' ~ spans ~ ' as spans where first_hour is not null and ' ~ sepsismart.in_shard(), true, clock, as_mart) }}
 {% endmacro %}
 
 

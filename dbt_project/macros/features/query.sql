@@ -15,18 +15,20 @@
     Fills `plan` with the definition of each name and of all that it needs, in an order in which they can be computed.
     `library` has `definitions` by (applies_to, name), `concepts` by name, and `own`, which holds a user's SQL by name.
 #}
-{% macro plan_features(plan, names, library, is_grid=false, on_hours=false) %}
+{% macro plan_features(plan, names, library, is_grid=false, on_hours=false, engine='duckdb') %}
     {%- set re = modules.re %}
     {%- set longest_first = library.concepts | sort(reverse=true) | join('|') %}
     {%- set parts = re.compile('(' ~ longest_first ~ ')_(\\w+?)(?:_([1-9][0-9]{0,5})([mhd]))?$') %}
     {%- set words = re.compile("'[^']*'|--.*|[\\w.]+") %}
     {%- set frames = re.compile('\\bover (\\w+)') %}
     {%- set one_hour = re.compile('(?:min|max|sum)\\((\\w+)\\) over last_60m|list_median.*list\\((\\w+)__values\\) over last_60m.*') %}
+    {%- set shortcuts = ['shortcut'] if engine == 'duckdb' and not on_hours else [] %}
     {%- set seen, written_out = {}, {} %}
     {%- for name in names recursive %}
         {%- if name not in seen %}
             {%- do seen.update({name: true}) %}
-            {%- set found = {'sql': library.own.get(name) or library.definitions.get(('named', name))} %}
+            {#- A user's SQL may end in a comment. #}
+            {%- set found = {'sql': library.own[name] ~ '\n' if name in library.own else library.definitions.get(('named', name))} %}
             {%- set split = parts.match(name) if not found.sql %}
             {%- if split %}
                 {%- set concept, statistic, count, unit = split.groups() %}
@@ -35,10 +37,10 @@
                 {%- set windowed = '{concept}_' ~ statistic ~ '_{window}' %}
                 {%- set is_column = name[concept | length + 1:] in subject.hourly_statistics.split() %}
                 {%- for pattern in ([] if count else ['{concept}_' ~ statistic]) + [windowed] %}
-                    {%- for applies_to in (['hourly'] if is_column or statistic[0] == '_' else []) + subject.applies.split() %}
+                    {%- for applies_to in (['hourly'] if is_column or statistic[0] == '_' else []) + shortcuts + subject.applies.split() %}
                         {%- if not found.sql and (applies_to, pattern) in library.definitions %}
                             {%- do found.update(
-                                concept=concept, statistic=statistic, applies_to=applies_to, pattern=pattern,
+                                concept=concept, scale=subject.scale, statistic=statistic, applies_to=applies_to, pattern=pattern,
                                 minutes=minutes if pattern == windowed else none,
                                 sql=library.definitions[(applies_to, pattern)]
                                 | replace('{concept}', concept) | replace('{feed}', subject.feed)
@@ -55,10 +57,12 @@
                 {%- set own_row = one_hour.fullmatch(found.sql) if on_hours %}
                 {%- if own_row %}
                     {%- do found.update(sql=own_row[1] or own_row[2] ~ '__middle') %}
+                {%- elif on_hours and engine == 'duckdb' and name.endswith('__mean_1h') %}
+                    {%- do found.update(sql=found.concept ~ '__average') %}
                 {%- endif %}
                 {%- set used = [] if found.applies_to == 'arrival' else words.findall(found.sql | lower) | unique | list %}
                 {{- loop(used) }}
-                {#- A concept's working value that needs no frame is written out where it is used, which saves a step. #}
+                {#- A concept's working value that needs no frame is written out where it is used, which saves a step. __shown has too many uses. #}
                 {%- set needs = used | select('in', plan) | list %}
                 {%- for need in used if need in written_out %}
                     {%- do needs.extend(written_out[need].needs) %}
@@ -82,10 +86,17 @@
                 {%- do found.setdefault('at', (0, 0) if found.applies_to == 'arrival' else (place.at[0], place.at[1] + 1)) %}
                 {%- do found.setdefault('reach', place.reach) %}
                 {%- do found.update(needs=needs, frames=over, columns=re.findall('timeline__(\\w+)', found.sql)) %}
-                {%- set is_short = found.concept and '__' in name and not over and found.applies_to != 'arrival' %}
+                {%- set is_short = found.concept and '__' in name and not over and found.applies_to != 'arrival'
+                    and not name.endswith('__shown') %}
                 {%- do (written_out if is_short else plan).update({name: found}) %}
             {%- endif %}
         {%- endif %}
+    {%- endfor %}
+    {#- What nothing else needs waits for the last pass, so that the steps between carry few columns. #}
+    {%- set needed = {}.fromkeys(plan.values() | map(attribute='needs') | sum(start=[])) %}
+    {%- set last = ([(0, 0)] + plan.values() | map(attribute='at') | list) | max %}
+    {%- for name, found in plan.items() if name not in needed and found.at > (1, 0) %}
+        {%- do found.update(at=(last[0], 0) if found.frames else last if last[1] else (last[0], 1)) %}
     {%- endfor %}
 {%- endmacro %}
 
@@ -93,9 +104,10 @@
 {#
     `points` is a query of timeline_key and minute. With `is_grid` it has first_minute and last_minute in place of minute,
     and stands for every whole hour between them. `on_hours` says that every point and window is in whole hours.
-    The result has timeline_key, source, stay_id, minute and a column for each of `names`.
+    The result has timeline_key, source, stay_id, minute and a column for each of `names`, or with `as_mart` an hourly
+    mart's columns.
 #}
-{% macro features_query(plan, names, points, timelines, facts, is_grid=false, on_hours=false, clock='known', engine='duckdb') %}
+{% macro features_query(plan, names, points, timelines, facts, is_grid=false, on_hours=false, clock='known', engine='duckdb', as_mart=false) %}
     {%- set each_hour = ('explode(sequence' if engine == 'spark' else 'unnest(generate_series')
         ~ '(0, cast(floor((last_minute - first_minute) / 60e0) as integer)))' %}
     {%- set definitions = plan.values() | list %}
@@ -112,6 +124,15 @@
     {%- endset %}
     {%- set concepts = arrivals | map(attribute='1.concept') | unique | list %}
     {%- set timeline_columns = definitions | map(attribute='columns') | sum(start=[]) | unique | list %}
+    {%- set coarse = arrivals | selectattr('1.scale', 'eq', 100) | map(attribute='1.concept') | unique | list %}
+    {%- set recency = 'cast(event_minute as bigint) * 2199023255552 + 34359738368'
+        ~ ' + cast(least(31, floor((known_minute - event_minute) / 60e0)) as bigint) * 68719476736' %}
+    {%- set packed = recency ~ " + cast(value * case when concept in ('" ~ coarse | join("', '")
+        ~ "') then 100 else 10000 end as bigint)" %}
+    {#- A frame that ends at ICU admission then needs no sort of its own. Spark's frames have fixed lengths. #}
+    {%- set clips = engine == 'duckdb' and not is_grid %}
+    {#- A last step with no frame is the result itself. #}
+    {%- set last_at = steps[-1][0] if steps and steps[-1][0][1] else none %}
     {%- set last_use = {} %}
     {%- for name in names %}
         {%- do last_use.update({name: (99, 0)}) %}
@@ -129,9 +150,15 @@
             concept,
             known_minute,
             value,
-            cast(event_minute as bigint) * 2199023255552
-            + cast(least(31, floor((known_minute - event_minute) / 60e0)) as bigint) * 68719476736
-            + 34359738368 as recency
+            {{ recency }} as recency,
+            {{ packed }} as packed,
+            {%- if on_hours %}
+            null
+            {%- else %}
+            case when {{ packed }} = max({{ packed }}) over (
+                partition by timeline_key, concept order by known_minute rows unbounded preceding
+            ) then {{ packed }} end
+            {%- endif %} as news
         from (
             select
                 timelines.source,
@@ -157,7 +184,7 @@
 
         union all
 
-        select {{ key }}, minute, true, null, null, null, null
+        select {{ key }}, minute, true, null, null, null, null, null, null
         from (
             {%- if is_grid %}
             select {{ key }}, cast(first_minute + 60 * hours as integer) as minute
@@ -187,51 +214,55 @@
             {{ points }}
             {%- endif %}
         ) as points
-    ),
+    )
 
-    arrivals as (
-        select
-            {{ key }},
-            minute,
-            max(is_point) as is_point
-            {%- for name, definition in arrivals %},
-            {{ definition.sql }} as {{ name }}
-            {%- endfor %}
-        from (
-            select
-                *
-                {%- for concept in concepts %},
-                case when concept = '{{ concept }}' then value end as {{ concept }}__fact
-                {%- endfor %}
-            from timeline_rows
-        ) as by_concept
-        group by {{ key }}, minute
-    ),
-
-    step_0 as (
+    {#- Each step selects from the one before. Named steps would be easier to read, but take a third longer to plan. #}
+    {%- set step = namespace() %}
+    {%- set step.sql %}
         select
             arrivals.*,
             {{ 'timelines.source, timelines.stay_id,' if not is_grid }}
             timelines.encounter_id,
             arrivals.minute - timelines.admit_minute as hospital_minute,
             {{ in_icu }} as in_icu
+            {%- if clips %},
+            case when {{ in_icu }} then minute - 60 * (first_hour - 1) else 2147483647 end as icu_minutes
+            {%- endif %}
             {%- for column in timeline_columns %},
             timelines.{{ column }} as timeline__{{ column }}
             {%- endfor %}
-        from arrivals
+        from (
+            select
+                {{ key }},
+                minute,
+                max(is_point) as is_point
+                {%- for name, definition in arrivals %},
+                {{ definition.sql }} as {{ name }}
+                {%- endfor %}
+            from (
+                select
+                    *
+                    {%- for concept in concepts %},
+                    case when concept = '{{ concept }}' then value end as {{ concept }}__fact
+                    {%- endfor %}
+                from timeline_rows
+            ) as by_concept
+            group by {{ key }}, minute
+        ) as arrivals
         inner join {{ timelines }} as timelines on arrivals.timeline_key = timelines.timeline_key
-    )
-    {%- for at, members in steps %},
-
-    step_{{ loop.index }} as (
+    {%- endset %}
+    {%- for at, members in steps if at != last_at %}
+        {%- set step.sql %}
         select
             timeline_key, source, stay_id, encounter_id, minute, hospital_minute, in_icu, is_point
+            {{- ', icu_minutes' if clips }}
             {%- for column in timeline_columns %}, timeline__{{ column }}{% endfor %}
             {%- for name, definition in plan.items() if definition.at < at and last_use.get(name, at) > at %}, {{ name }}{% endfor %}
             {%- for name, definition in members %},
-            ({{ definition.sql }}{{ '\n' if '--' in definition.sql }}) as {{ name }}
+            ({{ definition.sql }}) as {{ name }}
             {%- endfor %}
-        from step_{{ loop.index0 }} as point
+        from ({{ step.sql }}
+        ) as point
         {%- if at > (1, 0) %}
         where is_point
         {%- endif %}
@@ -239,22 +270,29 @@
             {%- set minutes = modules.re.sub('\\D', '', frame) | int %}
         {{ 'window' if loop.first else ',' }} {{ frame }} as (
             partition by {{ key }}
-            {%- if not is_grid and ('hour' in frame or 'icu' in frame) %}, in_icu{% endif %}
+            {%- if not is_grid and ('hour' in frame or ('icu' in frame and not clips)) %}, in_icu{% endif %}
             {%- if not on_hours and 'hour' in frame %}, (minute % 60 + 60) % 60{% endif %}
             order by minute
             {% if frame.endswith('so_far') %}rows unbounded preceding
             {%- elif frame == 'earlier_hours' %}rows between unbounded preceding and 1 preceding
             {%- elif frame.startswith('until') %}range between unbounded preceding and {{ minutes }} preceding
             {%- elif frame.startswith('hours') or (is_grid and 'icu' in frame) %}rows {{ minutes // 60 - 1 }} preceding
+            {%- elif clips and 'icu' in frame %}range least({{ minutes }}, icu_minutes) - 1 preceding
             {%- elif minutes %}range {{ minutes - 1 }} preceding
             {%- endif %}
         )
         {%- endfor %}
-    )
+        {%- endset %}
     {%- endfor %}
 
-    select timeline_key, source, stay_id, minute, {{ names | join(', ') }}
-    from step_{{ steps | length }}
+    select
+        {{ 'source, stay_id, cast(minute / 60 as integer) as hour' if as_mart else 'timeline_key, source, stay_id, minute' }}
+        {%- for name in names %},
+        {{ 'cast(' if as_mart }}{{ '(' ~ plan[name].sql ~ ')' if plan[name].at == last_at else name }}{{ ' as float)' if as_mart }} as {{ name }}
+        {%- endfor %}
+        {{- ', timeline_key as stay_key' if as_mart }}
+    from ({{ step.sql }}
+    ) as point
     where is_point
 {%- endmacro %}
 

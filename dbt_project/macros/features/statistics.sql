@@ -13,11 +13,13 @@
     count({concept}__fact) as {concept}__count;
     sum(cast({concept}__fact as double) * {concept}__fact) as {concept}__squares;
     list({concept}__fact) filter (where {concept}__fact is not null) as {concept}__values;
+    avg({concept}__fact) as {concept}__average;
     median({concept}__fact) as {concept}__middle;
     max(case when {concept}__fact is not null then known_minute end) as {concept}__arrived;
     -- One number that orders facts by when they happened, then by how late they came, then by value.
     -- So a correction outranks what it corrects, and a new rate outranks the old one's stop.
-    max(case when {concept}__fact is not null then recency + cast(value * {scale} as bigint) end) as {concept}__newest;
+    max(case when concept = '{concept}' then packed end) as {concept}__newest;
+    max(case when concept = '{concept}' then news end) as {concept}__news;
 {% endmacro %}
 
 
@@ -26,6 +28,7 @@
     max({concept}__highest) over last_{minutes}m as {concept}__max_{window};
     sum({concept}__total) over last_{minutes}m as {concept}__sum_{window};
     sum({concept}__count) over last_{minutes}m as {concept}__count_{window};
+    cast({concept}__sum_{window} as double) / {concept}__count_{window} as {concept}__mean_{window};
 
     -- The latest value is the latest event among the known, so an old draw that arrives late never replaces a newer one.
     max({concept}__newest) over so_far as {concept}__latest;
@@ -34,10 +37,24 @@
     (({concept}__latest & 68719476735) - 34359738368) / {scale} as {concept}__latest_value;
     -- It holds for the concept's carry-forward time, and for at least an hour after it arrives.
     minute <= {concept}__latest_minute + {carry} or {concept}__latest = {concept}__latest_of_hour as {concept}__holds;
-    case when {concept}__holds then {concept}__latest_value end as {concept}__value;
+    case when {concept}__holds then {concept}__latest end as {concept}__shown;
+    (({concept}__shown & 68719476735) - 34359738368) / {scale} as {concept}__value;
 
     -- Silence tells nothing, unless the concept has a feed.
     cast(null as double) as {concept}__silence_{window};
+{% endmacro %}
+
+
+{#
+    Faster forms of the above, for points between whole hours. They look only at the facts that were news, the newest
+    of their concept when they arrived. Of those, the last to arrive is the latest.
+#}
+{% macro shortcut_definitions() %}
+    last_value({concept}__news ignore nulls) over so_far as {concept}__latest;
+    case when {concept}__news_minute > minute - 60 then {concept}__latest end as {concept}__latest_of_hour;
+    last_value(case when {concept}__news is not null then minute end ignore nulls) over so_far as {concept}__news_minute;
+    last_value({concept}__news ignore nulls) over until_{minutes}m_ago as {concept}__before_{window};
+    last_value({concept}__arrived ignore nulls) over so_far as {concept}__last_arrival;
 {% endmacro %}
 
 
@@ -47,17 +64,15 @@
     -- highest that became known in the window
     cast({concept}__max_{window} as float) as {concept}_max_{window};
     -- mean of what became known in the window
-    cast(cast({concept}__sum_{window} as double) / {concept}__count_{window} as float) as {concept}_mean_{window};
+    cast({concept}__mean_{window} as float) as {concept}_mean_{window};
     -- median of what became known in the window
     list_median(flatten(list({concept}__values) over last_{minutes}m)) as {concept}_median_{window};
     -- how many values became known in the window
     {concept}__count_{window} as {concept}_count_{window};
     sum({concept}__squares) over last_{minutes}m as {concept}__squares_{window};
     -- population standard deviation of what became known in the window
-    sqrt(round(abs(
-        {concept}__squares_{window} / {concept}__count_{window}
-        - power(cast({concept}__sum_{window} as double) / {concept}__count_{window}, 2)
-    ), 8)) as {concept}_sd_{window};
+    sqrt(round(abs({concept}__squares_{window} / {concept}__count_{window} - power({concept}__mean_{window}, 2)), 8))
+        as {concept}_sd_{window};
 
     -- latest known and carried forward for a limited time
     cast({concept}__value as float) as {concept}_last;
@@ -65,7 +80,7 @@
     -- latest of what became known in the window
     (({concept}__latest_{window} & 68719476735) - 34359738368) / {scale} as {concept}_last_{window};
     -- age of the latest value while it is carried forward
-    case when {concept}__holds then (minute - {concept}__latest_minute) / 60 end as {concept}_hours_since;
+    (minute - ({concept}__shown >> 41)) / 60 as {concept}_hours_since;
     max({concept}__newest) over until_{minutes}m_ago as {concept}__before_{window};
     -- latest value less the one that held at the start of the window
     case
@@ -82,9 +97,8 @@
     -- share of the stay's hours so far that brought a value
     case when in_icu then count({concept}_max) over hours_so_far / row_number() over hourly end as {concept}_share_stay;
     -- hours since the first ICU hour that had a latest value
-    case when in_icu then (minute - min(case when {concept}__holds then minute end) over hours_so_far) / 60 end
+    case when in_icu then (minute - min(case when {concept}__shown is not null then minute end) over hours_so_far) / 60 end
         as {concept}_hours_since_first;
-    case when {concept}__holds then {concept}__latest end as {concept}__shown;
     max({concept}__shown) over earlier_hours as {concept}__shown_before;
     max(case when {concept}__shown > {concept}__shown_before then {concept}__shown_before end) over hours_so_far
         as {concept}__previous;

@@ -51,7 +51,7 @@ class Definitions:
                 feature""")
         self.catalog_names = self._catalog["feature"].to_list()
         # Planning the whole catalog takes longer than computing it for one stay.
-        self._cached_plan = lru_cache(16)(
+        self._cached_plan = lru_cache(64)(
             lambda names, own, *modes: self._planned(names, dict(own), *modes)
         )
 

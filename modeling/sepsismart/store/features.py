@@ -1,6 +1,7 @@
 """Computes features at points, a few stays at a time, so that memory is bounded."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import duckdb
 import polars as pl
@@ -10,7 +11,8 @@ from sepsismart.errors import SepsismartError
 from sepsismart.store.definitions import TIMELINES, Define, Definitions, Plan, macros
 from sepsismart.store.points import AT_ANY_TIME
 
-_CELLS_AT_ONCE = 60_000_000
+CELLS_AT_ONCE = 60_000_000
+_CONCEPTS_AT_ONCE = 10
 
 
 def features_at(
@@ -38,6 +40,42 @@ def features_at(
         from ({macros().placed_points(given, key, TIMELINES)})
         join {TIMELINES} using (timeline_key)
         order by position""").pl()
+    if not points.height:
+        return pl.DataFrame(schema=dict.fromkeys(names, pl.Float32))
+    found = pl.concat(
+        [
+            _computed(connection, definitions, group, define, points)
+            for group in _groups(names, plan)
+        ],
+        how="horizontal",
+    )
+    if points["is_inside"].all():
+        return found.select(names)
+    is_inside_point = pl.when(points["is_inside"])
+    return found.select(n if n in AT_ANY_TIME else is_inside_point.then(n) for n in names)
+
+
+def _groups(names: Sequence[str], plan: Plan) -> list[Sequence[str]]:
+    """One query's cost grows with the square of its concepts, so many are split among several."""
+    by_concept: dict[str | None, list[str]] = {}
+    for name in names:
+        by_concept.setdefault(plan[name].get("concept"), []).append(name)
+    if len(by_concept) <= 2 * _CONCEPTS_AT_ONCE:
+        return [names]
+    scores, rest = by_concept.pop(None, []), list(by_concept.values())
+    starts = range(0, len(rest), _CONCEPTS_AT_ONCE)
+    groups = [list(chain(*rest[start : start + _CONCEPTS_AT_ONCE])) for start in starts]
+    return [group for group in (scores, *groups) if group]
+
+
+def _computed(
+    connection: duckdb.DuckDBPyConnection,
+    definitions: Definitions,
+    names: Sequence[str],
+    define: Define | None,
+    points: pl.DataFrame,
+) -> pl.DataFrame:
+    plan = definitions.plan(names, define)
     minutes = [step.get("minutes") or 0 for step in plan.values()]
     on_hours = not any(m % 60 for m in minutes) and (points["minute"] % 60 == 0).all()
     if on_hours:
@@ -53,17 +91,12 @@ def features_at(
         raise _blame(connection, definitions, plan, define, error) from error
     finally:
         connection.execute("drop view if exists batch; drop table if exists temp.batch_points")
-    found = points.join(
+    return points.join(
         pl.concat(parts, how="diagonal_relaxed", rechunk=False),
         on=["timeline_key", "minute"],
         how="left",
         maintain_order="left",
-    )
-    if not points.height:
-        return pl.DataFrame(schema=dict.fromkeys(names, pl.Float32))
-    if points["is_inside"].all():
-        return found.select(names)
-    return found.select(n if n in AT_ANY_TIME else pl.when("is_inside").then(n) for n in names)
+    ).select(names)
 
 
 def _query(plan: Plan, names: Sequence[str], on_hours: bool) -> str:
@@ -81,7 +114,7 @@ def _batches(points: pl.DataFrame, plan: Plan, on_hours: bool) -> list[pl.DataFr
     is_hourly = any(step["reach"] for step in plan.values())
     series = (pl.col("minute") % 60).n_unique() if is_hourly else 0
     rows = pl.len().cast(pl.Int64) + hours * ((1 if on_hours else 3) + series)
-    rows_at_once = min(_CELLS_AT_ONCE // len(plan), 1_500_000)
+    rows_at_once = min(CELLS_AT_ONCE // len(plan), 1_500_000)
     batches = (
         points.group_by("timeline_key")
         .agg(rows=rows)

@@ -9,6 +9,7 @@ import polars as pl
 from sepsismart.engine import identifier
 from sepsismart.store import first_release
 from sepsismart.store.definitions import TIMELINES
+from sepsismart.store.features import CELLS_AT_ONCE
 
 if TYPE_CHECKING:
     from sepsismart.store import Store
@@ -23,7 +24,6 @@ _ROWS = dict.fromkeys(HOURLY_MARTS, TIMELINES) | {
     "train_onset": "main.stored_onset_rows",
     "train_later_sepsis": "main.stored_later_sepsis_rows",
 }
-_CELLS_AT_ONCE = 60_000_000
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class Marts:
                 from {rows} {"where list_contains(?, source)" if sources else ""}
                 group by source, stay_id
             )
-            group by source, rows_so_far // {min(_CELLS_AT_ONCE // len(columns), 1_000_000)}
+            group by source, rows_so_far // {min(CELLS_AT_ONCE // len(columns), 1_000_000)}
             order by source, first_stay
             """,
             [list(sources)] if sources else None,

@@ -6,12 +6,4 @@
 
 -- Statistics over the hours up to each row of features_hourly, and scores as they were known then.
 -- macros/features/statistics.sql and named.sql define the columns.
-select
-    source,
-    stay_id,
-    cast(minute / 60 as integer) as hour,
-    {% for name in names %}
-        cast({{ name }} as float) as {{ name }},
-    {% endfor %}
-    timeline_key as stay_key
-from ({{ hourly_features(names, stored('feature_timelines')) }}) as features
+{{ hourly_features(names, stored('feature_timelines'), as_mart=true) }}
