@@ -46,6 +46,7 @@ models:
       facts:
         fluid_facts: {+meta: {only_for: ["kind:amount", net_balance]}}
         gcs_facts: {+meta: {only_for: [gcs, gcs_verbal, gcs_untestable]}}
+        implied_facts: {+meta: {only_for: [sedation, comfort_care, noninvasive_ventilation]}}
         oxygenation_facts: {+meta: {only_for: [pf_ratio, pf_ratio_ventilated]}}
         temperature_facts: {+meta: {only_for: [temperature]}}
         treatment_facts: {+meta: {only_for: ["kind:state", "kind:event"]}}

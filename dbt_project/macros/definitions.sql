@@ -10,7 +10,7 @@
 {% macro definitions(marts, with_codes=true) %}
     {% set known = {'digests': {}, 'needs': {}, 'own_codes': {}, 'adapters': {}, 'code': {}, 'marts': []} %}
     {% set concepts = sepsismart.rows_of('select concept, kind, feed from ' ~ ref('all_concepts')) %}
-    {% set bundled = sepsismart.rows_of('select concept, family, feed, lag_minutes from ' ~ ref('concepts')) %}
+    {% set bundled = sepsismart.rows_of('select concept, family, feed, lag_minutes, window_level from ' ~ ref('concepts')) %}
     {% if not execute %}
         {{ return(known) }}
     {% endif %}
@@ -18,8 +18,8 @@
     {% for row in concepts %}
         {% do sepsismart.add_needs(known, row.concept, ['kind:' ~ row.kind] + (['feed:' ~ row.feed] if row.feed else [])) %}
     {% endfor %}
-    {# Any fact of a feed turns the silence of its other concepts into zeros. #}
-    {% for row in bundled %}
+    {# Any fact of a feed turns the silence of its other concepts into zeros. A concept on request is in no group. #}
+    {% for row in bundled if row.window_level >= 0 %}
         {% for group in [
             'every_concept', 'family:' ~ row.family, 'feed:' ~ row.feed if row.feed, 'laboratory' if row.lag_minutes,
         ] | select %}

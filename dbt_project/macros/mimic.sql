@@ -61,7 +61,9 @@
 {# Every volume counts toward the balance, whatever its item. #}
 {% macro mimic_input_code(inputs, codes) -%}
     case
-        when {{ codes }}.code is not null then {{ inputs }}.code
+        when {{ codes }}.concept not in {{ sepsismart.concepts_where('window_level < 0') }}
+            then {{ inputs }}.code
+        when {{ codes }}.code is not null and {{ codes }}.concept is null then {{ inputs }}.code
         when lower({{ inputs }}.amount_unit) in ('ml', 'l') or lower({{ inputs }}.rate_unit) like 'ml/%' then 'other_input'
         else {{ inputs }}.code
     end

@@ -3,16 +3,17 @@
     one as a package cannot edit its files, and a copy of them would miss every later release.
     An own row replaces the bundled one that has its `key`.
 #}
-{% macro with_own_rows(seed, key=[]) %}
+{% macro with_own_rows(seed, key=[], bundled_where='true') %}
     {% set extendable = ['concepts', 'units', 'drug_names', 'ingredients', 'sepsis_definitions', 'sepsis_codes'] %}
     {% set own = var('own_seeds', {}) %}
     {% for name in own if name not in extendable %}
         {% do exceptions.raise_compiler_error('own_seeds can add to ' ~ extendable | join(', ') ~ ', not to ' ~ name) %}
     {% endfor %}
     select * from {{ ref(seed) }} as bundled
+    where {{ bundled_where }}
     {% if seed in own %}
         {% if key %}
-            where not exists (
+            and not exists (
                 select 1 from {{ ref(own[seed]) }} as own
                 where {% for column in key %}cast(own.{{ column }} as string) = bundled.{{ column }}{{ ' and ' if not loop.last }}{% endfor %}
             )

@@ -7,9 +7,14 @@
     ('{{ sepsismart.vasopressor_drugs() | join("', '") }}')
 {%- endmacro %}
 
-{# The flag `vasopressor` follows its drugs, so a source's own flag is kept as one more of them. #}
+{# The concepts that turn the flag `sedation` on. #}
+{% macro sedative_drugs() %}
+    {{ return(['propofol', 'midazolam', 'dexmedetomidine', 'fentanyl', 'other_sedative']) }}
+{% endmacro %}
+
+{# The flags `vasopressor` and `sedation` follow their drugs, so a source's own flag is kept as one more of them. #}
 {% macro recorded_concept(concept) -%}
-    case when {{ concept }} = 'vasopressor' then 'other_vasopressor' else {{ concept }} end
+    case {{ concept }} when 'vasopressor' then 'other_vasopressor' when 'sedation' then 'other_sedative' else {{ concept }} end
 {%- endmacro %}
 
 {#

@@ -23,6 +23,7 @@ seeds:
         description: >
           It gets the statistics of `feature_statistics` up to this level: 0 none; 1 when and how often
           it was measured, or an amount's totals; 2 also the day's and the stay's extremes; 3 all.
+          A concept of level -1 is on request: it has no column in any mart, and changes no other concept's features.
 
   - name: units
     description: >
@@ -53,6 +54,7 @@ seeds:
       words with a blank around each, so `% epi %` is a whole word. The lowest `priority` wins. A pattern with no
       concept marks a drug that is none of ours, and `unrecognised` keeps an unknown drug from passing for its carrier.
       From priority 7 on come salts and carriers, which an unknown drug's name may hold too. See `plain_words`.
+      From 20 on come the concepts on request, which take only a name that no earlier pattern gives a concept or rules out.
 
   - name: plain_words
     description: >

@@ -4,7 +4,7 @@
 {% macro definition_rows() %}
     {% set bundled = sepsismart.rows_of(
         'select concept, family, feed, lag_minutes from ' ~ ref('sepsismart', 'concepts')
-        ~ " where kind = 'measurement' order by concept"
+        ~ " where kind = 'measurement' and window_level >= 0 order by concept"
     ) %}
     {% set rows = [] %}
     {% for applies_to, text in [

@@ -18,9 +18,11 @@
 
 
 {% macro vasopressor_definitions(feeds) %}
-    -- The flag is on for exactly as long as one of its drugs is.
-    case when {{ sepsismart.vasopressor_drugs() | join('__value > 0 or ') }}__value > 0 then 1 end as vasopressor__value;
-    {{ sepsismart.vasopressor_drugs() | join('__may_run or ') }}__may_run as vasopressor__may_run;
+    {% for flag, drugs in {'vasopressor': sepsismart.vasopressor_drugs(), 'sedation': sepsismart.sedative_drugs()}.items() %}
+        -- The flag is on for exactly as long as one of its drugs is.
+        case when {{ drugs | join('__value > 0 or ') }}__value > 0 then 1 end as {{ flag }}__value;
+        {{ drugs | join('__may_run or ') }}__may_run as {{ flag }}__may_run;
+    {% endfor %}
     -- A vasopressor with no name or no dose may be any of them.
     other_vasopressor__may_run or noted_cardiovascular__may_run as infusions__in_doubt;
     {% for feed in feeds if feed != 'infusions' %}
@@ -90,6 +92,22 @@
         avg({{ score }}) over hours_1440m as {{ score }}_mean_24h;
     {% endfor %}
 
+    -- Subbe 2001. Where nobody charts AVPU, the GCS stands for it: 14 or 15 alert, 9 to 13 voice, 4 to 8 pain.
+    case when has__vital_sign then
+        case when sbp_last <= 70 then 3 when sbp_last <= 80 or sbp_last >= 200 then 2 when sbp_last <= 100 then 1 else 0 end
+        + case
+            when heart_rate_last >= 130 then 3 when heart_rate_last <= 40 or heart_rate_last > 110 then 2
+            when heart_rate_last <= 50 or heart_rate_last > 100 then 1 else 0
+        end
+        + case
+            when resp_rate_last >= 30 then 3 when resp_rate_last < 9 or resp_rate_last > 20 then 2
+            when resp_rate_last >= 15 then 1 else 0
+        end
+        + case when temperature_last < 35 or temperature_last >= 38.5 then 2 else 0 end
+        + coalesce(avpu_last, case when gcs_last <= 3 then 3 when gcs_last <= 8 then 2 when gcs_last <= 13 then 1 else 0 end)
+    end as mews;
+
+    10000 * weight_last / (height_last * height_last) as body_mass_index;
     heart_rate_last / sbp_last as shock_index;
     sbp_last - dbp_last as pulse_pressure;
     100 * spo2_last / fio2_last as sf_ratio;

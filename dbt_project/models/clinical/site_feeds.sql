@@ -25,6 +25,7 @@ evidence as (
     select concept_evidence.encounter_key, concepts.feed
     from concept_evidence
     inner join {{ ref('all_concepts') }} as concepts on concept_evidence.concept = concepts.concept
+    where concepts.window_level >= 0
     union all
     -- Any drug shows that the feed is there, whether or not it is a concept of ours.
     select encounters.encounter_key, case when drugs.is_order then 'medications' else 'infusions' end as feed

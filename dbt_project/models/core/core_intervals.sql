@@ -16,6 +16,7 @@ mapped as (
         facts.*,
         concepts.kind,
         concepts.high,
+        concepts.window_level < 0 as is_on_request,
         concepts.kind = 'state' and concepts.unit not in ('flag', 'level') as is_dose,
         concepts.feed = 'infusions' or facts.concept = 'other_vasopressor' as is_infusion,
         coalesce(facts.rate, rate_terms.value, {{ number_in('facts.rate_text') }}) as raw_rate,
@@ -85,7 +86,8 @@ judged as (
             when is_order and (is_dose or is_infusion or kind = 'amount') then 'an order shows no infusion running'
             when is_infusion and (route_kind = 'other' or (manner = 'at_once' and not has_rate))
                 then 'a single dose, not an infusion'
-            when raw_rate is null and rate_text is not null then 'text that is no number or known term'
+            -- A concept on request casts no doubt on its feed, so its drug is kept as on at an unknown dose.
+            when raw_rate is null and rate_text is not null and not is_on_request then 'text that is no number or known term'
             when raw_rate < 0 then 'below the plausible range'
             when kind != 'amount' then null
             -- Two units of blood are often charted alike.
@@ -143,5 +145,5 @@ select
     case when kind != 'event' then null when raw_rate is null then amount_key else rate_key end as dose_unit,
     origin,
     row_id,
-    part
+    fact_part as part
 from judged

@@ -6,7 +6,8 @@ with mapped as (
         facts.source,
         facts.origin,
         facts.row_id,
-        facts.part,
+        facts.part + codes.later_parts as part,
+        codes.later_parts > 0 as is_second,
         facts.code,
         facts.event_minute,
         facts.known_minute,
@@ -23,7 +24,7 @@ with mapped as (
         codes.factor as code_factor,
         coalesce(codes.unit, {{ unit_key('facts.unit') }}, codes.usual_unit) as row_unit
     from {{ ref('all_observations') }} as facts
-    inner join {{ ref('code_map') }} as codes on facts.source = codes.source and facts.code = codes.code
+    inner join {{ ref('code_concepts') }} as codes on facts.source = codes.source and facts.code = codes.code
     left join {{ ref('core_encounters') }} as encounters
         on facts.source = encounters.source and facts.encounter_id = encounters.encounter_id
     where codes.concept is not null
@@ -55,6 +56,8 @@ numbers as (
         on mapped.concept = terms.concept and lower(trim(mapped.value_text)) = terms.term
     left join {{ ref('unit_map') }} as cell_units
         on mapped.concept = cell_units.concept and mapped.word = cell_units.unit
+    -- The number in an oxygen device's row is its level, so only a term can tell a second concept's flag.
+    where not (mapped.is_second and mapped.row_unit = 'flag' and coalesce(terms.value, mapped.fixed_value) is null)
 ),
 
 converted as (
@@ -122,3 +125,4 @@ select
     row_id,
     part
 from judged
+where fault is null or not is_second

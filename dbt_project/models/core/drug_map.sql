@@ -12,10 +12,16 @@ matches as (
         patterns.concept,
         patterns.pattern,
         patterns.priority,
-        row_number() over (partition by names.name order by patterns.priority nulls last, patterns.pattern) as choice
+        bundled.pattern is not null as is_late,
+        row_number() over (
+            partition by names.name, bundled.pattern is not null
+            order by patterns.priority nulls last, patterns.pattern
+        ) as choice
     from names
     inner join {{ ref('all_drug_names') }} as patterns
         on {{ name_matches('names.name', 'names.words', 'patterns.pattern') }}
+    left join {{ ref('drug_names') }} as bundled
+        on patterns.pattern = bundled.pattern and patterns.priority = bundled.priority and bundled.priority >= 20
 ),
 
 -- A salt or a carrier is the whole drug only if every long word of the name is a plain one.
@@ -24,7 +30,7 @@ salts_and_carriers as (
     from matches
     inner join {{ ref('drug_names') }} as bundled
         on matches.pattern = bundled.pattern and matches.priority = bundled.priority
-    where matches.choice = 1 and bundled.priority >= 7
+    where matches.choice = 1 and bundled.priority >= 7 and not matches.is_late
 ),
 
 places as (
@@ -41,7 +47,16 @@ strangers as (
 recognised as (
     select name, concept, priority
     from matches
-    where choice = 1 and concept is distinct from 'unrecognised' and name not in (select name from strangers)
+    where
+        choice = 1 and not is_late
+        and concept is distinct from 'unrecognised' and name not in (select name from strangers)
+),
+
+-- The patterns of the concepts on request take only a name that no other concept has, so they change no other feature.
+late as (
+    select name, concept
+    from matches
+    where choice = 1 and is_late and name not in (select name from recognised where priority <= 4)
 ),
 
 qualified as (
@@ -58,7 +73,7 @@ qualified as (
 
 select
     names.name,
-    {{ recorded_concept('recognised.concept') }} as concept,
+    {{ recorded_concept('coalesce(recognised.concept, late.concept)') }} as concept,
     recognised.name is not null as is_recognised,
     -- Eye drops and a local anaesthetic's adrenaline are none of ours, whatever their ingredient's code says.
     (recognised.concept is null and recognised.priority <= 4) is true as is_excluded,
@@ -69,4 +84,5 @@ select
     {%- endfor %}
 from names
 left join recognised on names.name = recognised.name
+left join late on names.name = late.name
 left join qualified on names.name = qualified.name

@@ -12,9 +12,12 @@ with first_stays as (
 matched as (
     select
         facts.*,
+        facts.part + coalesce(codes.later_parts, 0) as fact_part,
         encounters.encounter_key,
         encounters.discharge_minute,
         case
+            -- An order for a sedative or for insulin is mostly as needed, and does not show what was given.
+            when facts.is_order and coalesce(coded.window_level, named.window_level) < 0 then null
             -- Albumin that is given is the fluid, and not the laboratory test of that name.
             when codes.is_standard is false and (coded.kind is distinct from 'measurement' or drugs.concept is null)
                 then codes.concept
@@ -63,7 +66,7 @@ matched as (
         -- A date-only row is known, and ends, at the end of its day.
         case when facts.precision_minutes > 1 then facts.precision_minutes else 0 end as rest_of_day
     from {{ ref('all_intervals') }} as facts
-    left join {{ ref('code_map') }} as codes on facts.source = codes.source and facts.code = codes.code
+    left join {{ ref('code_concepts') }} as codes on facts.source = codes.source and facts.code = codes.code
     -- An ATC code begins with that of its group, such as J01 for the antibacterials.
     left join {{ ref('code_map') }} as classes
         on facts.source = classes.source and case when facts.code like 'ATC/%' then substr(facts.code, 1, 7) end = classes.code

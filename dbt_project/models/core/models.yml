@@ -5,6 +5,8 @@ models:
     description: One row per interval, with what its code, name and route say of it.
   - name: stay_demographics
     description: One row per stay of the input contract, with its age and sex where they can be read.
+  - name: code_concepts
+    description: One row per source, code and concept, which is the code's own or its second.
   - name: unit_map
     description: One row per concept and unit, with how to convert it to the concept's own.
   - name: route_map

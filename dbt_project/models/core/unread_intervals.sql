@@ -60,6 +60,7 @@ from {{ ref('core_intervals') }} as intervals
 inner join {{ ref('all_concepts') }} as concepts on intervals.concept = concepts.concept
 where
     concepts.feed is not null
+    and concepts.window_level >= 0
     -- An order that stops before it starts was cancelled. What was given cannot have been.
     and (
         intervals.reason in {{ unreadable_reasons() }}

@@ -43,3 +43,10 @@ seeds:
         description: Turns what the code measures into what the concept does, such as urea into urea nitrogen.
       - name: label
         description: LOINC's long common name, or a drug's ingredient.
+
+  - name: second_concepts
+    description: >
+      One more concept that a mapped code gives. With no `source`, `code` is a concept, and the row holds for all its codes.
+      A flag with no `value` is read from the terms of `text_values` alone. A value that cannot be read is left out.
+    config:
+      column_types: {source: string, code: string, unit: string, value: double}

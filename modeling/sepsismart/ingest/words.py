@@ -67,7 +67,7 @@ def seed(name: str) -> list[dict[str, str]]:
 
 @cache
 def concept_units() -> dict[str, list[str]]:
-    """Each measured concept with the units that the core converts, its own first."""
+    """Each measured concept of the marts, with the units that the core converts, its own first."""
     others = seed("units.csv")
     return {
         row["concept"]: [
@@ -75,7 +75,7 @@ def concept_units() -> dict[str, list[str]]:
             *(u["unit"] for u in others if u["concept"] == row["concept"]),
         ]
         for row in seed("concepts.csv")
-        if row["kind"] in ("measurement", "amount")
+        if row["kind"] in ("measurement", "amount") and int(row["window_level"]) >= 0
     }
 
 

@@ -49,6 +49,9 @@ class Definitions:
             where mart in ('features_static', 'features_hourly', 'features_window', 'features_own')
             order by list_position(['features_static', 'features_hourly', 'features_window'], mart),
                 feature""")
+        self._on_request = sql(
+            "from marts.feature_catalog where mart = 'features_on_request' and concept is not null"
+        ).rows_by_key("concept", named=True, include_key=True, unique=True)
         self.catalog_names = self._catalog["feature"].to_list()
         # Planning the whole catalog takes longer than computing it for one stay.
         self._cached_plan = lru_cache(64)(
@@ -107,6 +110,7 @@ class Definitions:
     def _statistic(self, name: str, found: dict[str, Any], listed: dict[Any, Any]) -> Any:
         concept, statistic = found["concept"], found["statistic"]
         kin = listed.get(f"{concept}_max") or listed.get(f"{concept}_sum")
+        kin = kin or self._on_request.get(concept)
         if not kin or statistic.startswith("_"):
             raise SepsismartError(f"The warehouse has no feature '{name}'.")
         is_level = statistic in ("min", "max", "mean", "median", "last")

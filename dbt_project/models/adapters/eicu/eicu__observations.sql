@@ -20,6 +20,15 @@ high_flows as (
         and regexp_extract(lower(value_text), '(hi(gh)?[ -]?flo|hf|vapotherm|optiflow|airvo)', 1) != ''
 ),
 
+-- The row beside a sedation score names its scale.
+sedation_scales as (
+    select stay_id, event_offset, case upper(min(value_text)) when 'RASS' then 'rass' when 'SAS' then 'riker_sas' end as code
+    from {{ ref('stg_eicu__nursecharting') }}
+    where code = 'nurse:Sedation Scale/Score/Goal|Sedation Scale'
+    group by stay_id, event_offset
+    having min(value_text) = max(value_text)
+),
+
 -- eICU converts some results of these tests and not others, and multiplies CRP where it should divide.
 labs as (
     select
@@ -58,6 +67,7 @@ observations as (
     select
         nurse.stay_id,
         case
+            when nurse.code = 'nurse:Sedation Scale/Score/Goal|Sedation Score' then coalesce(scales.code, nurse.code)
             -- One field holds litres or percent. Only a high-flow cannula gives over 20 L/min, and none over 60.
             when nurse.code != 'nurse:O2 L/%|O2 L/%' then coalesce(untestable.meaning, nurse.code)
             when instr(nurse.value_text, '%') > 0 then 'fio2'
@@ -76,6 +86,7 @@ observations as (
     from {{ ref('stg_eicu__nursecharting') }} as nurse
     left join {{ ref('eicu_terms') }} as untestable
         on untestable.field = 'untestable' and lower(nurse.value_text) = untestable.pattern
+    left join sedation_scales as scales on nurse.stay_id = scales.stay_id and nurse.event_offset = scales.event_offset
     left join high_flows on nurse.stay_id = high_flows.stay_id and nurse.event_offset = high_flows.event_offset
 
     union all

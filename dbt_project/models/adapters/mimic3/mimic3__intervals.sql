@@ -1,7 +1,7 @@
 {{ config(enabled=adapter_enabled('mimic3')) }}
 
 with codes as (
-    select codes.code, concepts.kind
+    select codes.code, codes.concept, concepts.kind
     from {{ ref('mimic3_codes') }} as codes
     left join {{ ref('all_concepts') }} as concepts on codes.concept = concepts.concept
 ),

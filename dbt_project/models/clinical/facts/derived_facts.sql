@@ -41,6 +41,7 @@ with facts as (
         ('temperature_facts', 'concept', 'only_clock'),
         ('urine_periods', "'urine_hours'", 'clock'),
         ('fluid_facts', 'concept', 'null'),
+        ('implied_facts', 'concept', 'null'),
     ] %}
         union all
 

@@ -9,6 +9,8 @@ models:
     description: One row per value of a concept in an encounter, whether it was recorded or derived, with both its times.
   - name: facts
     description: One row per stay and fact of its encounter, in minutes from the start of the stay.
+  - name: implied_facts
+    description: One row per fact of `sedation`, `comfort_care` or `noninvasive_ventilation` that follows from another.
   - name: fluid_facts
     description: One row per volume and concept that it counts under, which are its own fluid, the total, boluses and the balance.
   - name: fluids_given

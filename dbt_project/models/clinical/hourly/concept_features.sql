@@ -17,4 +17,5 @@ select
     concepts.high
 from {{ ref('all_concepts') }} as concepts
 inner join {{ ref('feature_statistics') }} as statistics on concepts.kind = statistics.kind
-where concepts.window_level >= statistics.window_level
+-- A concept of level -1 is in no mart. Its one row lets the catalog describe what is asked for by name.
+where concepts.window_level >= statistics.window_level and (concepts.window_level < 0) = (statistics.window_level < 0)

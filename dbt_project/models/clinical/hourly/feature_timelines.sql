@@ -12,7 +12,7 @@ with first_facts as (
     from {{ ref('encounter_facts') }} as facts
     inner join {{ ref('all_concepts') }} as concepts on facts.concept = concepts.concept
     -- A note can turn the flag `vasopressor` on in a hospital that records no infusions.
-    where facts.concept in {{ concepts_where("feed is not null and concept != 'vasopressor'") }}
+    where facts.concept in {{ concepts_where("feed is not null and window_level >= 0 and concept != 'vasopressor'") }}
     group by facts.encounter_key, concepts.feed
 ),
 

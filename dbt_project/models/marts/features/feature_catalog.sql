@@ -51,7 +51,8 @@ bundled as (
         )) as definition_hash,
         of_inputs.source_hashes
     from features
-    inner join {{ ref('definition_digests') }} as of_mart on concat('mart:', features.mart) = of_mart.subject
+    inner join {{ ref('definition_digests') }} as of_mart
+        on concat('mart:', replace(features.mart, 'features_on_request', 'features_window')) = of_mart.subject
     inner join {{ ref('definition_digests') }} as of_inputs on features.inputs = of_inputs.subject
 )
 
@@ -82,7 +83,7 @@ select * from bundled
         )),
         min(source_hashes)
     from bundled
-    where {{ 'select' in sql }} or instr({{ text_literal(sql) }}, coalesce(concept, feature)) > 0
+    where ({{ 'select' in sql }} and mart != 'features_on_request') or instr({{ text_literal(sql) }}, coalesce(concept, feature)) > 0
 {% endfor %}
 
 union all

@@ -1,23 +1,28 @@
 {{ config(enabled=adapter_enabled('mimic4')) }}
 
--- Only antibiotics and steroids are read from orders. The ICU's own chart has the infusions and the fluids.
-with as_needed as (
+-- The doses of orders that do not show what was given: an antibiotic or a steroid only as needed, and any antipsychotic.
+-- The ICU's own chart has the infusions and the fluids.
+with prescriptions as (
     select * from {{ ref('stg_mimic4__prescriptions') }}
-    where pharmacy_id in (select pharmacy_id from {{ ref('stg_mimic4__pharmacy') }} where is_as_needed)
 ),
 
 drugs as (
-    select names.drug
-    from (select distinct drug, {{ words_of('drug') }} as words from as_needed) as names
+    select names.drug, patterns.concept
+    from (select distinct drug, {{ words_of('drug') }} as words from prescriptions) as names
     inner join {{ ref('all_drug_names') }} as patterns
         on {{ name_matches('names.drug', 'names.words', 'patterns.pattern') }}
-    where patterns.concept in ('antibiotic', 'steroid')
+    where patterns.concept in ('antibiotic', 'steroid', 'delirium_drug')
 ),
 
 orders as (
     select pharmacy_id, min(encounter_id) as encounter_id, min(drug) as drug, min(route) as route
-    from as_needed
-    where drug in (select drug from drugs)
+    from prescriptions
+    where
+        drug in (select drug from drugs where concept = 'delirium_drug')
+        or (
+            drug in (select drug from drugs)
+            and pharmacy_id in (select pharmacy_id from {{ ref('stg_mimic4__pharmacy') }} where is_as_needed)
+        )
     group by pharmacy_id
 )
 

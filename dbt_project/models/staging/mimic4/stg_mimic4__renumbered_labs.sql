@@ -2,6 +2,7 @@
 
 -- The seeds have the laboratory ids of releases 2.2 and 3.1. Release 3.0 numbers some tests differently, so where
 -- a release's dictionary disagrees with the seeds, a test is known by its name. One row per such id.
+-- In the seeds, the label of a test that is not of blood begins with its fluid.
 with seeded as (
     {% for seed in ['codes_mimic', 'codes_mimic4'] %}
         select code, lower(label) as label from {{ ref(seed) }}
@@ -25,5 +26,5 @@ left join seeded on items.itemid = seeded.code
 left join names on items.fluid = 'blood' and items.label = names.label
 where
     (seeded.code is null and names.code is not null)
-    or (seeded.code is not null and (items.label != seeded.label or items.fluid != 'blood'))
+    or (seeded.code is not null and seeded.label != concat(case when items.fluid = 'blood' then '' else concat(items.fluid, ': ') end, items.label))
 group by items.itemid

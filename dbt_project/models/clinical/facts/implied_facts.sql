@@ -1,0 +1,20 @@
+{{ config(materialized='ephemeral') }}
+
+-- The flags that follow from another concept's value. "No device" shows nothing: it is charted on a ventilator too.
+{% for model in ['charted_facts', 'treatment_facts'] %}
+    select
+        encounter_key,
+        case concept
+            when 'oxygen_device' then 'noninvasive_ventilation'
+            when 'code_status' then 'comfort_care'
+            else 'sedation'
+        end as concept,
+        event_minute,
+        known_minute,
+        {{ exact("case when concept in ('oxygen_device', 'code_status') and value != 2 then 0 else 1 end") }} as value
+    from {{ ref(model) }}
+    where
+        concept in ('oxygen_device', 'code_status', '{{ sedative_drugs() | join("', '") }}')
+        and (value > 0 or concept = 'code_status')
+    {{ 'union all' if not loop.last }}
+{% endfor %}
