@@ -3,6 +3,7 @@
 import csv
 import shutil
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -36,11 +37,13 @@ def show(warehouse: Path, query: str, out: Path | None) -> None:
 
 
 def write_file(result: duckdb.DuckDBPyRelation, out: Path) -> None:
-    if out.suffix.lower() not in (".csv", ".parquet"):
-        raise SepsismartError(f"{out} must end in .csv or .parquet.")
+    if out.suffix.lower() not in (".csv", ".parquet", ".xlsx"):
+        raise SepsismartError(f"{out} must end in .csv, .parquet or .xlsx.")
     with replacing(out) as draft:
         if out.suffix.lower() == ".parquet":
             result.write_parquet(str(draft))
+        elif out.suffix.lower() == ".xlsx":
+            _write_xlsx(result, draft)
         else:
             with draft.open("w", encoding="utf-8", newline="") as text:
                 _write_csv(result, text)
@@ -65,11 +68,27 @@ def write_features(
         write_file(store.connection.sql(f"from read_parquet([{files}])"), out)
 
 
+def _write_xlsx(result: duckdb.DuckDBPyRelation, out: Path) -> None:
+    from sepsismart import workbook
+
+    [(rows,)] = result.limit(workbook.MAX_ROWS + 1).count("*").fetchall()
+    if rows > workbook.MAX_ROWS or len(result.columns) > workbook.MAX_COLUMNS:
+        raise SepsismartError(
+            f"The result has more than the {workbook.MAX_ROWS:,} rows or {workbook.MAX_COLUMNS:,} "
+            f"columns that Excel holds. {workbook.INSTEAD}"
+        )
+    workbook.write_workbook(result.columns, list(map(str, result.types)), _texts(result), out)
+
+
+def _texts(result: duckdb.DuckDBPyRelation) -> Iterator[tuple[str | None, ...]]:
+    # As text, DuckDB spells a 32-bit 0.1 as 0.1, where Python would add eight digits of noise.
+    texts: Any = result.query("result", "select columns(*)::varchar from result")
+    return texts.iter_rows()
+
+
 def _write_csv(result: duckdb.DuckDBPyRelation, text: TextIO) -> None:
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(map(inert, result.columns))
-    # As text, DuckDB spells a 32-bit 0.1 as 0.1, where Python would add eight digits of noise.
-    texts: Any = result.query("result", "select columns(*)::varchar from result")
     is_text = [str(kind) == "VARCHAR" for kind in result.types]
-    for row in texts.iter_rows():
+    for row in _texts(result):
         writer.writerow(inert(c) if c and t else c for c, t in zip(row, is_text, strict=True))

@@ -186,3 +186,18 @@ def test_the_manual_s_example_loads_as_it_says(events):
         (minute(2030, 3, 25, 14, 5), "2.5"),
         (minute(2030, 3, 25, 15), "1200"),
     ]
+
+
+def test_files_that_fit_no_table_are_recorded(tmp_path):
+    names = ["Cultures.xls", "README.txt", "old/stays.csv", "~$open.xlsx", "stays_2019.csv"]
+    files = dict.fromkeys(names, "") | {
+        "encounters.csv": "encounter_id,patient_id\n",
+        "observations/2020.csv": "encounter_id,code,event_minute\n",
+        "observations/2021.zip": "",
+    }
+    for name, text in files.items():
+        (tmp_path / "data" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "data" / name).write_text(text)
+    unread = extract({"events": tmp_path / "data"}, tmp_path / "root").unread
+    expected = ["Cultures.xls", "observations/2021.zip", "old/", "stays_2019.csv"]
+    assert unread == [("events", name) for name in expected]

@@ -12,6 +12,7 @@ from click.testing import CliRunner
 from browsers import chromium
 from sepsismart.cli import main
 from sepsismart.dictionary import describe_tables, dictionary_page
+from sepsismart.dictionary.column_sql import expressions
 
 MARKUP = "</script><img src=x> {{ 7 * 7 }}"
 STAYS = "model.sepsismart.stays"
@@ -102,6 +103,48 @@ def test_the_page_is_searched_and_followed_offline_and_keeps_text_as_text(
     assert problems == []
 
 
+def test_a_column_s_expressions_are_found_in_compiled_sql():
+    sql = """
+        with days as (select distinct max(a, 'x, as y') as top, cast(b as int) as n from t -- c as d
+        ) select n is distinct from 2 as odd, coalesce(top, 0) as top from days as other
+    """
+    assert expressions(sql) == {
+        "top": ["max(a, 'x, as y') as top", "coalesce(top, 0) as top"],
+        "n": ["cast(b as int) as n"],
+        "odd": ["n is distinct from 2 as odd"],
+    }
+
+
+def test_a_question_finds_its_column_with_raw_items_and_sql_and_back_returns_to_it(
+    manifest, demo_store, unavailable, tmp_path
+):
+    html = dictionary_page(describe_tables(manifest, demo_store), demo_store)
+    (tmp_path / "page.html").write_text(html, encoding="utf-8")
+    with chromium(unavailable) as browser:
+        page = browser.new_page(viewport={"width": 360, "height": 700})
+        page.goto((tmp_path / "page.html").as_uri())
+        first = page.locator("#results tr").first
+        for question, name in {
+            "What is the lowest platelet count on day 1?": "platelets_min",
+            "peak creatinine, first 24 hours": "creatinine_max",
+            "labevents 50813 latest": "lactate_last",
+            "highest first-day lactate": "lactate_max",
+        }.items():
+            page.fill("input", question)
+            assert first.locator("td.name").inner_text() == name, question
+        unit = first.locator("td.unit")
+        box = unit.bounding_box()
+        assert unit.inner_text() == "mmol/L" and box["x"] + box["width"] <= 360
+        first.get_by_text("Raw items and SQL").click()
+        first.get_by_text("labevents 50813").wait_for()
+        assert "when concept = 'lactate' then value_max" in first.locator("pre").inner_text()
+        first.get_by_role("link", name="features_first_day").click()
+        page.locator("#features_first_day h1").wait_for()
+        page.go_back()
+        first.wait_for()
+        assert page.input_value("input") == "highest first-day lactate"
+
+
 def test_the_command_opens_a_page_that_names_no_patient(
     real_warehouse, real_store, tmp_path, monkeypatch
 ):
@@ -113,6 +156,7 @@ def test_the_command_opens_a_page_that_names_no_patient(
     opening.assert_called_once_with(page.as_uri())
     words = set(re.findall(r"\w+", page.read_text(encoding="utf-8")))
     stays = real_store.table("stays").filter(source="mimic4")
+    assert "-- in first_day_values" in page.read_text(encoding="utf-8")
     assert "lactate_max" in words and not words & {*stays["stay_id"], *stays["patient_id"]}
 
 

@@ -10,6 +10,7 @@ import pytest
     "module",
     [
         "store",
+        "table_one",
         "warehouse.building",
         *(f"synthetic.{n}" for n in ("cohort", "eicu", "ksa", "mimic3")),
     ],

@@ -2,8 +2,10 @@
 
 import math
 import random
+from datetime import datetime
 
 import duckdb
+import openpyxl
 import polars as pl
 import pytest
 from click.testing import CliRunner
@@ -129,3 +131,35 @@ def test_sql_exports_and_a_failed_query_keeps_the_last_export(warehouse, tmp_pat
     assert failed.exit_code == 1
     assert pl.read_parquet(out, glob=False)["age"].to_list() == [10, 20, 30]
     assert list(tmp_path.iterdir()) == [out]
+
+
+def test_a_workbook_keeps_text_as_text_and_numbers_as_numbers(warehouse, tmp_path):
+    cells = {
+        "'007'": "007",
+        "'=1+1'": "=1+1",
+        "'1-2'": "1-2",
+        "'<r>a & b</r>'": "<r>a & b</r>",
+        "'#N/A'": "#N/A",
+        "12345678901234567": "12345678901234567",
+        "-5": -5,
+        "0.1::float": 0.1,
+        "2.50": 2.5,
+        "'inf'::double": "inf",
+        "false": False,
+        "null": None,
+        "timestamp '2130-03-04 05:06:07'": datetime(2130, 3, 4, 5, 6, 7),
+        "date '1850-01-02'": "1850-01-02",
+        "[1.5, 2]": "[1.5, 2.0]",
+    }
+    columns = ", ".join(f'{cell} as "={at}"' for at, cell in enumerate(cells))
+    assert sql(warehouse, f"select {columns}", "--out", tmp_path / "a.xlsx").exit_code == 0
+    header, row = openpyxl.load_workbook(tmp_path / "a.xlsx").active
+    assert [cell.value for cell in row] == list(cells.values())
+    assert not {cell.data_type for cell in (*header, *row)} & {"f", "e"}
+    assert list(tmp_path.iterdir()) == [tmp_path / "a.xlsx"]
+
+
+@pytest.mark.parametrize("query", ["from range(10000000000)", "select repeat('a', 40000)"])
+def test_what_excel_cannot_hold_is_refused_and_never_cut(warehouse, tmp_path, query):
+    assert "that Excel holds" in sql(warehouse, query, "--out", tmp_path / "a.xlsx").output
+    assert not list(tmp_path.iterdir())

@@ -42,6 +42,27 @@ def test_pages_that_people_share_hold_no_text_from_a_cell(demo_warehouse, edited
     assert "Jane" not in run("diff", demo_warehouse, typed, "--markdown").output
 
 
+def test_the_page_says_what_is_missing_and_totals_the_dropped_rows(edited, run, tmp_path):
+    gaps = edited("""
+        delete from clinical.site_feeds;
+        insert into clinical.site_feeds values
+            ('eicu', 'North', 'cultures', 40, 0, false), ('eicu', 'North', 'fluids', 40, 0, false),
+            ('eicu', 'South', 'cultures', 25, 9, true), ('eicu', 'South', 'fluids', 25, 0, false),
+            ('eicu', 'Dr Roe', 'cultures', 3, 0, false), ('eicu', 'Dr Roe', 'fluids', 3, 0, false);
+        create table meta.unread_files as select 'eicu' as source, 'Cultures 1234567.xls' as file;
+        delete from quality.row_accounting;
+        insert into quality.row_accounting values
+            ('eicu', 'lab', 'kept', '', 870, 0), ('eicu', 'lab', 'rejected', 'no id', 30, 0),
+            ('mimic3', 'labevents', 'unmapped', '', 100, 0);
+    """)
+    run("check", "--warehouse", gaps, "--out", tmp_path)
+    text = " ".join(re.sub(r"<[^>]*>", " ", (tmp_path / "quality.html").read_text()).split())
+    assert "all 3 hospitals 68 fluids eicu North 40 cultures eicu 1 of under 10 encounters" in text
+    assert "Cultures #.xls" in text and "Roe" not in text and "South" not in text
+    assert "Dropped rows 130 13.0%: 30 rejected and 100 unmapped" in text
+    assert "Total 1,000 870 0 30 100 130" in text
+
+
 def test_a_suite_without_a_message_reports_counts_and_no_row(demo_store, tmp_path):
     results = judge(demo_store, tmp_path, kwargs=AGES | {"max_value": 70})
     older = demo_store.sql("select source, count(*) from stays where age_years > 70 group by 1")

@@ -15,7 +15,7 @@ from statsmodels.stats.diagnostic_gen import test_chisquare_binning as chisquare
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 
 from sepsismart.estimators import BackwardSelection, logistic
-from sepsismart.studies.analyses.describe import chi_square_p
+from sepsismart.report.table_one import chi_square_p
 from sepsismart.studies.statistics import calibration, metrics
 from sepsismart.studies.statistics.delong import delong
 

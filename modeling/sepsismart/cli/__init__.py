@@ -4,7 +4,17 @@ from typing import Any
 
 import click
 
-from sepsismart.cli import docs, project, quality, serving, store, studies, synthetic, tasks
+from sepsismart.cli import (
+    cohorts,
+    docs,
+    project,
+    quality,
+    serving,
+    store,
+    studies,
+    synthetic,
+    tasks,
+)
 from sepsismart.errors import SepsismartError
 
 
@@ -22,6 +32,6 @@ def main() -> None:
     """Turn ICU tables into Sepsis-3 labels, hourly features and models, on your own machine."""
 
 
-for module in (store, tasks, project, docs, synthetic, quality, studies, serving):
+for module in (store, cohorts, tasks, project, docs, synthetic, quality, studies, serving):
     for command in module.COMMANDS:
         main.add_command(command)

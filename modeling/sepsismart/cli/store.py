@@ -103,7 +103,7 @@ def build(warehouse: Path, variables: list[tuple[str, str]], **choices: Any) -> 
 @click.option(
     "--out",
     type=options.FILE,
-    help="Write the whole result to a .csv or .parquet file.",
+    help="Write the whole result to a .csv, .parquet or .xlsx file.",
 )
 def sql(query: str, warehouse: Path, out: Path | None) -> None:
     """Query the warehouse, read-only. Marts need no schema; a QUERY of - is read from stdin.

@@ -6,7 +6,8 @@ from typing import Any
 
 from markupsafe import Markup, escape
 
-from sepsismart.dictionary.tables import Table
+from sepsismart.dictionary.model import Table
+from sepsismart.dictionary.origins import raw_items
 from sepsismart.report.page import TEMPLATES
 from sepsismart.store import Store
 
@@ -23,6 +24,7 @@ LAYERS = {
 }
 _TOPICS = {
     "": "Stays and others",
+    "facts": "Admissions, measurements and treatments",
     "cohorts": "Cohorts",
     "labels": "Labels",
     "scores": "Scores",
@@ -38,7 +40,9 @@ def dictionary_page(tables: list[Table], store: Store | None) -> str:
     topics: dict[str, list[Table]] = {title: [] for title in _TOPICS.values()}
     for table in tables:
         if table.layer == "marts":
-            topics.setdefault(_TOPICS.get(table.folder, table.folder), []).append(table)
+            topics.setdefault(_TOPICS.get(table.folder, table.folder.capitalize()), []).append(
+                table
+            )
     topics["Data quality"] = [table for table in tables if table.layer == "quality"]
     anchors: dict[Table, str] = {}
     for table in sorted(tables, key=lambda table: table.layer != "marts"):
@@ -47,7 +51,15 @@ def dictionary_page(tables: list[Table], store: Store | None) -> str:
     contents: dict[str, Any] = {}
     if store is not None:
         contents = {name: store.table(name) for name in _SEEDS_SHOWN if name in store.tables}
+    items = raw_items(store) if store else {}
+    # Many columns share theirs, and the page draws one only when it is opened.
+    origins: dict[tuple[str, tuple[str, ...]], int] = {}
+    for column in (column for table in tables for column in table.columns):
+        origins.setdefault((column.sql, tuple(column.concepts)), len(origins))
     return TEMPLATES.get_template("dictionary.html").render(
+        items=items,
+        origins=list(origins),
+        origin_of=lambda column: origins[column.sql, tuple(column.concepts)],
         tables=tables,
         topics={title: listed for title, listed in topics.items() if listed},
         layers=LAYERS,

@@ -2,10 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Any
 
+from sepsismart.dictionary import origins
+from sepsismart.dictionary.model import Column, Table
 from sepsismart.store import Store
 from sepsismart.store.definitions import Definitions
 from sepsismart.store.marts import HOURLY_MARTS
@@ -13,44 +13,6 @@ from sepsismart.store.marts import HOURLY_MARTS
 # These compute the same features as the hourly marts, and do not read them.
 _HOURLY_SETS = ("train_onset", "train_later_sepsis")
 _OF_AN_HOUR = ("features_static", *HOURLY_MARTS)
-
-
-@dataclass
-class Column:
-    """`source` is the registry that the meaning is true of, where there are several."""
-
-    name: str
-    type: str
-    meaning: str = ""
-    unit: str = ""
-    source: str | None = None
-    is_treatment: bool = False
-    is_known_later: bool = False
-    sql: str = ""
-
-
-@dataclass(eq=False)
-class Table:
-    """`relation` is None for a step that the warehouse does not keep, and `rows` if not built."""
-
-    name: str
-    layer: str
-    folder: str = ""
-    description: str = ""
-    relation: str | None = None
-    rows: int | None = None
-    file: str = ""
-    sql: str = ""
-    columns: list[Column] = field(default_factory=list)
-    parents: list["Table"] = field(default_factory=list, repr=False)
-    children: list["Table"] = field(default_factory=list, repr=False)
-
-    def ancestors(self) -> Iterator["Table"]:
-        """Nearest first."""
-        found = list(self.parents)
-        for table in found:
-            yield table
-            found += [parent for parent in table.parents if parent not in found]
 
 
 def describe_tables(manifest: dict[str, Any], store: Store | None) -> list[Table]:
@@ -72,6 +34,8 @@ def describe_tables(manifest: dict[str, Any], store: Store | None) -> list[Table
         strangers = [name for name in store.tables if name.startswith("marts.")]
         found += [Table(n[6:], "marts", relation=n) for n in strangers if n not in known]
         _add_built_columns(found, store)
+        origins.add_compiled_sql(found, store)
+        _add_concepts(found, store)
     return sorted(found, key=lambda table: table.name)
 
 
@@ -87,7 +51,9 @@ def _table(node: dict[str, Any]) -> Table:
         description=node["description"].strip() or _opening_comment(node["raw_code"]),
         relation=f"{node['schema']}.{node['alias']}" if is_kept else None,
         file=node["original_file_path"],
+        package=node["package_name"],
         sql=node["raw_code"].strip(),
+        compiled=node.get("compiled_code") or "",
         columns=[
             Column(name, column["data_type"] or "", column["description"].strip(), _unit(column))
             for name, column in node["columns"].items()
@@ -139,7 +105,7 @@ def _add_built_columns(tables: list[Table], store: Store) -> None:
             else:
                 entries = [e for mart in marts for e in catalog.get((mart, name), [])]
                 table.columns += _features(name, kind, entries, table) or [Column(name, kind)]
-        if table.relation == f"marts.{table.name}" and table.name in HOURLY_MARTS:
+        if table.relation == f"marts.{table.name}" and table.name in (*HOURLY_MARTS, *_HOURLY_SETS):
             _add_definitions(table, store)
 
 
@@ -155,6 +121,19 @@ def _add_definitions(table: Table, store: Store) -> None:
             steps += [n for n in dict.fromkeys(plan[step]["needs"]) if "__" in n and n not in steps]
         steps.sort(key=lambda step: plan[step]["at"])
         column.sql = "\n".join(f"{plan[step]['sql']} as {step};" for step in steps)
+        needed = [column.name]
+        for step in needed:
+            needed += [n for n in dict.fromkeys(plan[step]["needs"]) if n not in needed]
+        found = (plan[step].get("concept") for step in needed)
+        column.concepts = column.concepts or list(dict.fromkeys(filter(None, found)))
+
+
+def _add_concepts(tables: list[Table], store: Store) -> None:
+    """After a column's own concepts come the inputs of those, or of the score with its name."""
+    made_from = origins.made_from(store)
+    for column in (c for table in tables if table.layer == "marts" for c in table.columns):
+        inputs = [c for name in column.concepts or [column.name] for c in made_from.get(name, [])]
+        column.concepts = list(dict.fromkeys([*column.concepts, *inputs]))
 
 
 def _features(name: str, kind: str, entries: list[dict[str, Any]], table: Table) -> list[Column]:
@@ -166,5 +145,6 @@ def _features(name: str, kind: str, entries: list[dict[str, Any]], table: Table)
             continue
         meaning, unit = entry["description"] or "", entry["unit"] or ""
         column = Column(name, kind, meaning, unit, entry["source"], entry["is_treatment"], is_later)
+        column.concepts = [entry["concept"]] if entry["concept"] else []
         by_source.setdefault(entry["source"], column)
     return sorted(by_source.values(), key=lambda column: column.source or "")

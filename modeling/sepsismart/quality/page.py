@@ -1,14 +1,18 @@
 """The page that `sepsismart check` writes. It holds aggregates only, so that it can be shared."""
 
+import re
+from collections import Counter
+
 import polars as pl
 
 from sepsismart.quality import plots
-from sepsismart.report.page import Block, Highlights, Note, Section, Table, render_page
+from sepsismart.report.page import Block, Highlights, Note, Section, Table, percent, render_page
 from sepsismart.store import Store
 from sepsismart.warehouse.checks.results import Results
 
 # A quantile of fewer patients, or the name of a smaller site, could point to one of them.
 LEAST_GROUP = 10
+_SHOWN_OPEN, _MOST_FILES = 15, 40
 _STATUSES = ("kept", "repaired", "rejected", "unmapped")
 
 
@@ -16,6 +20,7 @@ def check_page(store: Store, results: Results, proof: Note | None) -> str:
     """`proof` is the verdict on look-ahead, if that was asked for."""
     sections = [
         Section("Result", _result(store, results, proof)),
+        Section("What is missing", [*_lacking_feeds(store), *_unread(store)]),
         Section("Cohort flow", _cohorts(store)),
         Section("Every raw row", _accounting(store)),
         Section("Coverage", _coverage(store)),
@@ -36,7 +41,10 @@ def _result(store: Store, results: Results, proof: Note | None) -> list[Block]:
         names = ", ".join(synthetic["source"])
         blocks.append(Note(f"Synthetic: {names}. Their figures prove nothing clinical.", "warning"))
     stays = store.sql("select count(*) from marts.stays").item()
-    rows = store.sql("select coalesce(sum(raw_rows), 0)::bigint from quality.row_accounting").item()
+    by_status = "select status, sum(raw_rows)::bigint from quality.row_accounting group by status"
+    fates = Counter(dict(store.sql(by_status).rows()))
+    rows, dropped = fates.total(), fates["rejected"] + fates["unmapped"]
+    why = f"{fates['rejected']:,} rejected and {fates['unmapped']:,} unmapped"
     met = sum(verdict.passed for verdict in results.verdicts)
     verdicts = [
         {"suite": v.suite, "expectation": v.subject, "groups": v.rows_checked, "met": v.passed}
@@ -49,10 +57,73 @@ def _result(store: Store, results: Results, proof: Note | None) -> list[Block]:
                 ("Expectations met", f"{met} of {len(verdicts)}", "listed below"),
                 ("Stays", f"{stays:,}", ", ".join(store.sources)),
                 ("Raw rows", f"{rows:,}", "each accounted for below"),
+                ("Dropped rows", f"{dropped:,}", f"{percent(dropped / (rows or 1))}: {why}"),
             ]
         ),
         Table("expectations", "Every expectation", verdicts, folded=not results.findings),
     ]
+
+
+def _lacking_feeds(store: Store) -> list[Block]:
+    """A row for each hospital. What all of a source's hospitals lack is said once."""
+    lacking = store.sql(
+        """
+        with feeds as (
+            select *, not bool_or(is_recorded) over (partition by source, feed) as by_all,
+                count(distinct site) over (partition by source) as sites
+            from clinical.site_feeds
+            where source not in (select source from meta.sources where adapter = 'registry')
+        ),
+        named as (
+            select source, replace(feed, '_', ' ') as feed, encounters, by_all, case
+                when by_all and sites > 1 then 'all ' || sites || ' hospitals'
+                when encounters >= $least or site = source then site
+            end as hospital
+            from feeds where not is_recorded
+        ),
+        pooled as (
+            select source, hospital, feed, by_all, count(*) as sites, sum(encounters) as encounters
+            from named group by all
+        )
+        select source,
+            coalesce(hospital, sites || ' of under ' || $least || ' encounters') as hospital,
+            encounters::bigint as encounters, string_agg(feed, ', ' order by feed) as "lacks"
+        from pooled group by source, pooled.hospital, sites, encounters
+        order by source, bool_or(by_all) desc, pooled.hospital is null, encounters desc, 2, 4
+        """,
+        {"least": LEAST_GROUP},
+    ).to_dicts()
+    if not lacking:
+        return []
+    caption = "Feeds that hospitals do not record"
+    more = f"The other {len(lacking) - _SHOWN_OPEN} rows"
+    return [
+        "A feed is a kind of record, such as cultures. Where a hospital lacks one, the labels and "
+        "scores that need it are NULL, and not negative.",
+        Table("feeds", caption, lacking[:_SHOWN_OPEN]),
+        *[Table("more_feeds", more, lacking[_SHOWN_OPEN:], True)] * (len(lacking) > _SHOWN_OPEN),
+    ]
+
+
+def _unread(store: Store) -> list[Block]:
+    def listed(query: str, heading: str) -> list[dict[str, str]]:
+        rows = []
+        for source, names in store.sql(f"{query} group by source order by source").rows():
+            # A file may be named after a patient's number.
+            shown = sorted({re.sub(r"\d{5,}", "#", name) for name in names})
+            more = [f"and {len(shown) - _MOST_FILES:,} more"] * (len(shown) > _MOST_FILES)
+            rows.append({"source": source, heading: ", ".join(shown[:_MOST_FILES] + more)})
+        return rows
+
+    absent = listed(
+        "select source, list(table_name) from meta.tables where not is_present", "tables"
+    )
+    tables = [Table("absent_tables", "Optional tables that were not found", absent)]
+    if "meta.unread_files" in store.tables:
+        files = listed("select source, list(file) from meta.unread_files", "files")
+        caption = "Files that were not read, since no table of the manifest has their name"
+        tables.insert(0, Table("unread_files", caption, files))
+    return [table for table in tables if table.rows]
 
 
 def _cohorts(store: Store) -> list[Block]:
@@ -74,10 +145,14 @@ def _accounting(store: Store) -> list[Block]:
     """)
     if counts.is_empty():
         return []
+    total = counts.select(pl.lit("Total").alias("source"), pl.exclude(pl.String).sum())
+    rows = pl.concat([counts, total], how="diagonal").fill_null("")
+    rows = rows.with_columns(dropped=pl.col("rejected") + pl.col("unmapped"))
     return [
-        "An unmapped row records something that is no concept of ours.",
+        "A dropped row is either rejected, for a reason that is given below, or unmapped: it "
+        "records something that is no concept of ours.",
         plots.row_fates(counts, _STATUSES),
-        Table("row_accounting", "Rows by table", counts.to_dicts(), folded=True),
+        Table("row_accounting", "Rows by table", rows.to_dicts(), folded=len(rows) > _SHOWN_OPEN),
     ]
 
 
@@ -95,20 +170,8 @@ def _coverage(store: Store) -> list[Block]:
         [LEAST_GROUP, list(plots.KEY_CONCEPTS)],
     )
     sites = by_site.filter(pl.col("site").n_unique().over("source") > 1)
-    feeds = store.sql("""
-        select source, feed, count(*) as hospitals, sum(stays)::bigint as stays
-        from (
-            select distinct source, site, feed, stays from quality.coverage
-            where not feed_is_recorded
-                and source in (select source from marts.stays where is_timed)
-        )
-        group by all order by all
-    """)
     blocks: list[Block] = [plots.coverage(by_source)] if by_source.height else []
     blocks += map(plots.coverage_by_site, sites.partition_by("source", maintain_order=True))
-    if feeds.height:
-        caption = "Feeds that hospitals do not record. What depends on them is NULL, not negative"
-        blocks.append(Table("feeds", caption, feeds.to_dicts()))
     return blocks
 
 

@@ -16,7 +16,7 @@ from sepsismart.warehouse import analysts, reuse, spark
 from sepsismart.warehouse.checks import check_build, load_suites, loading_validator
 from sepsismart.warehouse.dbt import Dbt, only
 from sepsismart.warehouse.project import Project
-from sepsismart.warehouse.stamp import stamp
+from sepsismart.warehouse.stamp import keep_compiled_sql, stamp
 from sepsismart.warehouse.workspace import DISK_FULL, workspace
 
 
@@ -120,6 +120,7 @@ def build(
                     on_duckdb.build(console, [*views, "--exclude-resource-type", "test"])
             with space.open_draft(for_queries) as draft:
                 stamp(draft, extraction, variables, sql.fingerprint, memory_limit)
+                keep_compiled_sql(draft, space.target)
                 findings = [] if select else check_build(draft, suites)
                 analysts.record_objects(draft)
             with analysts.carrying_over(space, dbt.manifest, for_queries) as remarks:

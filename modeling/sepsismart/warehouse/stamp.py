@@ -3,9 +3,11 @@
 import json
 from collections.abc import Mapping
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 import duckdb
+import pyarrow as pa
 
 from sepsismart.engine import identifier
 from sepsismart.ingest import Extraction
@@ -58,3 +60,23 @@ def stamp(
         "insert into meta.build values (?, ?, ?, ?, timezone('UTC', now()))",
         [fingerprint, project_fingerprint, version("sepsismart"), memory_limit],
     )
+
+
+def keep_compiled_sql(draft: duckdb.DuckDBPyConnection, target: Path) -> None:
+    """Writes `meta.compiled_sql`, for the dictionary. A model that was not built keeps its row.
+
+    A user's own models are left out, since Jinja may have put a secret or a patient into them.
+    """
+    files = (target / "compiled" / "sepsismart").glob("**/models/**/*.sql")
+    models = [file for file in files if file.parent.suffix != ".yml"]
+    texts = [
+        pa.array(column, pa.string())
+        for column in ([f.stem for f in models], [f.read_text("utf-8") for f in models])
+    ]
+    draft.register("compiled", pa.table(texts, ["model", "sql"]))
+    draft.execute("""
+        create table if not exists meta.compiled_sql (model varchar, sql varchar);
+        delete from meta.compiled_sql where model in (select model from compiled);
+        insert into meta.compiled_sql from compiled order by model
+    """)
+    draft.unregister("compiled")

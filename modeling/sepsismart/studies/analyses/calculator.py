@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from sepsismart.report.page import TEMPLATES, Attachment
+from sepsismart.report.table_one import is_flag
 from sepsismart.studies.analyses import wording
-from sepsismart.studies.analyses.describe import is_flag
 from sepsismart.studies.cohort import Cohort
 from sepsismart.studies.results import Results
 

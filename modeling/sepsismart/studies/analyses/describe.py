@@ -1,31 +1,14 @@
 """Who is in the cohort, and what is missing."""
 
-from typing import Any
-
 import numpy as np
-from scipy import stats
 
 from sepsismart.report.figures import BLUE, RED, figure, label_rows
 from sepsismart.report.page import Block, Table
+from sepsismart.report.table_one import characteristic, chi_square_p, is_flag
 from sepsismart.studies.analyses import wording
 from sepsismart.studies.results import Analysis, Findings, Results
 
-# A summary of fewer values than this comes close to showing them.
-MIN_VALUES = 5
 _SHOWN_OPEN = 25
-
-
-def is_flag(values: np.ndarray) -> bool:
-    return bool(np.isin(values[~np.isnan(values)], (0, 1)).all())
-
-
-def chi_square_p(flag: np.ndarray, y: np.ndarray) -> float | None:
-    """Fisher's exact test takes over where an expected count is below 5."""
-    table = np.bincount(2 * y + flag.astype(int), minlength=4).reshape(2, 2)
-    if not (table.sum(axis=0).all() and table.sum(axis=1).all()):
-        return None
-    test = stats.chi2_contingency(table, correction=False)
-    return float(test.pvalue if test.expected_freq.min() >= 5 else stats.fisher_exact(table).pvalue)
 
 
 class TableOne(Analysis):
@@ -35,27 +18,10 @@ class TableOne(Analysis):
     def report(self, results: Results, found: Findings) -> list[Block]:
         cohort = results.cohort
         names = wording.class_names(results.spec)
-        groups = {"All": cohort.y >= 0, names[0]: cohort.y == 0, names[1]: cohort.y == 1}
         rows, facts = [], {}
         for name, column in zip(cohort.features, cohort.X.T, strict=True):
-            known = ~np.isnan(column)
-            values, y, flag = column[known].astype(float), cohort.y[known], is_flag(column)
-            facts[name] = {title: _facts(values[mask[known]]) for title, mask in groups.items()}
-            if flag:
-                p = chi_square_p(values, y)
-            elif len(np.unique(y)) == 2:
-                p = stats.mannwhitneyu(values[y == 0], values[y == 1]).pvalue
-            else:
-                p = None
-            facts[name]["p_value"] = p
-            rows.append(
-                {"Feature": cohort.label_of(name), "Missing": int((~known).sum())}
-                | {
-                    f"{title} (n={mask.sum():,})": _summary(facts[name][title], flag)
-                    for title, mask in groups.items()
-                }
-                | {"p": wording.p_value(p)}
-            )
+            cells, facts[name] = characteristic(column, cohort.y, names, is_flag(column))
+            rows.append({"Feature": cohort.label_of(name)} | cells)
         results.metrics["table_one"] = facts
         caption = (
             "Mean ± SD over median [quartiles], with the rank-sum test. Flags: count (share), "
@@ -71,28 +37,6 @@ class TableOne(Analysis):
             Table("table_one_short", f"Age, sex and the clearest differences. {caption}", short),
             Table("table_one", f"All {len(rows)} features", rows, folded=True),
         ]
-
-
-def _facts(values: np.ndarray) -> Any:
-    if len(values) < MIN_VALUES:
-        return None
-    quartiles = np.quantile(values, [0.25, 0.5, 0.75])
-    return {
-        "n": len(values),
-        "mean": values.mean(),
-        "sd": values.std(ddof=1),
-        "quartiles": quartiles,
-    }
-
-
-def _summary(facts: Any, flag: bool) -> str | None:
-    if facts is None:
-        return None
-    if flag:
-        return f"{round(facts['mean'] * facts['n']):,} ({facts['mean']:.2%})"
-    low, median, high = (wording.number(float(f"{value:.3g}")) for value in facts["quartiles"])
-    mean, sd = wording.number(facts["mean"]), wording.number(facts["sd"])
-    return f"{mean} ± {sd}\n{median} [{low}, {high}]"
 
 
 class Missingness(Analysis):

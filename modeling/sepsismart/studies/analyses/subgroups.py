@@ -8,9 +8,9 @@ import polars as pl
 
 from sepsismart.report.figures import GREY, PALETTE, draw_intervals, figure, label_rows
 from sepsismart.report.page import Block, Note, Table
+from sepsismart.report.table_one import is_flag
 from sepsismart.store import Store
 from sepsismart.studies.analyses import wording
-from sepsismart.studies.analyses.describe import is_flag
 from sepsismart.studies.cohort import RACE, Cohort, per_stay_values, rows_of
 from sepsismart.studies.recipes import FINAL
 from sepsismart.studies.results import Analysis, Findings, Results, TooSmall, require_events

@@ -1,7 +1,7 @@
 """How reports name things."""
 
-import numpy as np
-
+from sepsismart.report.table_one import number as number
+from sepsismart.report.table_one import p_value as p_value
 from sepsismart.studies.baselines import BASELINE
 from sepsismart.studies.results import Results
 from sepsismart.studies.spec import Spec
@@ -45,14 +45,3 @@ def prediction_time(results: Results) -> str:
     elif len(hours):
         times.insert(0, "The end of each row's hour.")
     return " ".join(times)
-
-
-def p_value(p: float | None) -> str | None:
-    if p is None or np.isnan(p):
-        return None
-    return "<0.001" if p < 0.001 else f"{p:.3f}"
-
-
-def number(value: float) -> str:
-    """Four significant digits, without an exponent."""
-    return np.format_float_positional(value, 4, unique=False, fractional=False, trim="-")
