@@ -4,15 +4,19 @@ One build holds three sources: the project's example, and the same patient twice
 under the contract's names and once under a manifest's. The answers are worked from Vincent 1996.
 """
 
+from contextlib import chdir
 from datetime import datetime
 
 import pytest
 from click.testing import CliRunner
 
+from manual.pages import blocks, commands
 from sepsismart import Store
 from sepsismart.cli import main
 
 AWKWARD_NAME = "St Mary's {{ 1 }} <b>"
+WALK = "walk-through.md"
+TYPED = [words for block in blocks(WALK, "sh") for words in commands(block)]
 
 # ICU admission is at minute 600. Creatinine 221 µmol/L is 2.5 mg/dL: 2 renal points, from hour 10.
 EVENTS = {
@@ -105,6 +109,22 @@ ADDED = {
 def run(*arguments):
     result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
     assert result.exit_code == 0, result.output
+    return result.output
+
+
+def walk_through(folder):
+    """Follows the page up to its build, and returns that command's source."""
+    (folder / "exports").mkdir(parents=True)
+    *tables, codes = blocks(WALK, "csv")
+    for name, text in zip(("transfers", "results", "medications"), tables, strict=True):
+        (folder / "exports" / f"{name}.csv").write_text(text)
+    with chdir(folder):
+        run(*TYPED[0])
+    with (folder / "st_marys.yml").open("a") as draft:
+        draft.write(blocks(WALK, "yaml")[0])
+    (folder / "exports" / "codes.csv").write_text(codes)
+    assert TYPED[1][:2] == ["build", "--source"]
+    return "=".join(str(folder / part) for part in TYPED[1][2].split("="))
 
 
 @pytest.fixture(scope="module")
@@ -127,6 +147,7 @@ def store(built_once):
         run(
             *("build", "--project", project, "--warehouse", folder / "own.duckdb"),
             *("--source", f"{project / 'hospital.yml'}={project / 'example_data'}"),
+            *("--source", walk_through(folder / "walk")),
             *("--source", f"events={folder / 'events'}"),
             *("--source", f"{folder / 'renamed' / 'own.yml'}={folder / 'renamed'}"),
             *("--source", f"{folder / 'timed' / 'offsets.yml'}={folder / 'timed'}"),
@@ -143,6 +164,8 @@ def test_every_stay_arrives_under_its_source_s_name(store):
     ).rows() == [
         (AWKWARD_NAME, "S1", f"={AWKWARD_NAME}", "female"),
         ("events", "S1", "events", "female"),
+        ("exports", "V1-1", "exports", "female"),
+        ("exports", "V3-1", "exports", "male"),
         ("hospital", "S1", "hospital", "female"),
         ("hospital", "S2", "hospital", "male"),
     ]
@@ -250,6 +273,26 @@ def test_sites_merge_and_no_reason_holds_a_cell_s_text(store):
     assert set(store.table("stays").filter(source="zoned")["site"]) == {"St Mary"}
     for table in ("quality.row_accounting", "quality.rejected_values"):
         assert "smith" not in store.table(table).write_csv().lower()
+
+
+def test_the_walk_through_ends_as_it_says_after_five_lines(store, tmp_path):
+    assert len((blocks(WALK, "yaml")[0] + blocks(WALK, "csv")[-1]).splitlines()) == 5
+    query = f"{TYPED[2][1]} and source = 'exports'"
+    assert run("sql", query, "--warehouse", store.path) == blocks(WALK, "text")[0]
+    CliRunner().invoke(main, [*TYPED[3], "--warehouse", str(store.path), "--out", str(tmp_path)])
+    page = (tmp_path / "quality.html").read_text()
+    assert "diagnoses, fluids, renal replacement, ventilation" in page
+
+
+def test_the_rows_of_a_table_of_transfers_make_one_encounter(store):
+    query = """
+        select admitted_at, discharged_at, died_hospital from encounters
+        where source = 'exports' order by encounter_id limit 2
+    """
+    assert store.sql(query).rows() == [
+        (datetime(2030, 1, 1, 6, 10), datetime(2030, 1, 9, 14), False),
+        (datetime(2030, 1, 2, 10), datetime(2030, 1, 8, 3, 20), True),
+    ]
 
 
 def test_init_never_writes_over_existing_work(tmp_path):

@@ -2,12 +2,14 @@
 
 import base64
 import re
+from unittest import mock
 
 import pytest
 import yaml
 
 from sepsismart import Store
 from sepsismart.errors import SepsismartError
+from sepsismart.quality import page
 from sepsismart.quality.leakage import prove
 from sepsismart.warehouse.checks import load_suites, validation
 
@@ -35,14 +37,14 @@ def test_pages_that_people_share_hold_no_text_from_a_cell(demo_warehouse, edited
         update marts.stays set stay_id = 'Jane ' || stay_id, care_unit = 'Jane';
     """)
     run("check", "--warehouse", typed, "--out", tmp_path)
-    page = (tmp_path / "quality.html").read_text()
-    figures = [base64.b64decode(data) for data in re.findall(r'base64,([^"]+)"', page)]
-    assert "Unmapped codes" in page and figures
-    assert "Jane " not in page and not any(b"Jane" in figure for figure in figures)
+    html = (tmp_path / "quality.html").read_text()
+    figures = [base64.b64decode(data) for data in re.findall(r'base64,([^"]+)"', html)]
+    assert "Unmapped codes" in html and figures
+    assert "Jane " not in html and not any(b"Jane" in figure for figure in figures)
     assert "Jane" not in run("diff", demo_warehouse, typed, "--markdown").output
 
 
-def test_the_page_says_what_is_missing_and_totals_the_dropped_rows(edited, run, tmp_path):
+def test_the_page_says_what_is_missing_and_totals_the_dropped_rows(edited, monkeypatch):
     gaps = edited("""
         delete from clinical.site_feeds;
         insert into clinical.site_feeds values
@@ -55,8 +57,11 @@ def test_the_page_says_what_is_missing_and_totals_the_dropped_rows(edited, run, 
             ('eicu', 'lab', 'kept', '', 870, 0), ('eicu', 'lab', 'rejected', 'no id', 30, 0),
             ('mimic3', 'labevents', 'unmapped', '', 100, 0);
     """)
-    run("check", "--warehouse", gaps, "--out", tmp_path)
-    text = " ".join(re.sub(r"<[^>]*>", " ", (tmp_path / "quality.html").read_text()).split())
+    # Drawing takes seconds, and other tests do it.
+    monkeypatch.setattr(page, "plots", mock.Mock(KEY_CONCEPTS=page.plots.KEY_CONCEPTS))
+    with Store(gaps) as store:
+        html = page.check_page(store, mock.Mock(findings=[], verdicts=[]), None)
+    text = " ".join(re.sub(r"<[^>]*>", " ", html).split())
     assert "all 3 hospitals 68 fluids eicu North 40 cultures eicu 1 of under 10 encounters" in text
     assert "Cultures #.xls" in text and "Roe" not in text and "South" not in text
     assert "Dropped rows 130 13.0%: 30 rejected and 100 unmapped" in text

@@ -80,8 +80,8 @@ columns:
   site: hospital(_name)?
   admit_time: admit\w*|admission_(time|date\w*)
   discharge_time: disch\w*
-  start_time: (start|admit|icu_in|icu_admi|intime|given)\w*
-  end_time: (end|stop|left|icu_out|icu_disch|outtime|discharge)\w*
+  start_time: (start|admit|icu_in|icu_admi|in_?time|given)\w*|(time|transfer)_in\w*
+  end_time: (end|stop|left|icu_out|icu_disch|out_?time|discharge)\w*|(time|transfer)_out\w*
   event_time: (taken|drawn|collected|measured|chart|observed|recorded)\w*|(date_?)?time(stamp)?
   known_time: (reported|resulted|result_time|store|entered|verified)\w*
   code: (test|item|analyte|parameter|measurement|lab)(_?(name|code|id))?
@@ -92,4 +92,6 @@ columns:
   unit: units|uom|valueuom
   age_years: age
   sex: gender
-  care_unit: unit|ward|first_careunit
+  died_hospital: (in_)?(hospital_)?(died|death|expired?)(_in_hospital|_flag)?
+  death_time: death_?time|died_at|time_of_death
+  care_unit: unit|ward|first_careunit|careunit|department|location

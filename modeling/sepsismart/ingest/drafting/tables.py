@@ -9,6 +9,7 @@ from sepsismart.ingest.drafting.sample import Sampled, free_name, guesses, slug
 from sepsismart.ingest.schema import ColumnType, Reading, Table, TablesManifest
 
 Samples = dict[str, list[Sampled]]
+_ENCOUNTER_TIMES = (("admit_time", "start_time"), ("discharge_time", "end_time"))
 
 
 def as_events(samples: Samples, options: Reading) -> dict[str, dict[str, Any]] | None:
@@ -19,10 +20,18 @@ def as_events(samples: Samples, options: Reading) -> dict[str, dict[str, Any]] |
     for name, table in events.tables.items():
         fits = {file: _headers(columns, table, options) for file, columns in samples.items()}
         files = _named(name, fits)
-        if name == "encounters" and not files:
+        if name == "encounters" and not files and (files := _named("stays", fits)):
             # The table of stays may name the patients too. Its times are not the encounter's.
-            files = _named("stays", fits)
             fits = {f: {c: h for c, h in fits[f].items() if "_time" not in c} for f in files}
+        if name == "encounters" and not files:
+            # So may the table of transfers, whose first and last times are the encounter's.
+            files = _named("locations", fits)
+            for file in files:
+                times = _headers(samples[file], events.tables["locations"], options)
+                fits[file] |= {own: times[of] for own, of in _ENCOUNTER_TIMES if of in times}
+        if name == "outcomes" and not files:
+            file = tables["encounters"]["file"]
+            files = [file] * bool(fits[file].keys() & {"died_hospital", "death_time"})
         if len(files) > 1 or not (files or table.optional):
             return None
         if files:
