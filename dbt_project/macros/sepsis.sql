@@ -45,3 +45,44 @@
 {% macro onset_setting(minutes_since_admission) -%}
     case when {{ minutes_since_admission }} <= 2880 then 'community' when {{ minutes_since_admission }} > 2880 then 'hospital' end
 {%- endmacro %}
+
+{% macro is_low_pressure() -%}
+    ((concept = 'sbp' and value < 90) or (concept = 'map' and value < 65))
+{%- endmacro %}
+
+{# Joins two steps that each have a row per row of `bundle_starts`. #}
+{% macro same_start(one, other) -%}
+    {{ one }}.encounter_key = {{ other }}.encounter_key
+    and {{ one }}.suspicion_minute = {{ other }}.suspicion_minute
+    and {{ one }}.bundle = {{ other }}.bundle
+{%- endmacro %}
+
+{# A bundle's verdict and its reason. One element that fails decides, whatever else is unknown. #}
+{% macro bundle_verdict(name, elements, exclusions=[]) -%}
+    case
+        {%- for condition, _ in exclusions %}
+            when {{ condition }} then null
+        {%- endfor %}
+        when true then ({{ elements | map('first') | join(') and (') }})
+    end as {{ name }}_met,
+    case
+        {%- for condition, reason in exclusions %}
+            when {{ condition }} then '{{ reason }}'
+        {%- endfor %}
+        {%- for condition, failure, _ in elements %}
+            when not ({{ condition }}) then '{{ failure }}'
+        {%- endfor %}
+        {%- for condition, _, doubt in elements %}
+            when ({{ condition }}) is null then {{ doubt }}
+        {%- endfor %}
+        else 'every element was met'
+    end as {{ name }}_reason
+{%- endmacro %}
+
+{% macro unrecorded_dose() -%}
+    'the hospital records no doses before admission'
+{%- endmacro %}
+
+{% macro unrecognised_drug() -%}
+    'an unrecognised intravenous drug may be an antibiotic'
+{%- endmacro %}

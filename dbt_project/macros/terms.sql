@@ -17,6 +17,10 @@
     {{ sepsismart.term_meanings('eicu_terms', field, relation, column) }}
 {% endmacro %}
 
+{% macro infection_meanings(field, relation, column) %}
+    {{ sepsismart.term_meanings('infection_terms', field, relation, column) }}
+{% endmacro %}
+
 {# A name as lower-case words with a blank around each: 'Pip/Tazo 3%' is ' pip tazo 3 pct '. #}
 {% macro words_of(name) -%}
     {{ sepsismart.replace_every("concat(' ', replace(lower(" ~ name ~ "), '%', ' pct '), ' ')", '[^a-z0-9.]+', ' ') }}

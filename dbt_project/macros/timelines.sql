@@ -1,4 +1,4 @@
-{# How the marts of facts place each one in its admission. Both macros read a row of `timelines`. #}
+{# How the marts of facts place each one in its admission. These macros read a row of `timelines`. #}
 
 {% macro on_timeline(facts, minute) -%}
     {{ facts }}.encounter_key = timelines.encounter_key
@@ -20,4 +20,17 @@
 
 {% macro time_on_calendar(minute) -%}
     {{ sepsismart.local_time(minute ~ ' + timelines.minutes_to_calendar', 'timelines.time_zone') }}
+{%- endmacro %}
+
+{# A mart of facts, with `encounter_key` and the `zero_minute` that puts its minutes back on the encounter's clock. #}
+{% macro with_zero_minute(mart) -%}
+    select facts.*, zeros.encounter_key, zeros.zero_minute
+    from {{ ref(mart) }} as facts
+    inner join (
+        select distinct source, encounter_id, stay_id, encounter_key, zero_minute from {{ ref('timelines') }}
+    ) as zeros
+        on
+            facts.source = zeros.source
+            and facts.encounter_id = zeros.encounter_id
+            and coalesce(facts.stay_id, '') = coalesce(zeros.stay_id, '')
 {%- endmacro %}

@@ -82,6 +82,19 @@ seeds:
       `like` patterns over lower-case specimens and organisms, model-labelled. The lowest `priority` wins.
       Any other specimen is a `culture`, and any other organism is growth.
 
+  - name: infection_terms
+    description: >
+      `like` patterns over lower-case specimens, organisms, susceptibilities and diagnosis codes, model-labelled.
+      The lowest `priority` wins. They serve `cultures` and `sepsis_microbiology`, and no feature or label.
+
+  - name: antibiotic_rules
+    description: >
+      Whether a drug that was not itself tested acts on an organism, model-labelled. `organism` is a regular expression
+      over its group and name, and `ingredient` one over the drug. A rule with `tested` needs that drug's
+      `interpretation`. The lowest `priority` wins, and a blank `is_active` is unknown.
+    config:
+      column_types: {is_active: boolean}
+
   - name: monitor_steps
     description: How far an unverified reading may lie from the one before it and count without a second one.
     config:

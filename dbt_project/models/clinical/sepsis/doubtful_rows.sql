@@ -47,7 +47,7 @@ placed as (
 select
     spans.timeline_key,
     'antibiotic' as concept,
-    'an unrecognised intravenous drug may be an antibiotic' as doubt,
+    {{ unrecognised_drug() }} as doubt,
     unread.name,
     unread.start_minute - spans.start_minute as start_minute,
     unread.start_minute - spans.start_minute + unread.precision_minutes - 1 as latest_minute,
