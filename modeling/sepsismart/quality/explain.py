@@ -7,10 +7,10 @@ from typing import Any
 import polars as pl
 
 from sepsismart.errors import SepsismartError
+from sepsismart.quality.admission import VERDICTS, admission_blocks, hours, source_row
 from sepsismart.report.page import Table
 from sepsismart.store import Store
 
-_VERDICTS = {True: "septic", False: "not septic", None: "cannot be told"}
 _ORGAN_RULES = {
     "threshold": "SOFA of {sofa_points} or more",
     "rise": "a rise in SOFA of {sofa_points} over its lowest so far",
@@ -29,18 +29,19 @@ class Explanation:
     labels: pl.DataFrame
     evidence: pl.DataFrame
     sofa: pl.DataFrame
+    admission: list[str | Table]
 
     @property
     def headline(self) -> str:
         label = self.label
         return (
             f"{label['source']} stay {label['stay_id']}, by {label['definition']}: "
-            f"{_VERDICTS[label['is_septic']]} ({label['reason']})."
+            f"{VERDICTS[label['is_septic']]} ({label['reason']})."
         )
 
     def blocks(self) -> list[str | Table]:
         tables = [self._infection(), self._organs(), self._codes(), self._definitions()]
-        return [self.headline, *self._story(), *tables]
+        return [self.headline, *self._story(), *tables, *self.admission]
 
     @property
     def _raises_suspicion(self) -> pl.Expr:
@@ -54,8 +55,8 @@ class Explanation:
         label, rule = self.label, self.rule
         yield f"Definition: {rule['description']}."
         if self.stay["is_timed"]:
-            hours = self.stay["icu_hours"]
-            length = "" if hours is None else f" The stay lasted {hours:.1f} h."
+            icu_hours = self.stay["icu_hours"]
+            length = "" if icu_hours is None else f" The stay lasted {icu_hours:.1f} h."
             yield f"Times are hours from ICU admission.{length}"
         if label["suspicion_minute"] is not None:
             pair = [
@@ -64,7 +65,7 @@ class Explanation:
                 .unique("kind", keep="first", maintain_order=True)
                 .to_dicts()
             ]
-            yield f"Suspicion at {_hours(label['suspicion_minute'])}: {', '.join(pair)}."
+            yield f"Suspicion at {hours(label['suspicion_minute'])}: {', '.join(pair)}."
             needed = _ORGAN_RULES.get(rule["organ_failure"], "organ failure").format_map(rule)
             if rule["hours_before"] is not None:
                 needed += (
@@ -76,13 +77,13 @@ class Explanation:
                 yield "That was not found."
             else:
                 yield (
-                    f"Found at {_hours(label['organ_failure_minute'])}: SOFA {label['sofa']}, "
+                    f"Found at {hours(label['organ_failure_minute'])}: SOFA {label['sofa']}, "
                     f"against a baseline of {label['baseline_sofa']}."
                 )
         if label["onset_minute"] is not None:
-            yield f"Onset at {_hours(label['onset_minute'])}."
+            yield f"Onset at {hours(label['onset_minute'])}."
         if label["shock_minute"] is not None:
-            yield f"Septic shock at {_hours(label['shock_minute'])}."
+            yield f"Septic shock at {hours(label['shock_minute'])}."
 
     def _infection(self) -> Table:
         """Each drug's first dose, every culture, and the pair that raised the suspicion."""
@@ -98,7 +99,7 @@ class Explanation:
                 "kind": row["kind"],
                 "item": row["item"],
                 "role": "suspicion" if row["decides"] else "",
-                "source row": _source_row(row),
+                "source row": source_row(row),
             }
             for row in events.to_dicts()
         ]
@@ -113,8 +114,8 @@ class Explanation:
                 "from": row["item"],
                 "value": "dose unknown" if row["value"] is None else f"{row['value']:.4g}",
                 "unit": row["unit"],
-                "time": _hours(row["event_minute"]),
-                "source row": _source_row(row),
+                "time": hours(row["event_minute"]),
+                "source row": source_row(row),
             }
             for row in organs.to_dicts()
         ]
@@ -125,15 +126,15 @@ class Explanation:
 
     def _codes(self) -> Table:
         codes = self.evidence.filter(kind="code").to_dicts()
-        rows = [{"code": row["item"], "source row": _source_row(row)} for row in codes]
+        rows = [{"code": row["item"], "source row": source_row(row)} for row in codes]
         return Table("codes", "Diagnosis codes", rows)
 
     def _definitions(self) -> Table:
         rows = [
             {
                 "definition": row["definition"],
-                "label": _VERDICTS[row["is_septic"]],
-                "onset": _hours(row["onset_minute"]),
+                "label": VERDICTS[row["is_septic"]],
+                "onset": hours(row["onset_minute"]),
                 "reason": row["reason"],
             }
             for row in self.labels.to_dicts()
@@ -153,7 +154,7 @@ def explain(store: Store, source: str, stay_id: str, definition: str) -> Explana
     stays, labels = of_stay("stays", "stay_id"), of_stay("label_sepsis", "definition")
     if stays.is_empty():
         raise SepsismartError(
-            f"{source} has no stay '{stay_id}'. The ids are those of marts.stays.stay_id."
+            f"{source} has no stay '{stay_id}'. Give a stay_id or an encounter_id of the marts."
         )
     if definition not in labels["definition"]:
         known = ", ".join(labels["definition"])
@@ -168,19 +169,10 @@ def explain(store: Store, source: str, stay_id: str, definition: str) -> Explana
         labels=labels,
         evidence=evidence.filter(pl.col("definition").fill_null(definition) == definition),
         sofa=of_stay("sofa_hourly", "hour"),
+        admission=admission_blocks(store, source, stays["encounter_id"][0], definition),
     )
 
 
-def _hours(minute: int | None) -> str:
-    return "" if minute is None else f"{minute / 60:+.1f} h"
-
-
 def _when(row: dict[str, Any]) -> str:
-    time = _hours(row["event_minute"])
+    time = hours(row["event_minute"])
     return f"the day from {time}" if row["precision_minutes"] > 1 else time
-
-
-def _source_row(row: dict[str, Any]) -> str:
-    if row["origin"] is None:
-        return "several rows"
-    return row["origin"] if row["row_id"] is None else f"{row['origin']} {row['row_id']}"

@@ -30,6 +30,25 @@ encounters:
     age_years: if(is_past or has_demographics, age_years, null)
     sex: if(is_past or has_demographics, sex, null)
     discharge_minute: if(is_past, discharge_minute, least(discharge_minute, cut + 1))
+    setting: if(cut >= 60, setting, null)
+
+locations:
+  row: start_minute <= cut
+  kept: [source, encounter_id, stay_id, location_number, setting, care_unit, start_minute, hospital_start_minute,
+    start_at, admitted_at]
+  changed:
+    end_minute: if(end_minute <= cut, end_minute, null)
+    hospital_end_minute: if(end_minute <= cut, hospital_end_minute, null)
+    end_at: if(end_minute <= cut, end_at, null)
+
+# A row is a result, so it is there once reported. Only later specimens tell a contaminant.
+cultures:
+  row: is_past or known_minute <= cut
+  kept: [source, encounter_id, stay_id, specimen_id, specimen, specimen_name, is_screen, is_positive, organism,
+    organism_name, organism_group, event_minute, known_minute, hospital_event_minute, hospital_known_minute,
+    event_at, known_at, precision_minutes, origin, row_id]
+
+susceptibilities: {row: is_past or known_minute <= cut, kept: all}
 
 measurements:
   row: known_minute <= cut
@@ -55,6 +74,12 @@ label_sepsis:
   changed:
     has_shock: if(is_past or shock_minute <= cut, has_shock, null)
     shock_minute: if(shock_minute <= cut, shock_minute, null)
+
+sepsis_episodes:
+  row: is_past or confirmed_minute <= cut
+  kept: [source, encounter_id, stay_id, patient_id, site, definition, episode_number, setting, care_unit,
+    onset_setting, precision_minutes, onset_minute, suspicion_minute, confirmed_minute, hospital_onset_minute,
+    hospital_suspicion_minute, hospital_confirmed_minute, onset_at, suspicion_at, confirmed_at]
 
 cohort_sepsis3:
   row: >

@@ -201,6 +201,7 @@ class Schedule:
             labelled=self.labelled,
             step=predict.every or 1,
             has_own_times=times is not None,
+            has_open_records="clinical.open_records" in self.store.tables,
             is_told=is_told,
         )
         words = {"words": sorted(query.reads.words) or [""]} if "$words" in is_told else None

@@ -27,12 +27,15 @@ with units as (
     {% endif %}
 ),
 
--- A record with no end runs to its latest observation.
+-- A record with no end runs to the time of the extract, or else to its latest observation.
 record_ends as (
     select units.source, units.id, max(observations.known_minute) - any_value(units.origin) as recorded_minute
     from units
     inner join core.encounters using (source, encounter_id)
-    inner join core.observations using (encounter_key)
+    inner join (
+        select encounter_key, known_minute from core.observations
+        {{ 'union all select encounter_key, end_minute from clinical.open_records' if has_open_records }}
+    ) as observations using (encounter_key)
     where not units.has_end and units.has_clock
     group by all
 ),

@@ -53,6 +53,20 @@ rules:
           having coalesce(bool_and(is_told) filter (is_named), bool_or(is_told))
       )
 
+  - tables: [sepsis_episodes, label_encounter_sepsis, sepsis_bundle, sepsis_microbiology]
+    condition: |
+      (part.source, part.encounter_id) in (
+          select (source, encounter_id) from marts.label_encounter_sepsis
+          group by source, encounter_id
+          having coalesce(
+              bool_and(is_septic is not null) filter (list_contains($words, definition)), bool_or(is_septic is not null)
+          )
+      )
+
+  - tables: [cultures, susceptibilities]
+    condition: |
+      (part.source, part.site) in (select (source, site) from clinical.site_feeds where is_recorded and feed = 'cultures')
+
   - tables: [cohort_sepsis3, cohort_sepsis_coded, cohort_at_risk]
     condition: |
       (part.source, part.stay_id) in (
@@ -60,14 +74,30 @@ rules:
           where is_septic is not null and (source, definition) in (select (source, definition) from {table})
       )
 
-  - tables: [label_mortality, encounters]
+  - tables: [encounters]
+    words: [death_minute]
+    condition: |
+      part.is_open or (part.source, part.encounter_id) in (
+          select (source, encounter_id) from marts.encounters where death_minute is not null or not died_hospital
+      )
+
+  - tables: [encounters]
+    words: [died_hospital]
+    condition: |
+      (part.source, part.encounter_id) in (
+          select (source, encounter_id) from marts.encounters
+          qualify died_hospital is not null
+              and avg((died_hospital is not null)::integer) filter (not is_open) over (partition by source) >= 0.9
+      )
+
+  - tables: [label_mortality]
     words: [death_minute, dead_by_minute]
     condition: |
       part.is_open or (part.source, part.stay_id) in (
           select (source, stay_id) from marts.label_mortality where death_minute is not null or not died_hospital
       )
 
-  - tables: [label_mortality, encounters]
+  - tables: [label_mortality]
     words: [died_icu, died_hospital, died_28d, died_30d]
     # As in the bundled sets: a source that follows fewer than 90% of those who left knows mostly the deaths.
     condition: |
