@@ -13,7 +13,6 @@ import polars as pl
 from sepsismart.engine import file_literal
 from sepsismart.errors import SepsismartError
 from sepsismart.store import Store
-from sepsismart.tasks.proof import prove_project_features
 from sepsismart.tasks.training_set import CELLS_AT_ONCE
 from sepsismart.writing import inert, replacing, scratch_folder
 
@@ -53,7 +52,6 @@ def write_features(
     store: Store, points: pl.DataFrame, columns: list[str] | None, out: Path
 ) -> None:
     """The points with their features, which pass through the disk so as to bound the memory."""
-    prove_project_features(store, columns)
     at_once = CELLS_AT_ONCE // ((len(columns) if columns else _CATALOG_SIZE) + points.width)
     with scratch_folder() as folder:
         parts = [folder / f"{start}.parquet" for start in range(0, points.height or 1, at_once)]

@@ -311,6 +311,28 @@ def test_a_faulty_feature_is_named(store, define, message):
         at(store, [0], "x", define, stay_id=1)
 
 
+@pytest.mark.parametrize(
+    ("whose", "sql"),
+    [
+        ({"stay_id": WORKED}, "(select icu_hours from stays where stay_id = point.stay_id)"),
+        ({"stay_id": WORKED}, "lead(heart_rate_last) over (partition by stay_id order by minute)"),
+        (
+            {"encounter_id": WARD},
+            "(select count(*) from measurements where encounter_id = point.encounter_id)",
+        ),
+    ],
+)
+def test_a_feature_of_ones_own_that_looks_ahead_is_refused_by_name(store, whose, sql):
+    with pytest.raises(SepsismartError, match=r"look-ahead in the features? peek"):
+        at(store, [90], "twice", {"peek": sql, "twice": "2 * peek"}, **whose)
+
+
+def test_storing_a_mart_or_defining_a_feature_changes_no_other_hash(store, real_store):
+    names = ["sofa", "lactate_last", "map_mean_6h", "lactate_max_12h", "age_years"]
+    ours, plain = (s.describe_features(names)["definition_hash"] for s in (store, real_store))
+    assert ours.equals(plain)
+
+
 def test_any_name_is_described(store):
     rows = store.describe_features(["map_min_90m", "map_count_2h", "urine_output_sum_3h"])
     assert rows["unit"].to_list() == ["mmHg", "count", "mL"]

@@ -11,6 +11,7 @@ import pytest
     [
         "store",
         "table_one",
+        "store.tables",
         "warehouse.building",
         *(f"synthetic.{n}" for n in ("cohort", "eicu", "ksa", "mimic3")),
     ],

@@ -43,7 +43,7 @@ def check(
     from sepsismart.quality.leakage import prove
     from sepsismart.quality.page import check_page
     from sepsismart.report.page import Note
-    from sepsismart.tasks.proof import prove_project_features
+    from sepsismart.tasks.proof import features_of_project, prove_features
     from sepsismart.writing import write_bytes
 
     with Store(warehouse, memory_limit) as store:
@@ -53,7 +53,7 @@ def check(
         verdict = Note(str(proof), "good" if proof.holds else "bad") if proof else None
         write_bytes(page, check_page(store, results, verdict).encode(), shareable=True)
         try:
-            values = prove_project_features(store).values
+            values = prove_features(store, list(features_of_project(store))).values
             own = f"No look-ahead in {values:,} values of your own features." * bool(values)
         except SepsismartError as error:
             own, leaks = str(error), True

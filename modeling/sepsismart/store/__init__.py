@@ -1,34 +1,27 @@
 """Reading a warehouse from Python."""
 
-import difflib
-import hashlib
-import json
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
 from functools import cached_property
-from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
-import duckdb
 import polars as pl
 
-from sepsismart import engine
-from sepsismart.engine import identifier
 from sepsismart.errors import SepsismartError
 from sepsismart.store import first_release
 from sepsismart.store.definitions import Define, Definitions
 from sepsismart.store.features import features_at
 from sepsismart.store.marts import Marts
 from sepsismart.store.points import clock_of, keys_of
+from sepsismart.store.tables import FORMAT_VERSION, Tables, known_names
 from sepsismart.tasks import Batch, TrainingSet
+from sepsismart.tasks.proof import prove_features
 from sepsismart.tasks.sequences import sequences
 from sepsismart.tasks.spec import TaskSource, names_a_mart
-from sepsismart.writing import scratch_folder
 
-FORMAT_VERSION = 2
+__all__ = ["FORMAT_VERSION", "Store"]
 
 
-class Store:
+class Store(Tables):
     """A warehouse, read-only. It keeps the version that it opened, even while a build replaces it.
 
     Parameters
@@ -47,77 +40,6 @@ class Store:
     >>> store.close()
     """
 
-    def __init__(self, path: str | Path = "warehouse.duckdb", memory_limit: str | None = None):
-        self.path = Path(path).expanduser()
-        if not self.path.is_file():
-            raise SepsismartError(
-                f"There is no warehouse at {self.path}. Make one with `sepsismart build`."
-            )
-        self._columns: dict[str, list[str]] = {}
-        self._spill = ExitStack()
-        # Attached under a fixed name, since a file called marts.duckdb would hide the schema.
-        self.connection = engine.connect(memory_limit, self._spill.enter_context(scratch_folder()))
-        try:
-            self._attach()
-        except SepsismartError:
-            self.close()
-            raise
-
-    def _attach(self) -> None:
-        try:
-            file = engine.literal(self.path.absolute())
-            self.connection.execute(f"attach {file} as warehouse (type duckdb, read_only)")
-            query = "select max(format_version) from warehouse.meta.warehouse"
-            [(version,)] = self.connection.execute(query).fetchall()
-        except duckdb.Error as error:
-            if "could not set lock" in str(error).lower():
-                raise SepsismartError(
-                    f"Another program has {self.path} open for writing. Close it, or have it "
-                    "open the file read-only."
-                ) from error
-            raise SepsismartError(f"{self.path} is not a sepsismart warehouse.") from error
-        self.format_version: int = version
-        if version not in (1, FORMAT_VERSION):
-            raise SepsismartError(
-                f"{self.path} has format version {version}, and this sepsismart reads versions "
-                f"1 and {FORMAT_VERSION}. Rebuild it with `sepsismart build`."
-            )
-        has_marts = any(name.startswith("marts.") for name in self.tables)
-        self.connection.execute("use warehouse.marts" if has_marts else "use warehouse")
-
-    def close(self) -> None:
-        """Releases the file. A `with` block does this by itself."""
-        self.connection.close()
-        self._spill.close()
-
-    def release_memory(self) -> None:
-        """Frees the pages that DuckDB keeps of the tables read so far."""
-        limit = self.sql("select current_setting('memory_limit')").item()
-        self.connection.execute("set memory_limit = '50MB'")
-        self.connection.execute(f"set memory_limit = {engine.literal(limit)}")
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
-
-    @cached_property
-    def tables(self) -> list[str]:
-        """Every table, as `schema.name`."""
-        return self.sql("""
-            select table_schema || '.' || table_name as name from information_schema.tables
-            where table_catalog = 'warehouse' order by name
-        """)["name"].to_list()
-
-    @cached_property
-    def fingerprint(self) -> str:
-        """The same for the same inputs, vars and SQL. After plain `dbt build`, the file's hash."""
-        if "meta.build" not in self.tables:
-            with self.path.open("rb") as file:
-                return hashlib.file_digest(file, "sha256").hexdigest()
-        return self.sql("select fingerprint from meta.build").item()
-
     @property
     def marts(self) -> Marts:
         """The package's own way of reading the wide marts."""
@@ -127,107 +49,6 @@ class Store:
     def _views(self) -> dict[str, str]:
         query = "select view_name, sql from duckdb_views() where database_name = 'warehouse'"
         return dict(self.sql(f"{query} and schema_name = 'marts'").rows())
-
-    @property
-    def sources(self) -> list[str]:
-        """The names of the sources that have stays."""
-        return self.sql("select distinct source from marts.stays order by 1")["source"].to_list()
-
-    @property
-    def is_synthetic(self) -> bool:
-        """Whether any source is synthetic."""
-        return bool(self.sql("select bool_or(is_synthetic) from meta.sources").item())
-
-    @property
-    def variables(self) -> dict[str, Any]:
-        """The dbt vars that `sepsismart build` was given."""
-        if "meta.settings" not in self.tables:
-            return {}
-        return {name: json.loads(value) for name, value in self.table("meta.settings").rows()}
-
-    @property
-    def dbt_variables(self) -> dict[str, Any]:
-        """The vars with which dbt sees the project as the build did."""
-        if "meta.build" not in self.tables:
-            return {}
-        return self.variables | {"adapters": sorted(set(self.table("meta.sources")["adapter"]))}
-
-    def complete_feeds(self, sources: Sequence[str]) -> list[str]:
-        """The feeds that all these sources record for everyone, so that silence means not given."""
-        query = """
-            select feed from meta.feeds where scope = 'all' and list_contains($sources, source)
-            group by feed having count(distinct source) = len($sources) order by feed
-        """
-        return self.sql(query, {"sources": list(sources)})["feed"].to_list()
-
-    def sql(self, query: str, parameters: Any = None) -> pl.DataFrame:
-        """Runs a query in DuckDB's SQL. Tables in the schema `marts` need no prefix.
-
-        Parameters
-        ----------
-        query : str
-            The query, with `?` or `$name` in the place of each value.
-        parameters : list or dict, optional
-            Those values.
-
-        Returns
-        -------
-        polars.DataFrame
-
-        Examples
-        --------
-        >>> store.sql("select count(*) from stays where source = ?", ["mimic3"]).item()
-        40
-        """
-        try:
-            result = self.connection.sql(query, params=parameters)
-            return pl.DataFrame() if result is None else result.pl()
-        except duckdb.Error as error:
-            raise SepsismartError(str(error)) from error
-
-    def table(self, name: str) -> pl.DataFrame:
-        """Reads a whole table.
-
-        Parameters
-        ----------
-        name : str
-            A mart's name, or `schema.name` for any other table.
-
-        Returns
-        -------
-        polars.DataFrame
-
-        Examples
-        --------
-        >>> store.table("stays").filter(source="eicu").height
-        40
-        """
-        return self.sql(f"select * from {self._resolve(name)}")
-
-    def columns(self, name: str) -> list[str]:
-        """Lists a table's columns without reading its rows.
-
-        Parameters
-        ----------
-        name : str
-            As for `table`.
-
-        Returns
-        -------
-        list of str
-
-        Examples
-        --------
-        >>> "lactate_max" in store.columns("features_hourly")
-        True
-        """
-        table = self._resolve(name)
-        if table not in self._columns:
-            try:
-                self._columns[table] = self.connection.sql(f"from {table}").columns
-            except duckdb.Error as error:  # An analyst's view may have outlived what it read.
-                raise SepsismartError(f"Cannot read {name}: {engine.cause(error)}") from error
-        return list(self._columns[table])
 
     def task(
         self,
@@ -257,7 +78,7 @@ class Store:
         True
         """
         sources = [source] if isinstance(source, str) else source or []
-        return TrainingSet(self, task, _known(sources, self.sources, "source"), features)
+        return TrainingSet(self, task, known_names(sources, self.sources, "source"), features)
 
     def sequences(
         self,
@@ -382,6 +203,7 @@ class Store:
             The features to add, such as "lactate_max_12h". By default, those of the catalog.
         define : dict, optional
             Features of your own, each as an SQL expression or as `{sql, unit, description}`.
+            One that looks ahead is refused.
 
         Returns
         -------
@@ -394,6 +216,23 @@ class Store:
         >>> store.features_at(points, ["age_years", "heart_rate_max_45m"]).shape
         (2, 5)
         """
+        found = self.unproved_features_at(points, columns, define)
+        if self.format_version > 1:
+            key, _ = clock_of(found)
+            reaching = self._definitions.reaching_past_their_point(columns, define)
+            if reaching and (proved := (key, *reaching.items())) not in self._proved:
+                prove_features(self, list(reaching), define, key)
+                self._proved.add(proved)
+        return found
+
+    @cached_property
+    def _proved(self) -> set[tuple[object, ...]]:
+        return set()
+
+    def unproved_features_at(
+        self, points: Any, columns: Sequence[str] | None = None, define: Define | None = None
+    ) -> pl.DataFrame:
+        """For the package's own use: the look-ahead proof itself, and tasks that have passed it."""
         frame = pl.DataFrame(points, strict=False)
         if "source" not in frame.columns and len(self.sources) == 1:
             frame = frame.with_columns(source=pl.lit(self.sources[0]))
@@ -415,7 +254,7 @@ class Store:
                     f"{strangers['position'].sort()[0] + 1}."
                 )
             if is_stored:
-                homes = {name: stored[name] for name in _known(names, listed, "feature")}
+                homes = {name: stored[name] for name in known_names(names, listed, "feature")}
                 return frame.hstack(first_release.look_up(self.sql, homes))
             return frame.hstack(
                 features_at(self.connection, self._definitions, names, define, key, clock == "hour")
@@ -464,21 +303,7 @@ class Store:
         self, name: TaskSource, source: str | None, columns: Sequence[str] | None
     ) -> Iterator[pl.DataFrame]:
         sets = [t.removeprefix("marts.") for t in self.tables if t.startswith("marts.train_")]
-        [mart] = _known([f"train_{str(name).removeprefix('train_')}"], sets, "training set")
-        chosen = _known(columns or self.columns(mart), self.columns(mart), "column")
-        sources = _known([source], self.sources, "source") if source else []
+        [mart] = known_names([f"train_{str(name).removeprefix('train_')}"], sets, "training set")
+        chosen = known_names(columns or self.columns(mart), self.columns(mart), "column")
+        sources = known_names([source], self.sources, "source") if source else []
         return self.marts.parts(mart, chosen, sources)
-
-    def _resolve(self, name: str) -> str:
-        [table] = _known([name if "." in name else f"marts.{name}"], self.tables, "table")
-        return ".".join(map(identifier, ["warehouse", *table.split(".", 1)]))
-
-
-def _known(names: Sequence[str], known: list[str], kind: str) -> list[str]:
-    lookup = set(known)
-    for name in names:
-        if name not in lookup:
-            close = known if len(known) <= 8 else difflib.get_close_matches(name, known)
-            hint = f" Try {', '.join(close)}." if close else ""
-            raise SepsismartError(f"The warehouse has no {kind} '{name}'.{hint}")
-    return list(dict.fromkeys(names))

@@ -21,6 +21,7 @@ TIMELINES = "main.stored_feature_timelines"
 LONGEST_WINDOW_DAYS = 365
 _NAME = re.compile(r"[a-z](_?[a-z0-9])*")
 _WINDOW = re.compile(r"(.*?)(_\d+[mhd])?")
+_READS_OTHER_ROWS = re.compile(r"(?i)\b(select|from|over)\b")
 _TAKEN = ("source", "stay_id", "encounter_id", "minute", "hospital_minute", "in_icu", "is_point")
 
 
@@ -77,6 +78,16 @@ class Definitions:
         ):
             raise SepsismartError(f"A feature's window can be {LONGEST_WINDOW_DAYS} days at most.")
         return plan
+
+    def reaching_past_their_point(
+        self, names: Sequence[str] | None, define: Define | None
+    ) -> dict[str, str]:
+        """The SQL of the user's features that `names` need, if any has a subquery or a window."""
+        if not (own := {*self.own, *(define or ())}):
+            return {}
+        plan = self.plan(list(dict.fromkeys(names or sorted(own))), define)
+        used = {name: plan[name]["sql"] for name in plan if name in own}
+        return used if any(map(_READS_OTHER_ROWS.search, used.values())) else {}
 
     def describe(self, names: Sequence[str], define: Define | None = None) -> pl.DataFrame:
         """A row of the catalog for each name, whether or not the catalog lists it."""

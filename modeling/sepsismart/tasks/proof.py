@@ -4,8 +4,9 @@ Each round cuts every patient at one of their own prediction times.
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -27,12 +28,7 @@ _ROUNDS = {
     "any": ("is_member desc", "(hash(id, first_minute) % steps::ubigint)::bigint"),
     "outside": ("is_member, first_minute", "0"),
 }
-_EVERY_STAY = {
-    "cohort": "select source, stay_id from stays",
-    "retrospective": True,
-    "predict": {"from": "1h", "every": "7h"},
-    "outcome": {"label": "select source, stay_id, 0 as label from stays"},
-}
+_UNITS = {"stay_id": "stays", "encounter_id": "encounters"}
 _CUTS = """
     select
         source, id, is_member, first_minute + step * ({step}) as minute,
@@ -89,13 +85,22 @@ def prove(schedule: Schedule, features: list[str]) -> Proof:
     return proof
 
 
-def prove_project_features(store: Warehouse, names: Sequence[str] | None = None) -> Proof:
-    """Refuses those of the var `features` that look ahead, of all of them or of these names."""
-    if not (own := [name for name in features_of_project(store) if not names or name in names]):
+def prove_features(
+    store: Warehouse, names: list[str], define: Any = None, key: str = "stay_id"
+) -> Proof:
+    """Refuses those of a user's features that look ahead, in any stay or else any encounter."""
+    if not names:
         return Proof()
-    task = Task.model_validate(_EVERY_STAY)
-    schedule = Schedule(store, task, "The var `features`", [], labelled=False)
-    refuse_look_ahead(proof := prove(schedule, own), schedule)
+    everyone = {
+        "cohort": f"select source, {key} from {_UNITS[key]}",
+        "retrospective": True,
+        "predict": {"from": "1h", "every": "7h"},
+        "outcome": {"label": f"select source, {key}, 0 as label from {_UNITS[key]}"},
+        "define": define or {},
+    }
+    where = "Your own features" if define else "The var `features`"
+    schedule = Schedule(store, Task.model_validate(everyone), where, [], labelled=False)
+    refuse_look_ahead(proof := prove(schedule, names), schedule)
     return proof
 
 
@@ -130,8 +135,8 @@ def _compare(
     minutes = (pl.col("minute") + pl.col("step") * ahead for ahead in range(later + 1))
     points = pl.concat(cuts.select(*ids, minute) for minute in minutes)
     define = schedule.task.definitions
-    whole = schedule.store.features_at(points, features, define).head(cuts.height)
-    cut = then.features_at(points.head(cuts.height), features, define)
+    whole = schedule.store.unproved_features_at(points, features, define).head(cuts.height)
+    cut = then.unproved_features_at(points.head(cuts.height), features, define)
     proof.values += cuts.height * len(features)
     for name in features:
         # A sum's last bits depend on the order of its terms.

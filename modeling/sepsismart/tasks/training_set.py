@@ -142,7 +142,7 @@ class TrainingSet:
         rows = self.schedule.rows(units, features if is_stored else [])
         if asked := [name for name in (*features, *extra) if name not in rows.columns]:
             points = rows.select("source", self.schedule.key, "minute")
-            values = self.store.features_at(points, asked, self.task.definitions or None)
+            values = self.store.unproved_features_at(points, asked, self.task.definitions or None)
             rows = rows.hstack(values.select(asked))
         return rows
 
