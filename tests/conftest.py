@@ -43,20 +43,24 @@ def shared(unavailable):
     return folder
 
 
-@pytest.fixture(scope="session")
-def built_once(tmp_path_factory):
-    """`built_once(name, make)` returns a folder that `make(folder)` has filled, once a test run.
-
-    With SEPSISMART_TEST_CACHE set to a folder, what is built there is kept between runs.
-    """
+@pytest.fixture(scope="session", autouse=True)
+def run_folder(tmp_path_factory):
+    """A folder that all workers share. SEPSISMART_TEST_CACHE names one that outlasts the run."""
     base = tmp_path_factory.getbasetemp()
     base = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
     base = Path(os.environ.get("SEPSISMART_TEST_CACHE", base / "built"))
     base.mkdir(parents=True, exist_ok=True)
+    os.environ["XDG_CACHE_HOME"] = str(base / "cache")
+    return base
+
+
+@pytest.fixture(scope="session")
+def built_once(run_folder):
+    """`built_once(name, make)` returns a folder that `make(folder)` has filled, once a test run."""
 
     def get(name, make):
-        folder, done = base / name, base / f"{name}.done"
-        with FileLock(base / f"{name}.lock"):
+        folder, done = run_folder / name, run_folder / f"{name}.done"
+        with FileLock(run_folder / f"{name}.lock"):
             if not (done.exists() and folder.exists()):
                 done.unlink(missing_ok=True)
                 shutil.rmtree(folder, ignore_errors=True)

@@ -19,7 +19,7 @@ from sepsismart import engine
 from sepsismart.bundle import BUNDLE
 from sepsismart.errors import SepsismartError
 from sepsismart.progress import progress_bar
-from sepsismart.warehouse import spark
+from sepsismart.warehouse import parses, spark
 from sepsismart.warehouse.project import Project, digest
 from sepsismart.warehouse.workspace import DISK_FULL, Workspace
 
@@ -64,12 +64,9 @@ class Dbt:
             environment |= spark.environment(space, memory_limit)
 
         # A parse is reused only for the very same files and vars, never patched.
-        key = digest([project.path, project.fingerprint, variables, target])
-        self._kept = space.home / f"{key[:24]}.msgpack"
-        self._parsed = space.target / "partial_parse.msgpack"
+        self._key = digest([project.path, project.fingerprint, variables, target, memory_limit])
         space.target.mkdir(exist_ok=True)
-        if self._kept.exists():
-            shutil.copyfile(self._kept, self._parsed)
+        parses.restore(self._key, space.target)
         self._log.touch(0o600)
         self._log.write_text("")
         self._process = subprocess.Popen(
@@ -129,10 +126,7 @@ class Dbt:
             raise self._failed_check(check, rows, queries.get(check))
         if status:
             raise self._failure()
-        if self._parsed.exists():
-            for old in self._space.home.glob("*.msgpack"):
-                old.unlink()
-            self._parsed.rename(self._kept)
+        parses.keep(self._key, self._space.target)
 
     def _events(self, lines: Iterable[str]) -> Iterator[tuple[str, dict[str, Any]]]:
         """dbt's JSON events, each of which also goes into the log."""
