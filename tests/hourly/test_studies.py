@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 import pytest
 from click.testing import CliRunner
+from sklearn.metrics import roc_auc_score
 
 from hourly.made_up import write_warehouse
 from sepsismart.cli import main
@@ -48,6 +49,18 @@ def test_early_warning_scores_every_hour_once_and_names_what_it_left_out(
     assert "Left out: lstm." in run.summary
     page = run.report.read_text()
     assert ".[deep]" in page
+    assert "Caught before suspicion</dt>" in page
+    onsets = hours.filter(label=1)["stay_id"].n_unique()
+    assert run.metrics["events"] == onsets < hours["label"].sum()
+    assert f"{onsets / len(run.metrics['features']):.2f} events for each candidate" in page
+    assert ward["plain_lightgbm"]["folds"] == 5
+
+    # The paper's model has one fold, so the summary sets that fold of the main model beside it.
+    first = final.filter(fold=0)
+    summary = " ".join(run.summary.split())
+    assert "Outcome: The onset of sepsis within the next 5 hours." in summary
+    area = roc_auc_score(first["label"], first["score"])
+    assert f"in the first fold, where the main model has {area:.3f}." in summary
     assert "STAY0" not in page
     assert "PATIENT0" not in page
 

@@ -10,6 +10,7 @@ from sepsismart.studies import run_study
 from sepsismart.studies.analyses import performance
 
 UNITS = {"age_years": "years", "lactate": "mmol/L", "inr": "ratio", "crrt": "flag"}
+UNITS["sofa"] = "points"
 KEYS = ["source", "stay_id", "patient_id", "site", "period", "hour", "fold", "label"]
 MORTALITY_ANALYSES = (
     "table_one missingness rankings top_k selection comparisons calibration decision_curves "
@@ -84,8 +85,15 @@ def write_warehouse(path, stays):
                 select 'cohort_registry' as cohort, source, 0 as step, 'All' as description,
                     0 as excluded, count(*) as remaining
                 from made group by source;
+            create schema seeds;
+            create table seeds.concepts as select 'lactate' as concept, 'mmol/L' as unit;
+            create table seeds.units as
+                select 'lactate' as concept, 'mg/dl' as unit, 0.111::double as factor,
+                    0::double as shift, null::varchar as by_weight;
             create table marts.feature_catalog as
-                select *, null::varchar as source, 'About ' || feature as description,
+                select *, null::varchar as source,
+                    if(feature = 'lactate', feature, null) as concept,
+                    'About ' || feature as description,
                     feature = 'crrt' as is_treatment, md5(feature) as definition_hash,
                     if(feature = 'lactate', 0.1, null)::double as low,
                     if(feature = 'lactate', 40, null)::double as high

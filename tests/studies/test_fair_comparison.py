@@ -48,8 +48,8 @@ def test_a_score_that_a_few_rows_have_is_not_the_best_baseline(run, stays, wareh
     lucky = """insert into marts.baselines (source, stay_id, score, value)
         select source, stay_id, 'lucky', label from marts.train_mortality_28d limit 40"""
     summary = " ".join(run(warehouse=altered(warehouse_of(stays), lucky)).summary.split())
-    assert "The best baseline, sofa alone" in summary
-    assert "rows that have it, where final has 0." in summary
+    assert "Best bedside score: SOFA has" in summary
+    assert "rows that have it, where the main model has 0." in summary
 
 
 @pytest.mark.parametrize("name", ["label", "icu_los_days", "onset_minute"])

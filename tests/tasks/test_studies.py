@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 from sepsismart import SepsismartError
 from sepsismart.cli import main
-from sepsismart.scoring import score
+from sepsismart.scoring import score, set_budget
 from sepsismart.studies import load_final, run_study
 from sepsismart.ward.service import Settings, open_board
 from serving.wards import stored
@@ -84,6 +84,24 @@ def test_its_model_scores_every_prediction_time_even_with_no_label_yet(
     assert "child" in pl.read_parquet(everyone.file)["stay_id"]
 
 
+def test_a_budget_moves_only_the_threshold_and_reads_no_label(folder, hospital_warehouse, tmp_path):
+    def scores(run_dir):
+        file = score(run_dir, hospital_warehouse, out=tmp_path / "scores.parquet").file
+        return pl.read_parquet(file)
+
+    options = {"warehouse": hospital_warehouse, "out": tmp_path / "quiet"}
+    with pytest.raises(SepsismartError, match="needs 20,000 patient-days"):
+        set_budget(folder, 0.1, **options)
+    run = set_budget(folder, 60, **options)
+    before, after = scores(folder), scores(run.folder)
+    assert after["probability"].equals(before["probability"])
+    opened = after.select(
+        (pl.col("alarm") & ~pl.col("alarm").shift(fill_value=False).over("stay_id")).sum()
+    )
+    assert 0 < 100 * opened.item() / (after.height / 48) <= 60
+    assert f"Verdict: {run.metrics['verdict']}." in run.report.read_text()
+
+
 def test_a_retrospective_study_says_so_and_its_folder_fits_it_again(study, hospital_warehouse):
     once = PRESSOR | {"cohort": f"{ADULTS} and icu_hours > 12", "predict": {"at": "4h"}}
     once["outcome"] = {"event": VASOPRESSOR}
@@ -128,9 +146,28 @@ def test_a_study_stops_on_a_feature_that_all_but_equals_the_label(study, copy):
     assert "twin" not in study(task, features={"exclude": "twin"}).metrics["features"]
 
 
-def test_a_number_is_no_label_for_a_study(study):
-    with pytest.raises(SepsismartError, match="is a number, and a study predicts 0 or 1"):
-        study({**PRESSOR, "outcome": {"event": VASOPRESSOR, "measure": "hours_until"}})
+def yes_or_no_form(study, task):
+    with pytest.raises(SepsismartError, match="is a number, and a study predicts 0 or 1") as error:
+        study(task)
+    return yaml.safe_load(str(error.value).partition("\n\n")[2])
+
+
+def test_length_of_stay_is_refused_with_a_form_that_a_study_runs(study, store):
+    task = yes_or_no_form(study, "length_of_stay") | {"features": ["heart_rate_last"]}
+    hours = store.task("length_of_stay", features=["heart_rate_last"]).read()
+    both = store.training_set(task).join(hours, on=["stay_id", "minute"])
+    assert both.height == hours.height
+    assert both["label"].to_list() == (both["label_right"] <= 48).to_list()
+    # This hospital's stays are short.
+    task["outcome"]["within"] = "4h"
+    assert "When: Every hour, from 1 hour to 7 days after ICU admission." in study(task).summary
+
+
+def test_a_numeric_label_is_refused_with_a_form_that_gives_yes_or_no(study, store):
+    label = "select source, stay_id, age_years / 60 as label from stays"
+    task = PRESSOR | {"predict": {"at": "1h"}, "outcome": {"label": label}}
+    expected = store.training_set(task)["label"] > 1
+    assert store.training_set(yes_or_no_form(study, task))["label"].to_list() == expected.to_list()
 
 
 def test_the_monitor_gives_the_risks_that_score_gives(folder, hospital_warehouse, tmp_path):

@@ -125,6 +125,8 @@ def explain(source: str, stay_id: str, warehouse: Path, definition: str, plot: P
     show(explanation.blocks())
     if plot:
         figure = timeline(explanation)
+        if plot.suffix.lower() == ".png" and not figure.png:
+            raise SepsismartError("No font here has all the plot's letters. Write an .svg file.")
         write_bytes(plot, figure.png if plot.suffix.lower() == ".png" else figure.svg)
         click.echo(f"\nWrote {plot}")
     elif explanation.sofa.height:

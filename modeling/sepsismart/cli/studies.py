@@ -112,6 +112,25 @@ def adapt(run_dir: Path, **arguments: Any) -> None:
 
 
 @click.command()
+@click.argument("run_dir", type=options.FOLDER)
+@click.argument("per_100_days", metavar="N", type=float)
+@options.warehouse
+@click.option("--out", required=True, type=options.FOLDER, help="The folder for the new model.")
+@click.option("--source", "sources", multiple=True, help="[default: each that the model fits]")
+@click.option("--site", "sites", multiple=True, help="Use only this hospital of the source.")
+@click.option("--overwrite", is_flag=True, help="Replace other results in the folder.")
+def budget(run_dir: Path, **arguments: Any) -> None:
+    """Keep a model's alarms to at most N per 100 patient-days.
+
+    It sets the threshold from your own patients' risks, needs no labels, and writes a copy of the
+    model with a report on whether the budget holds.
+    """
+    from sepsismart.scoring import set_budget
+
+    _run(set_budget, run_dir, arguments)
+
+
+@click.command()
 @click.argument("name", required=False)
 def spec(name: str | None) -> None:
     """Print a bundled study's spec, to copy and change. Without NAME, list the studies."""
@@ -123,4 +142,4 @@ def spec(name: str | None) -> None:
         click.echo(spec_path(name).read_bytes(), nl=False)
 
 
-COMMANDS: list[click.Command] = [study, audit, adapt, spec]
+COMMANDS: list[click.Command] = [study, audit, adapt, budget, spec]

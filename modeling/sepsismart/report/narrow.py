@@ -43,7 +43,7 @@ def _fit(axes: Any, height: float) -> float:
     axes.set_title(textwrap.fill(axes.get_title("left"), width))
     axes.set_xlabel(textwrap.fill(axes.get_xlabel(), width))
     if not has_rows:
-        return max(min(height, WIDTH), _LEAST_PLOT)
+        return height if axes.yaxis_inverted() else max(min(height, WIDTH), _LEAST_PLOT)
     names = [textwrap.fill(name, _ROW_LABEL, max_lines=3, placeholder="…") for name in names]
     axes.set_yticks(axes.get_yticks(), names, fontsize=8, linespacing=1)
     if type(axes.xaxis.get_major_locator()).__name__ == "AutoLocator":

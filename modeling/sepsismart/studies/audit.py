@@ -19,9 +19,9 @@ from sepsismart.report.figures import (
     figure,
     label_rows,
 )
-from sepsismart.report.page import Block, Note, Section, Table, render_page, write_files
+from sepsismart.report.page import Block, Facts, Section, Table, render_page, write_files
 from sepsismart.store import Store
-from sepsismart.studies.analyses import overview
+from sepsismart.studies.analyses import overview, question, wording
 from sepsismart.studies.audits import AUDITS
 from sepsismart.studies.audits.ladder import Ladder, Rung
 from sepsismart.studies.baselines import BASELINE
@@ -82,7 +82,10 @@ def audit_study(
         ready = set_up(store, spec)
         with warnings.catch_warnings(action="ignore"):
             ladder = AUDITS[spec.audit](ready)
-        stamp, head = ready.stamp, overview.data_warnings(ready)
+        stamp, asked = ready.stamp, question.facts(ready)
+        tested = ready.cohort.take(np.sort(np.concatenate([split.test for split in ready.splits])))
+        caution = overview.caution(tested.y, tested.patients)
+        head, notes = overview.warnings_of(ready, caution)
 
     with working_in(out, "audit", stamp["run_key"], PRODUCTS, overwrite) as work:
         paths = [work / f"{position}.json" for position in range(len(ladder.rungs))]
@@ -92,13 +95,17 @@ def audit_study(
         ]
         # The last rungs take longest.
         finish("Auditing", tasks[::-1], jobs, spec.parallel == "folds", progress)
-        tested = ready.cohort.take(np.sort(np.concatenate([split.test for split in ready.splits])))
-        rungs, baselines = [*map(read_json, paths)], _baselines(tested)
+        rungs = [*map(read_json, paths)]
+        # The baselines are scored on the last rung's patients.
+        *_, patients = [rung.pop("patients", tested.patients) for rung in rungs]
+        last = ready.cohort.take(np.flatnonzero(np.isin(ready.cohort.patients, patients)))
+        baselines = _baselines(last)
         found = {**stamp, "study": spec.name, "sources": spec.sources}
         found |= {"published": ladder.published, "rungs": rungs, "baselines": baselines}
-        caution = overview.caution(tested.y, tested.patients)
-        sections = [head, _section(ladder, rungs, baselines, caution)]
-        page = render_page(f"Audit: {spec.title or spec.name}", overview.subtitle(ready), sections)
+        asked |= {"Result": _answer(ladder, rungs)}
+        sections = [Section("Summary", [*head, Facts(asked), *notes])]
+        sections.append(_section(ladder, rungs, baselines, last))
+        page = render_page(f"Audit: {spec.title or spec.name}", overview.SUBTITLE, sections)
         write_files(sections, work / "products" / "audit")
         (work / "products" / "audit.html").write_text(page, encoding="utf-8")
         write_json(work / "products" / "audit.json", found, indent=1)
@@ -118,8 +125,14 @@ def _climb(rung: Rung, spec: Spec, path: Path, threads: int) -> None:
         alarms = metrics.classification(scored.y, scored.alarm)(np.ones((1, len(scored.y))))
     statistic = metrics.discrimination(scored.y, scored.score)
     auc = metrics.bootstrap(statistic, scored.patients, spec.bootstrap, spec.seed)["auroc"]
-    found = {"title": rung.title, "aside": rung.aside, "rows": len(scored.y), "auroc": auc}
+    found: dict[str, Any] = {
+        "title": rung.title,
+        "aside": rung.aside,
+        "rows": len(scored.y),
+        "auroc": auc,
+    }
     rates = {name: alarms[name][0] for name in ("precision", "recall", "specificity", "f1")}
+    found["patients"] = np.unique(scored.patients)
     write_json(path, {**found, "prevalence": scored.y.mean(), **rates})
 
 
@@ -132,14 +145,21 @@ def _baselines(cohort: Cohort) -> dict[str, float]:
     return {n: metrics.auroc(cohort.y[~np.isnan(s)], s[~np.isnan(s)]) for n, s in scores.items()}
 
 
+def _answer(ladder: Ladder, rungs: list[dict[str, Any]]) -> str:
+    return (
+        f"The paper reports an AUROC of {ladder.published:g} on its own data. On this data its "
+        f"protocol gives {_auc(rungs[0])}, and the last step towards ours {_auc(rungs[-1])}."
+    )
+
+
 def _section(
-    ladder: Ladder, rungs: list[dict[str, Any]], baselines: dict[str, float], caution: str
+    ladder: Ladder, rungs: list[dict[str, Any]], baselines: dict[str, float], last: Cohort
 ) -> Section:
     rows: list[dict[str, Any]] = [{"Protocol": "Published", "AUC": f"{ladder.published:.3f}"}]
     previous = None
     for rung in rungs:
         auc, is_step = _auc(rung), not rung["aside"]
-        change = f"{auc.value - previous:+.3f}" if is_step and previous is not None else None
+        change = f"{auc.value - previous:+z.3f}" if is_step and previous is not None else None
         previous = auc.value if is_step else previous
         rows.append(
             {"Protocol": rung["title"], "AUC": f"{auc}", "Change": change, "Rows": rung["rows"]}
@@ -148,23 +168,24 @@ def _section(
                 for name in ("prevalence", "precision", "recall", "specificity", "f1")
             }
         )
-    rows += [{"Protocol": f"{name} alone", "AUC": f"{auc:.3f}"} for name, auc in baselines.items()]
-    first, last = _auc(rungs[0]), _auc(rungs[-1])
-    answer = (
-        f"On this data the paper's protocol gives {first.value:.3f}, and ours {last.value:.3f}. "
-        f"The paper reports {ladder.published:g} on its own data. Each rung changes one thing. "
-        "The upper rungs show a protocol's effect, not how well a model would work."
+    rows += [
+        {"Protocol": f"{wording.capital(wording.spelled(name))} alone", "AUC": f"{Estimate(auc)}"}
+        | {"Rows": last.rows[BASELINE + name].count()}
+        for name, auc in baselines.items()
+    ]
+    text = (
+        "Each rung changes the protocol of the one before, and some change the rows that are "
+        "tested. The upper rungs show a protocol's effect, not how well a model would work."
     )
-    table = Table("ladder", "The ladder, with 95% intervals", rows)
-    blocks: list[Block] = [Note(caution, "warning")] if caution else []
-    blocks += [answer, _plot(ladder, rungs), table]
+    caption = "The ladder, with 95% intervals"
+    caption += ". Baselines are scored on the last rung's patients" * bool(baselines)
+    blocks: list[Block] = [text, _plot(ladder, rungs), Table("ladder", caption, rows)]
     return Section("From the paper's protocol to ours", [*blocks, *ladder.remarks])
 
 
 def _plot(ladder: Ladder, rungs: list[dict[str, Any]]) -> Figure:
-    caption = (
-        "AUC at each rung. Hollow dots are side checks. The dashed line is the published figure."
-    )
+    caption = "AUC at each rung. The dashed line is the published figure."
+    caption += " Hollow dots are side checks." * any(rung["aside"] for rung in rungs)
     with figure("ladder", caption, width=8.2, height=0.8 + 0.32 * len(rungs)) as result:
         steps = [position for position, rung in enumerate(rungs) if not rung["aside"]]
         result.axes.plot([_auc(rungs[i]).value for i in steps], steps, color=GREY, linewidth=0.8)

@@ -9,7 +9,7 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 from sepsismart.errors import SepsismartError
-from sepsismart.estimators.alarms import ALARM_RULES, UTILITY
+from sepsismart.estimators.alarms import alarm_rule
 from sepsismart.store import Store
 from sepsismart.studies.columns import (
     FIRST_DAY,
@@ -125,10 +125,10 @@ def fit_baseline(
         return expit(model.intercept_[0] + slope * (rows[name].to_numpy() - centre))
 
     threshold = y.mean() if isinstance(rule, str) else rule
-    if rule in ALARM_RULES:
-        # The utility is of whole stays, in which an hour without the score stays silent.
-        judged = train if rule == UTILITY else scored
-        threshold = ALARM_RULES[str(rule)].choose(judged, risk_of(judged))
+    if chooser := alarm_rule(rule):
+        # In a whole stay, an hour without the score stays silent.
+        judged = train if chooser.follows_stays else scored
+        threshold = chooser.choose(judged, risk_of(judged))
     return risk_of(test), {"threshold": threshold, "slope": slope}
 
 

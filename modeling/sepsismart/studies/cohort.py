@@ -25,6 +25,7 @@ from sepsismart.studies.columns import (
     is_race,
     read_columns,
 )
+from sepsismart.studies.labels import plain_names, plain_unit
 from sepsismart.studies.spec import Features, Spec, unknown
 
 RACE = "race:"
@@ -107,9 +108,14 @@ class Cohort:
         kept = self.take(np.flatnonzero(is_met))
         return replace(kept, exclusions=[*self.exclusions, (condition, self.stays - kept.stays)])
 
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """Each feature in plain words."""
+        return plain_names(self.catalog, self.features)
+
     def label_of(self, feature: str) -> str:
-        unit = self.catalog[feature]["unit"]
-        return f"{feature} ({unit})" if unit and unit != "flag" else feature
+        unit = plain_unit(self.catalog[feature]["unit"])
+        return f"{self.names[feature]} ({unit})" if unit else self.names[feature]
 
     def fingerprint(self) -> str:
         digest = hashlib.sha256(np.ascontiguousarray(self.X).data)
@@ -235,7 +241,8 @@ def narrowed(cohort: Cohort, spec: Spec, values_of: Callable[[Cohort, str], np.n
         is_met = bounds.contains(values_of(cohort, name))
         sides = [("at least", bounds.min), ("at most", bounds.max)]
         limits = " and ".join(f"{side} {at:g}" for side, at in sides if at is not None)
-        cohort = cohort.requiring(is_met, f"{name} {limits or 'known'}")
+        subject = plain_names(catalog, [name])[name]
+        cohort = cohort.requiring(is_met, f"{subject} {limits or 'known'}")
     return cohort
 
 

@@ -91,7 +91,7 @@ LEARNERS: dict[str, Learner] = {
         "sklearn.neighbors.KNeighborsClassifier", seed=None, n_neighbors=25, algorithm="brute"
     ),
     "lda": _of("sklearn.discriminant_analysis.LinearDiscriminantAnalysis", seed=None),
-    "lightgbm": _lightgbm(),
+    "lightgbm": _lightgbm(max_bin=255),
     "logistic": _of("sklearn.linear_model.LogisticRegression", seed=None, max_iter=1000),
     "mlp": _of(
         _MLP,

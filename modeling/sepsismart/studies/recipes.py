@@ -8,7 +8,7 @@ from typing import Any
 from sklearn.base import clone
 
 from sepsismart.errors import SepsismartError
-from sepsismart.estimators.alarms import ALARM_RULES, BASE_RATE
+from sepsismart.estimators.alarms import ALARM_RULES, BASE_RATE, BUDGET, budget_of
 from sepsismart.estimators.extras import MissingExtra
 from sepsismart.studies.learners import LEARNERS
 from sepsismart.studies.spec import Model, Spec, Steps, unknown
@@ -51,20 +51,6 @@ class Recipe:
             yield from member.parts()
         if self.learner != MEAN:
             yield self
-
-    def describe(self) -> str:
-        if self.base:
-            members = ", ".join(member.describe() for member in self.base)
-            how = "the mean" if self.learner == MEAN else f"a {self.learner} stack"
-            return f"{how} of {members}"
-        selectors = [name for name, options in self.steps.select if options]
-        steps = [self.steps.impute, *selectors, self.steps.scale, *self.steps.resample]
-        if self.grid:
-            steps.append(f"tuning of {' and '.join(self.grid)}")
-        if self.max_rows:
-            steps.append(f"at most {self.max_rows:,} training rows")
-        listed = ", ".join(step for step in steps if step != "none")
-        return f"{self.learner} ({listed})" if listed else self.learner
 
 
 def resolve_recipes(
@@ -138,13 +124,14 @@ def _steps(inherited: Steps, model: Model) -> Steps:
 
 
 def _check(recipe: Recipe, learners: list[str], where: str) -> None:
-    steps = recipe.steps
+    steps, alarm = recipe.steps, recipe.alarm
+    rules = [BASE_RATE, *ALARM_RULES, f"20 {BUDGET}" if budget_of(alarm) is None else str(alarm)]
     for kind, name, choices in [
         ("learner", recipe.learner, [*learners, *[MEAN] * bool(recipe.base)]),
         ("imputer", steps.impute, list(IMPUTERS)),
         ("scaler", steps.scale, list(SCALERS)),
         ("resampler", steps.resample[0], list(RESAMPLERS)),
-        ("alarm rule", recipe.alarm, [BASE_RATE, *ALARM_RULES]),
+        ("alarm rule", alarm, rules),
     ]:
         if isinstance(name, str) and name not in choices:
             raise unknown(kind, name, choices, where)

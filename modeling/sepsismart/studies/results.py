@@ -1,6 +1,7 @@
 """What a study found, and the shape of an analysis that adds to it."""
 
 from dataclasses import dataclass, field
+from functools import reduce
 from typing import Any, ClassVar
 
 import numpy as np
@@ -13,9 +14,11 @@ from sepsismart.studies.spec import Strict, unknown
 from sepsismart.studies.statistics.metrics import (
     Estimate,
     Statistic,
+    all_metrics,
     bootstrap,
     discrimination,
-    smaller_class,
+    patients_by_class,
+    resampled,
 )
 from sepsismart.studies.study import Study
 from sepsismart.studies.training import Training
@@ -42,6 +45,19 @@ class HeldOut(Rows):
 
 
 @dataclass
+class Group:
+    """Models that were tested on the same rows, and so can be compared.
+
+    `final` is that model's predictions for those rows. `scores` has it first, and `lead` has its
+    AUROC less that of each other model.
+    """
+
+    final: HeldOut
+    scores: dict[str, dict[str, Estimate]]
+    lead: dict[str, Estimate]
+
+
+@dataclass
 class Results(Study):
     """`held_out`, `fits` and `scores` have `final`, the other models, then `baseline_<score>`s."""
 
@@ -50,6 +66,8 @@ class Results(Study):
     # For each fold: threshold, seconds, tuned
     fits: dict[str, list[dict[str, Any]]]
     scores: dict[str, dict[str, Estimate]] = field(default_factory=dict)
+    # The group of all the held-out rows comes first.
+    groups: list[Group] = field(default_factory=list)
     # Analyses add to these: entries of metrics.json, and (label, value, detail) for the summary.
     metrics: dict[str, Any] = field(default_factory=dict)
     highlights: list[tuple[str, str, str]] = field(default_factory=list)
@@ -70,6 +88,52 @@ class Results(Study):
     def headline_models(self) -> list[str]:
         return [name for name in dict.fromkeys([FINAL, self.spec.paper]) if name in self.recipes]
 
+    @property
+    def plotted_models(self) -> list[str]:
+        """A model of fewer folds would confine a figure's other models to its own rows."""
+        return [name for name in self.headline_models if len(self.fits[name]) == len(self.splits)]
+
+    def score_models(self) -> None:
+        """Fills `scores` and `groups`."""
+        members: dict[bytes, list[str]] = {}
+        for name, held in self.held_out.items():
+            members.setdefault(held.index.tobytes(), []).append(name)
+        for names in members.values():
+            final = self.held_out[FINAL].shared_with(self.held_out[names[0]])
+            scores, areas = {}, {}
+            for name, held in ({FINAL: final} | {n: self.held_out[n] for n in names}).items():
+                statistic = all_metrics(held.y, held.score, held.risk, held.alarm)
+                draws = self.resampled(statistic, held.patients)
+                scores[name] = {metric: Estimate.of(values) for metric, values in draws.items()}
+                areas[name] = draws["auroc"]
+                self.scores.setdefault(name, scores[name])
+            lead = {n: Estimate.of(areas[FINAL] - areas[n]) for n in names if n != FINAL}
+            self.groups.append(Group(final, scores, lead))
+
+    def group_of(self, name: str) -> Group:
+        return next(group for group in self.groups if name in group.scores)
+
+    def on_shared_rows(self, names: list[str]) -> tuple[dict[str, HeldOut], str]:
+        """Their predictions for the rows that all of them have, and a caption's words for that."""
+        held = {name: self.held_out[name] for name in names}
+        total = len(self.held_out[FINAL].y)
+        if all(len(model.y) == total for model in held.values()):
+            return held, ""
+        shared = reduce(HeldOut.shared_with, held.values())
+        where = f", on the {len(shared.y):,} of {total:,} held-out rows that every model shown has"
+        return {name: model.shared_with(shared) for name, model in held.items()}, where
+
+    def on_every_row(self, name: str) -> tuple[np.ndarray, np.ndarray]:
+        """Scores and alarms in final's rows. A score that is missing stays silent."""
+        held, index = self.held_out[name], self.held_out[FINAL].index
+        risk, alarm = np.full(len(index), np.nan), np.zeros(len(index), dtype=bool)
+        at = np.searchsorted(index, held.index)
+        risk[at], alarm[at] = held.score, held.alarm
+        return risk, alarm
+
+    def resampled(self, statistic: Statistic, patients: np.ndarray) -> dict[str, np.ndarray]:
+        return resampled(statistic, patients, self.spec.bootstrap, self.spec.seed)
+
     def estimate(self, statistic: Statistic, patients: np.ndarray) -> dict[str, Estimate]:
         return bootstrap(statistic, patients, self.spec.bootstrap, self.spec.seed)
 
@@ -78,7 +142,7 @@ class Results(Study):
     ) -> dict[str, Any]:
         """Each model's AUROC and AUPRC, over the `refitted` predictions of several folds."""
         y, patients = (np.concatenate([part[key] for part in parts]) for key in ("y", "patients"))
-        require_events(y, needed, what)
+        require_events(y, patients, needed, what)
         risks = {n: np.concatenate([part["risks"][n] for part in parts]) for n in parts[0]["risks"]}
         return {n: self.estimate(discrimination(y, risk), patients) for n, risk in risks.items()}
 
@@ -100,11 +164,13 @@ class TooSmall(Exception):
     """Raised by `Analysis.report`; its message takes the place of the section's content."""
 
 
-def require_events(y: np.ndarray, needed: int, what: str) -> None:
-    if smaller_class(y) < needed:
+def require_events(y: np.ndarray, patients: np.ndarray, needed: int, what: str) -> None:
+    """It counts patients, since the many hours before one onset are still one event."""
+    without, with_event = patients_by_class(y, patients)
+    if min(without, with_event) < needed:
         raise TooSmall(
-            f"Too small to support {what}: {int(y.sum()):,} with the outcome and "
-            f"{int(len(y) - y.sum()):,} without, where at least {needed} of each are needed."
+            f"Too small to support {what}: {with_event:,} patients with the outcome and "
+            f"{without:,} without, where at least {needed} of each are needed."
         )
 
 

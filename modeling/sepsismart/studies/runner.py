@@ -13,9 +13,18 @@ from threadpoolctl import threadpool_limits
 
 from sepsismart import strict_yaml
 from sepsismart.estimators import saved
+from sepsismart.estimators.alarms import budget_of
 from sepsismart.report.page import Note, Section, render_page, write_files
 from sepsismart.store import Store
-from sepsismart.studies.analyses import ANALYSES, overview, performance, tripod
+from sepsismart.studies.analyses import (
+    ANALYSES,
+    flow,
+    glossary,
+    overview,
+    performance,
+    question,
+    tripod,
+)
 from sepsismart.studies.columns import KEYS
 from sepsismart.studies.folder import read_json, working_in, write_json
 from sepsismart.studies.folds import Plan
@@ -25,7 +34,6 @@ from sepsismart.studies.recipes import FINAL
 from sepsismart.studies.results import Analysis, Results, TooSmall
 from sepsismart.studies.spec import Spec, SpecFile, unknown
 from sepsismart.studies.splits import development_rows
-from sepsismart.studies.statistics.metrics import all_metrics
 from sepsismart.studies.study import Study, resolve_spec, set_up
 from sepsismart.tasks.spec import TaskSource
 
@@ -150,9 +158,11 @@ def _trained_on(study: Study) -> list[dict[str, Any]]:
 def _analyses(spec: Spec, path: Path) -> dict[str, Analysis]:
     for name in spec.analyses.keys() - ANALYSES.keys():
         raise unknown("analysis", name, ANALYSES, str(path))
+    # Only the ward's section says whether a budget held.
+    wanted = {"ward": None} if budget_of(spec.final.alarm) is not None else {}
     return {
         name: strict_yaml.validate(ANALYSES[name], options or {}, Path(f"{path}, analyses.{name}"))
-        for name, options in spec.analyses.items()
+        for name, options in (wanted | spec.analyses).items()
     }
 
 
@@ -160,9 +170,7 @@ def _sections(plan: Plan, results: Results, show: bool) -> list[Section]:
     sections: dict[str, Section] = {}
     total = len(results.held_out) + len(plan.analyses)
     with following("Reporting", lambda: len(results.scores) + len(sections), total, show):
-        for name, held in results.held_out.items():
-            statistic = all_metrics(held.y, held.score, held.risk, held.alarm)
-            results.scores[name] = results.estimate(statistic, held.patients)
+        results.score_models()
         for name, analysis in plan.analyses.items():
             try:
                 blocks = analysis.report(results, plan.findings(name))
@@ -170,21 +178,20 @@ def _sections(plan: Plan, results: Results, show: bool) -> list[Section]:
                 blocks = [Note(str(reason), "warning")]
             sections[name] = Section(analysis.title, blocks)
     before = [name for name, analysis in plan.analyses.items() if analysis.precedes_results]
-    return [
-        overview.data_warnings(results),
+    shown = [
         overview.summary(results),
-        overview.cohort_flow(results),
+        flow.section(results),
         *(sections[name] for name in before),
         performance.section(results),
         *(section for name, section in sections.items() if name not in before),
-        tripod.section(results),
     ]
+    return [*shown, glossary.section(results, shown), tripod.section(results, shown)]
 
 
 def _write(work: Path, results: Results, sections: list[Section]) -> None:
     folder, spec, cohort, stamp = work / "products", results.spec, results.cohort, results.stamp
     write_files(sections, folder)
-    page = render_page(spec.title or spec.name, overview.subtitle(results), sections)
+    page = render_page(spec.title or spec.name, overview.SUBTITLE, sections)
     (folder / "report.html").write_text(page, encoding="utf-8")
     shutil.copytree(work / saved.FOLDER, folder / saved.FOLDER)
     # Defaults are left unset inside models, where a step that is set stops being inherited.
@@ -218,7 +225,8 @@ def _write(work: Path, results: Results, sections: list[Section]) -> None:
         **({"task": spec.task} if spec.task else {}),
         "rows": len(cohort),
         "patients": len(np.unique(cohort.patients)),
-        "events": cohort.y.sum(),
+        "events": question.events(results),
+        "rows_with_outcome": cohort.y.sum(),
         "features": cohort.features,
         "columns_left_out": cohort.left_out,
         "paper_model": spec.paper,
@@ -226,6 +234,7 @@ def _write(work: Path, results: Results, sections: list[Section]) -> None:
             name: {"rows": len(held.y), **results.scores[name], "folds": results.fits[name]}
             for name, held in results.held_out.items()
         },
+        "auroc_lead_of_final": {n: lead for g in results.groups for n, lead in g.lead.items()},
         **results.metrics,
     }
     write_json(folder / "metrics.json", metrics, indent=1)

@@ -133,6 +133,7 @@ class Spec(Strict):
     training_set: Texts = Field(min_length=1)
     task: dict[str, Any] | None = None
     sources: Texts = []
+    population: str = ""
     prediction_time: str = ""
     cohort: CohortRules = CohortRules()
     features: Features = Features()

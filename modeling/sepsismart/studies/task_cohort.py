@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import polars as pl
+import yaml
 
 from sepsismart.errors import SepsismartError
 from sepsismart.store import Store
@@ -14,7 +15,7 @@ from sepsismart.studies.columns import REQUIRED, choose_features
 from sepsismart.studies.spec import Spec, SpecFile
 from sepsismart.tasks import TrainingSet
 from sepsismart.tasks.schedule import Schedule
-from sepsismart.tasks.spec import load
+from sepsismart.tasks.spec import Task, load, spelled
 from sepsismart.tasks.training_set import RETROSPECTIVE
 
 
@@ -27,10 +28,12 @@ def take_task(file: SpecFile, store: Store) -> list[str] | None:
     if (source := given or named) is None:
         return None
     task = load(source, store.tables)
+    if task.outcome and task.outcome.measure == "hours_until":
+        raise _needs_yes_or_no(task)
     if given:
         # What the spec says of its own outcome and its own sources no longer holds.
         data |= {"title": f"{data.get('name')} on the task {task.name}", "prediction_time": ""}
-        data |= {"audit": None, "sources": []}
+        data |= {"population": "", "audit": None, "sources": []}
     if task.is_whole_mart:
         data["training_set"] = task.mart
         return None
@@ -52,10 +55,7 @@ def load_task_cohort(store: Store, spec: Spec) -> Cohort:
         task.features = ["*", *named_features(spec), *spec.cohort.where]
     training = TrainingSet(store, task, spec.sources)
     if training.events is None:
-        raise SepsismartError(
-            f"The label of the task {task.name} is a number, and a study predicts 0 or 1. Put a "
-            "threshold in its outcome, or fit a regression to the rows of `sepsismart task`."
-        )
+        raise _needs_yes_or_no(task)
     features, key = training.features, training.schedule.key
     baselines, notes = _baselines(training, spec)
     training.require_memory(2 * len(features))
@@ -80,6 +80,29 @@ def load_task_cohort(store: Store, spec: Spec) -> Cohort:
     cohort = replace(cohort, key=key, attrition=training.attrition.rows())
     cohort = narrowed(cohort, spec, lambda part, name: part.columns([name])[:, 0])
     return cohort.keeping(choose_features(spec.features, catalog))
+
+
+def _needs_yes_or_no(task: Task) -> SepsismartError:
+    """Only the user can say where the line between yes and no lies, so this offers one."""
+    written = {key: value for key, value in task.as_written().items() if key != "name"}
+    outcome = written["outcome"] = dict(written.get("outcome") or {})
+    if outcome.pop("measure", None):
+        minutes = min(2880, (task.outcome and task.outcome.within) or 2880)
+        is_discharge = "icu_discharge_minute" in outcome["event"]
+        event = "leaving the ICU, alive or not," if is_discharge else "the event"
+        written["description"], line = f"{event} within {minutes / 60:g} hours", "within"
+        outcome["within"] = spelled(minutes)
+    else:
+        query = outcome.get("label", "QUERY").rstrip("; ")
+        outcome["label"] = f"select * replace (label > 1 as label) from (\n{query}\n)"
+        written["description"], line = "a value above 1", "the 1 in label > 1"
+    text = yaml.safe_dump(written, sort_keys=False, allow_unicode=True, width=1000)
+    return SepsismartError(
+        f"The label of the task {task.name} is a number, and a study predicts 0 or 1. For a "
+        f"regression, use the rows of `sepsismart task`. To study a yes-or-no form, save this as "
+        f"yes_or_no.yml, set {line} and the description to suit you, and give "
+        f"--task yes_or_no.yml:\n\n{text}"
+    )
 
 
 def _baselines(training: TrainingSet, spec: Spec) -> tuple[list[str], list[str]]:

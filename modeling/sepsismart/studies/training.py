@@ -16,7 +16,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 
 from sepsismart.errors import SepsismartError
 from sepsismart.estimators import BackwardSelection, Predictor, RankConsensus, SubsetSmoteEnsemble
-from sepsismart.estimators.alarms import ALARM_RULES, BASE_RATE, UTILITY
+from sepsismart.estimators.alarms import UTILITY, alarm_rule
 from sepsismart.estimators.fitted import (
     SKIPPED,
     Ensemble,
@@ -254,9 +254,9 @@ class Training:
             predictor.threshold = recipe.alarm
         elif recipe.alarm == UTILITY and own is not None:
             predictor.threshold = own
-        elif recipe.alarm != BASE_RATE:
+        elif rule := alarm_rule(recipe.alarm):
             risk = predictor.calibrated(self.out_of_fold(recipe, reselect=True))
-            predictor.threshold = ALARM_RULES[recipe.alarm].choose(cohort.rows, risk)
+            predictor.threshold = rule.choose(cohort.rows, risk)
         return predictor
 
     def deployable(self, trained_on: list[dict[str, Any]]) -> Predictor:

@@ -22,8 +22,8 @@ _BUNDLED = {
         "death in hospital", "cohort_sepsis_coded", "died_hospital"
     ),
     "train_mortality_coded_icu": TrainingSet("death in the ICU", "cohort_sepsis_coded", "died_icu"),
-    "train_later_sepsis": TrainingSet("sepsis later in the ICU stay", "cohort_at_risk"),
-    "train_onset": TrainingSet("the onset of sepsis", "cohort_at_risk"),
+    "train_later_sepsis": TrainingSet("sepsis at any later time in the ICU stay", "cohort_at_risk"),
+    "train_onset": TrainingSet("the onset of sepsis within the next 5 hours", "cohort_at_risk"),
 }
 
 

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any
 
-from sepsismart.estimators.alarms import ALARM_RULES
+from sepsismart.estimators.alarms import alarm_rule
 from sepsismart.ingest.feed import Clock
 from sepsismart.ward import views
 from sepsismart.ward.monitor import Monitor
@@ -104,7 +104,7 @@ class Board:
         elif time.monotonic() - health.checked > self.patience_seconds and not health.is_finished:
             fault = fault or "The monitor has fallen behind its feed."
         query = "select count(*) from refused_rows where minute > ?"
-        rule = ALARM_RULES.get(str(predictor.alarm_rule))
+        rule = alarm_rule(predictor.alarm_rule)
         return views.Status(
             is_current=fault is None,
             fault=fault,

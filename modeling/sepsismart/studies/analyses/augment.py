@@ -8,8 +8,9 @@ from pydantic import Field
 from sklearn.model_selection import ParameterGrid
 
 from sepsismart.estimators.fitted import inputs_of
-from sepsismart.report.figures import BLUE, GREY, RED, draw_intervals, figure, label_rows
+from sepsismart.report.figures import GREY, INK, draw_intervals, figure, label_rows
 from sepsismart.report.page import Block, Table
+from sepsismart.studies.analyses import wording
 from sepsismart.studies.recipes import Recipe
 from sepsismart.studies.results import Analysis, Findings, HeldOut, Results, require_events
 from sepsismart.studies.spec import Texts, unknown
@@ -27,9 +28,9 @@ class StayLengths(Analysis):
         hours = cohort.rows["icu_hours"].to_numpy().clip(0, 240)
         caption = "Length of the ICU record, by outcome. No model sees it."
         with figure("stay_lengths", caption, height=2.8) as result:
-            for label, name, colour in ((0, "No sepsis", BLUE), (1, "Sepsis", RED)):
+            for label, name in enumerate(wording.class_names(results.spec)):
                 own = hours[(cohort.y == label) & ~np.isnan(hours)]
-                look = {"histtype": "step", "color": colour, "label": name}
+                look = {"histtype": "step", "color": (GREY, INK)[label], "label": name}
                 weights = np.full(len(own), 100 / max(len(own), 1))
                 result.axes.hist(own, np.arange(0, 247, 6), weights=weights, **look)
             result.axes.set(xlabel="Hours (last bar: 240 or more)", ylabel="Stays, %")
@@ -57,10 +58,12 @@ class Correlations(Analysis):
         top = ranked[: self.top]
         caption = "Pearson's r in the training rows, as a mean over the folds."
         with figure("correlations", caption, height=0.7 + 0.2 * len(top)) as result:
-            colours = [RED if means[name] > 0 else BLUE for name in top]
-            result.axes.barh(top, [means[name] for name in top], color=colours)
+            labels = [results.cohort.names[name] for name in top]
+            result.axes.barh(labels, [means[name] for name in top], color=GREY)
             result.axes.set(xlabel="Correlation", yinverted=True)
-        rows = [{"Feature": name, "Correlation": means[name]} for name in ranked]
+        rows = [
+            {"Feature": results.cohort.names[name], "Correlation": means[name]} for name in ranked
+        ]
         return [result, Table("correlations", "Every correlation", rows, folded=True)]
 
 
@@ -77,7 +80,7 @@ class Balancing(Analysis):
             raise unknown("model", name, study.spec.models, "analyses.balancing")
 
     def report(self, results: Results, found: Findings) -> list[Block]:
-        require_events(results.cohort.y, 5, "a comparison")
+        require_events(results.cohort.y, results.cohort.patients, 5, "a comparison")
         facts: dict[str, dict[str, Any]] = results.metrics.setdefault("balancing", {})
         for learner in self.learners:
             variants = {
@@ -93,9 +96,11 @@ class Balancing(Analysis):
                     facts[learner][method]["gain"] = _gain(results, variants[self.method], held)
         verdicts = [self._verdict(learner, methods) for learner, methods in facts.items()]
         results.statements += filter(None, verdicts)
+        ours = _method(self.method)
         rows = [
-            {"Learner": learner, "Balancing": method, "AUROC": f"{scores['auroc']}"}
-            | {f"AUROC of {self.method}, less this": f"{scores.get('gain', Estimate(np.nan)):+.3f}"}
+            {"Learner": wording.model_name(results.spec, learner), "Balancing": _method(method)}
+            | {"AUROC": f"{scores['auroc']}"}
+            | ({f"Lead of {ours}": f"{scores['gain']:+.3f}"} if "gain" in scores else {})
             | {
                 "AUPRC": f"{scores['auprc']}",
                 "Brier": f"{scores['brier']}",
@@ -106,8 +111,8 @@ class Balancing(Analysis):
         ]
         if not rows:
             return ["No model of the spec has a list of resamplers."]
-        caption = "The same real test patients, at their natural prevalence, in every row"
-        return [*filter(None, verdicts), _plot(facts), Table("balancing", caption, rows)]
+        caption = "Each learner's rows have the same real test patients, at their natural rate"
+        return [*filter(None, verdicts), _plot(results, facts), Table("balancing", caption, rows)]
 
     def _verdict(self, learner: str, methods: dict[str, Any]) -> str:
         gains = {method: scores["gain"] for method, scores in methods.items() if "gain" in scores}
@@ -118,8 +123,18 @@ class Balancing(Analysis):
         groups["not told apart from"] = [
             m for m in gains if not any(m in g for g in groups.values())
         ]
-        said = "; ".join(f"{how} {', '.join(names)}" for how, names in groups.items() if names)
-        return f"For {learner}, by AUROC, {self.method} is {said}." if gains else ""
+        said = "; ".join(
+            f"{how} {wording.listing([*map(_method, names)])}"
+            for how, names in groups.items()
+            if names
+        )
+        subject = f"For {wording.spelled(learner)}, by AUROC, {_method(self.method)}"
+        return f"{subject} is {said}." if gains else ""
+
+
+def _method(name: str) -> str:
+    words = {"none": "no balancing", "under": "under-sampling", "class_weight": "class weights"}
+    return words.get(name) or wording.spelled(name).replace(" under", " with under-sampling")
 
 
 def _gain(results: Results, first: HeldOut, second: HeldOut) -> Estimate:
@@ -129,12 +144,11 @@ def _gain(results: Results, first: HeldOut, second: HeldOut) -> Estimate:
     )["gain"]
 
 
-def _plot(facts: dict[str, dict[str, Any]]) -> Block:
-    aurocs = {f"{n}, {m}": scores["auroc"] for n, ms in facts.items() for m, scores in ms.items()}
-    colours = [
-        RED if "ctgan" in name else BLUE if name.endswith(", none") else GREY for name in aurocs
-    ]
-    caption = "AUROC with its 95% interval. Orange: with CTGAN."
+def _plot(results: Results, facts: dict[str, dict[str, Any]]) -> Block:
+    names = [f"{learner}_{method}" for learner, methods in facts.items() for method in methods]
+    aurocs = {wording.model_name(results.spec, n): results.scores[n]["auroc"] for n in names}
+    colours = [wording.colour(results, name) for name in names]
+    caption = "AUROC with its 95% interval, for each learner and way of balancing."
     with figure("balancing", caption, height=0.7 + 0.22 * len(aurocs)) as result:
         draw_intervals(result.axes, list(aurocs.values()), colours)
         label_rows(result.axes, list(aurocs))
@@ -169,7 +183,8 @@ class Sweep(Analysis):
 
     def report(self, results: Results, found: Findings) -> list[Block]:
         results.metrics["sweep"] = rows = found.folds[0]
-        caption = f"{self._model(results.recipes)}, on an inner split of the first training fold"
+        model = wording.model_name(results.spec, self._model(results.recipes))
+        caption = f"{model}, on an inner split of the first training fold"
         return [Table("sweep", caption, rows)]
 
     def _model(self, recipes: dict[str, Recipe]) -> str:

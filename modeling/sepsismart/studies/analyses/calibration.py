@@ -1,14 +1,13 @@
 """Whether the risks are right, and whether acting on them would help."""
 
-from functools import reduce
 from typing import Any
 
 import numpy as np
 from scipy.stats import binomtest
 
-from sepsismart.report.figures import BLUE, GREY, INK, figure
-from sepsismart.report.page import Block, Note, Table
-from sepsismart.studies.analyses import wording
+from sepsismart.report.figures import GREY, INK, figure
+from sepsismart.report.page import Block, Note, Table, percent
+from sepsismart.studies.analyses import question, wording
 from sepsismart.studies.recipes import FINAL
 from sepsismart.studies.results import Analysis, Findings, HeldOut, Results, require_events
 from sepsismart.studies.spec import Texts
@@ -18,7 +17,7 @@ from sepsismart.studies.statistics.calibration import (
     hosmer_lemeshow,
     risk_groups,
 )
-from sepsismart.studies.statistics.metrics import net_benefit
+from sepsismart.studies.statistics.metrics import Estimate, net_benefit
 
 MIN_EVENTS = 30
 
@@ -30,27 +29,30 @@ class Calibration(Analysis):
     models: Texts = []
 
     def report(self, results: Results, found: Findings) -> list[Block]:
-        require_events(results.held_out[FINAL].y, MIN_EVENTS, "a calibration plot")
-        names = self.models or results.headline_models
-        held = results.held_out
-        is_hourly = len(results.cohort) > results.cohort.stays
+        spec, final = results.spec, results.held_out[FINAL]
+        require_events(final.y, final.patients, MIN_EVENTS, "a calibration plot")
+        names = self.models or results.plotted_models
+        held, where = results.on_shared_rows(names)
+        is_hourly = question.is_repeated(results.cohort)
         # The belt and both tests assume independent rows, which a stay's hours are not.
         belts = {n: None if is_hourly else calibration_belt(held[n].y, held[n].risk) for n in names}
-        caption = "Observed against predicted risk, by decile." + (
-            "" if is_hourly else " The calibration belt is shaded at 80% and 95%."
+        caption = (
+            f"Observed against predicted risk, by decile{where}. Right risks lie on the dotted "
+            f"line.{' The calibration belt is shaded at 80% and 95%.' * any(belts.values())}"
         )
         size: dict[str, Any] = {"width": min(8.6, 3.6 * len(names)), "ncols": len(names)}
         height = size["width"] / len(names) + 0.2
         with figure("calibration", caption, height=height, squeeze=False, **size) as result:
             for axes, name in zip(result.axes[0], names, strict=True):
-                _draw(axes, name, held[name], belts[name], is_hourly)
+                _draw(axes, wording.colour(results, name), held[name], belts[name], is_hourly)
+                axes.set_title(wording.model_name(spec, name))
         deciles = [
             {
-                "Model": name,
+                "Model": wording.model_name(spec, name),
                 "Group": i + 1,
                 "Rows": int(n),
                 "Observed": int(o),
-                "Expected": float(e),
+                "Expected": f"{e:,.1f}",
             }
             for name in names
             for i, (n, o, e) in enumerate(
@@ -62,40 +64,41 @@ class Calibration(Analysis):
             return [*blocks, Note("No test is shown: the rows of one stay are not independent.")]
         rows, facts = [], results.metrics.setdefault("calibration", {})
         for name in [*results.recipes, *results.baselines]:
-            statistic, p = hosmer_lemeshow(held[name].y, held[name].risk)
+            own = results.held_out[name]
+            statistic, p = hosmer_lemeshow(own.y, own.risk)
             belt_p = belt.p_value if (belt := belts.get(name)) else None
             facts[name] = {"hosmer_lemeshow": statistic, "p_value": p, "belt_p_value": belt_p}
             rows.append(
                 {
-                    "Model": wording.model_name(name),
-                    "Mean risk": f"{held[name].risk.mean():.1%}",
-                    "Observed": f"{held[name].y.mean():.1%}",
-                    "Hosmer-Lemeshow": f"{statistic:.1f}",
+                    "Model": wording.model_name(spec, name),
+                    "Rows": len(own.y),
+                    "Mean risk": percent(own.risk.mean()),
+                    "Observed": percent(own.y.mean()),
+                    "Hosmer-Lemeshow": f"{Estimate(statistic):.1f}",
                     "p": wording.p_value(p),
                 }
             )
-        caption = "The Hosmer-Lemeshow statistic over deciles of held-out risk"
-        return [*blocks, Table("hosmer_lemeshow", caption, rows, folded=len(rows) > 14)]
+        caption = "Hosmer-Lemeshow tests, each on the model's own rows. A small p shows wrong risks"
+        return [*blocks, Table("hosmer_lemeshow", caption, rows, folded=True)]
 
 
-def _draw(axes: Any, name: str, held: HeldOut, belt: Belt | None, is_hourly: bool) -> None:
+def _draw(axes: Any, colour: str, held: HeldOut, belt: Belt | None, is_hourly: bool) -> None:
     rows, observed, expected = risk_groups(held.y, held.risk)
     top = min(1, 1.3 * max((observed / rows).max(), (expected / rows).max()))
     if belt:
         for low, high in belt.bounds.values():
-            axes.fill_between(belt.risk, low, high, color=BLUE, alpha=0.18, linewidth=0)
-        axes.text(
-            0.04, 0.94, f"Belt test: p {wording.p_value(belt.p_value)}", transform=axes.transAxes
-        )
+            axes.fill_between(belt.risk, low, high, color=colour, alpha=0.18, linewidth=0)
+        if p := wording.p_value(belt.p_value):
+            axes.text(0.04, 0.94, f"Belt test: p {p}", transform=axes.transAxes)
     if not is_hourly:
         bounds = [
             binomtest(int(k), int(n)).proportion_ci(method="wilson")
             for k, n in zip(observed, rows, strict=True)
         ]
-        axes.vlines(expected / rows, *np.transpose(bounds), color=INK, linewidth=0.8)
+        axes.vlines(expected / rows, *np.transpose(bounds), color=colour, linewidth=0.8)
     axes.plot([0, 1], [0, 1], linestyle=":", color=GREY)
-    axes.plot(expected / rows, observed / rows, "o", color=INK, markersize=3.5)
-    axes.set(title=name, xlabel="Predicted risk", ylabel="Observed", xlim=(0, top), ylim=(0, top))
+    axes.plot(expected / rows, observed / rows, "o", color=colour, markersize=3.5)
+    axes.set(xlabel="Predicted risk", ylabel="Observed", xlim=(0, top), ylim=(0, top))
 
 
 class DecisionCurves(Analysis):
@@ -104,34 +107,36 @@ class DecisionCurves(Analysis):
 
     def report(self, results: Results, found: Findings) -> list[Block]:
         final = results.held_out[FINAL]
-        require_events(final.y, MIN_EVENTS, "decision curves")
+        require_events(final.y, final.patients, MIN_EVENTS, "decision curves")
         rate = final.y.mean()
         thresholds = np.linspace(0, min(0.8, 5 * rate), 81)[1:]
         common = [n for n in results.baselines if len(results.held_out[n].y) > 0.95 * len(final.y)]
-        held = {
-            n: results.held_out[n] for n in [*(self.models or results.headline_models), *common[:2]]
-        }
-        # Net benefits compare only on the same rows.
-        shared = reduce(np.intersect1d, [model.index for model in held.values()])
-        y = results.cohort.y[shared]
+        held, where = results.on_shared_rows(
+            [*(self.models or results.plotted_models), *common[:2]]
+        )
+        y, colours = next(iter(held.values())).y, {}
         curves = {"Treat all": net_benefit(y, np.ones(len(y)), thresholds)}
         for name, model in held.items():
-            risk = model.risk[np.isin(model.index, shared)]
-            curves[wording.model_name(name)] = net_benefit(y, risk, thresholds)
+            label = wording.model_name(results.spec, name)
+            curves[label] = net_benefit(y, model.risk, thresholds)
+            colours[label] = wording.colour(results, name)
         caption = (
-            "Net benefit of acting on each model's risk: true positives per row, less false "
-            "positives weighted by the odds of the threshold. Treating nobody gives 0."
+            f"Net benefit of acting on each model's risk{where}: true positives per row, less "
+            "false positives weighted by the odds of the threshold. Treating nobody gives 0."
         )
         with figure("decision_curves", caption, width=6, height=3.4) as result:
             for name, curve in curves.items():
-                look = {"color": GREY, "linestyle": "--"} if name == "Treat all" else {}
+                look = {
+                    "color": colours.get(name, GREY),
+                    "linestyle": "-" if name in colours else "--",
+                }
                 result.axes.plot(thresholds, curve, label=name, **look)
             result.axes.axhline(0, color=INK, linewidth=0.8)
             result.axes.set(xlabel="Risk threshold", ylabel="Net benefit")
             result.axes.set(xlim=(0, thresholds[-1]), ylim=(-0.15 * rate, 1.05 * rate))
             result.axes.legend(loc="upper right")
         rows = [
-            {"Threshold": float(thresholds[i])} | {n: float(c[i]) for n, c in curves.items()}
+            {"Threshold": float(thresholds[i])} | {n: f"{c[i]:z.4f}" for n, c in curves.items()}
             for i in range(4, len(thresholds), 5)
         ]
         return [result, Table("decision_curves", "Net benefit as a table", rows, folded=True)]

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from sepsismart.report.figures import BLUE, RED, figure, label_rows
+from sepsismart.report.figures import GREY, INK, figure, label_rows
 from sepsismart.report.page import Block, Table
 from sepsismart.report.table_one import characteristic, chi_square_p, is_flag
-from sepsismart.studies.analyses import wording
+from sepsismart.studies.analyses import question, wording
 from sepsismart.studies.results import Analysis, Findings, Results
 
 _SHOWN_OPEN = 25
@@ -51,29 +51,40 @@ class Missingness(Analysis):
         order = [i for i in np.argsort(-overall, kind="stable") if overall[i]]
         if not order:
             return ["No value is missing."]
-        p_values = {i: chi_square_p(missing[:, i], cohort.y) for i in order}
+        # The test assumes independent rows, which a stay's hours are not.
+        tested = [] if question.is_repeated(cohort) else order
+        p_values = {i: chi_square_p(missing[:, i], cohort.y) for i in tested}
         shown = order[:25]
         caption = "The features that are missing most often, by outcome."
         with figure("missingness", caption, height=0.9 + 0.18 * len(shown)) as result:
-            for share, name, colour in zip(shares, names, (BLUE, RED), strict=True):
+            for share, name, colour in zip(shares, names, (GREY, INK), strict=True):
                 result.axes.plot(
                     100 * share[shown], range(len(shown)), "o", color=colour, label=name
                 )
-            label_rows(result.axes, [cohort.features[i] for i in shown])
+            label_rows(result.axes, [cohort.names[cohort.features[i]] for i in shown])
             result.axes.set(xlabel="Missing, %", xlim=(-2 * shares.max(), 105 * shares.max()))
             result.axes.grid()
             result.axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2)
         rows = [
-            {"Feature": cohort.features[i], "All": f"{overall[i]:.1%}"}
+            {"Feature": cohort.names[cohort.features[i]], "All": f"{overall[i]:.1%}"}
             | {name: f"{share[i]:.1%}" for name, share in zip(names, shares, strict=True)}
-            | {"p": wording.p_value(p_values[i])}
+            | {"p": wording.p_value(p_values.get(i))}
             for i in order
         ]
         related = sum(p is not None and p < 0.05 / len(order) for p in p_values.values())
         text = (
             f"{overall.mean():.1%} of values are missing, and {(~missing.any(axis=1)).mean():.1%} "
-            f"of rows are complete. For {related} of the {len(order)} incomplete features, being "
-            "missing goes with the outcome (after Bonferroni's correction), and so is not "
-            "completely at random."
+            "of rows are complete."
         )
+        incomplete = wording.count(len(order), "incomplete predictor")
+        if related:
+            text += (
+                f" For {related} of the {incomplete}, being missing goes with the outcome (after "
+                "Bonferroni's correction), and so is not completely at random."
+            )
+        elif tested:
+            text += (
+                f" Among the {incomplete}, no link between being missing and the outcome is "
+                "beyond chance. That does not prove that values are missing at random."
+            )
         return [text, result, Table("missingness", "Missing values by feature", rows, folded=True)]

@@ -1,5 +1,6 @@
 """A logistic model's coefficients, its nomogram and its calculator."""
 
+import textwrap
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +12,7 @@ from sklearn.pipeline import Pipeline
 from sepsismart.errors import SepsismartError
 from sepsismart.estimators.fitted import inputs_of, learner_of
 from sepsismart.estimators.logistic import fit_logistic, variance_inflation
-from sepsismart.report.figures import BLUE, INK, RED, Figure, figure
+from sepsismart.report.figures import INK, Figure, figure
 from sepsismart.report.page import Block, Table
 from sepsismart.studies.analyses import wording
 from sepsismart.studies.analyses.calculator import calculator, describe_inputs
@@ -23,6 +24,8 @@ from sepsismart.studies.training import Training
 
 INTERCEPT = "(intercept)"
 MIN_EVENTS = 30
+# Half a letter's width on a phone, in points of the top scale.
+_LETTER = 1.2
 
 
 def coefficients(X: np.ndarray, y: np.ndarray, names: list[str]) -> dict[str, Any] | None:
@@ -34,6 +37,14 @@ def coefficients(X: np.ndarray, y: np.ndarray, names: list[str]) -> dict[str, An
         name: dict(zip(keys, values, strict=True))
         for name, *values in zip([INTERCEPT, *names], *columns, strict=True)
     }
+
+
+def introduction(results: Results, name: str, rows: int) -> str:
+    return (
+        f"This is {wording.mention(results.spec, name)}, fitted on all {rows:,} development rows. "
+        f"Built the same way from training rows alone, it has a held-out AUROC of "
+        f"{results.scores[name]['auroc']}."
+    )
 
 
 def coefficient_table(results: Results, name: str, caption: str, terms: dict[str, Any]) -> Table:
@@ -101,14 +112,13 @@ class Nomogram(Analysis):
 
     def report(self, results: Results, found: Findings) -> list[Block]:
         rows = development_rows(results.cohort, results.spec.split)
-        require_events(results.cohort.y[rows], MIN_EVENTS, "coefficients and a nomogram")
+        y, patients = results.cohort.y[rows], results.cohort.patients[rows]
+        require_events(y, patients, MIN_EVENTS, "coefficients and a nomogram")
         model = results.metrics["nomogram"] = found.development
         if model["coefficients"] is None:
             raise TooSmall("Too small to support a nomogram: its logistic model does not converge.")
         blocks: list[Block] = [
-            f"The model '{self.model}', fitted on all {len(rows):,} development rows. Built from "
-            "training rows alone, it has a held-out AUROC of "
-            f"{results.scores[self.model]['auroc']}.",
+            introduction(results, self.model, len(rows)),
             coefficient_table(
                 results, "coefficients", "The nomogram's terms", model["coefficients"]
             ),
@@ -117,10 +127,11 @@ class Nomogram(Analysis):
             caption = "All the ranked features in one model, before terms were removed"
             table = coefficient_table(results, "coefficients_all", caption, model["candidates"])
             blocks.append(replace(table, folded=True))
-        return [*blocks, _nomogram(model), calculator(results, "nomogram", self.model, model)]
+        drawn = _nomogram(model, wording.colour(results, self.model))
+        return [*blocks, drawn, calculator(results, "nomogram", self.model, model)]
 
 
-def _nomogram(model: dict[str, Any]) -> Figure:
+def _nomogram(model: dict[str, Any], own_colour: str) -> Figure:
     inputs = model["inputs"]
     ends = np.array([np.multiply(field["coefficient"], field["usual"]) for field in inputs])
     per_point = np.ptp(ends, axis=1).max() / 100 or 1
@@ -130,34 +141,41 @@ def _nomogram(model: dict[str, Any]) -> Figure:
         "Read each value's points off the top scale and add them up. The risk stands below the "
         "total. Each scale spans the middle 98% of the development rows."
     )
-    with figure("nomogram", caption, width=8.2, height=0.46 * (len(inputs) + 3) + 0.2) as result:
+    with figure("nomogram", caption, height=0.54 * (len(inputs) + 3) + 0.2) as result:
         labels: list[str] = []
 
         def scale(label: str, at: np.ndarray, texts: list[str], span: Any, colour: str) -> None:
             row = len(labels)
             labels.append(label)
             result.axes.hlines(row, *span, color=colour, linewidth=1.2)
-            result.axes.vlines(at, row - 0.12, row, color=colour, linewidth=1)
-            for x, text in zip(at, texts, strict=True):
-                result.axes.text(x, row - 0.17, text, ha="center", va="bottom", fontsize=7.5)
+            result.axes.vlines(at, row, row + 0.1, color=colour, linewidth=1)
+            title = textwrap.shorten(label, 52, placeholder="…")
+            result.axes.text(0, row - 0.1, title, va="bottom", fontsize=8, in_layout=False)
+            taken = -np.inf
+            for x, text in sorted(zip(at, texts, strict=True)):
+                # As far apart as a phone needs them. A short scale's two ends stand side by side.
+                x = max(x, taken + _LETTER * len(text)) if len(at) == 2 else x
+                if x >= taken + _LETTER * len(text):
+                    result.axes.text(x, row + 0.16, text, ha="center", va="top", fontsize=8)
+                    taken = x + _LETTER * (len(text) + 1)
 
         points = np.arange(0, 101, 10)
         scale("Points", points, [f"{p}" for p in points], (0, 100), INK)
         for field, end in zip(inputs, ends, strict=True):
             length = np.ptp(end) / per_point
             values = _ticks(
-                field["usual"][0], field["usual"][1], max(1, int(length / 9)), field["is_flag"]
+                field["usual"][0], field["usual"][1], max(1, int(length / 12)), field["is_flag"]
             )
             at = (field["coefficient"] * values - end.min()) / per_point
-            scale(field["label"], at, [wording.number(v) for v in values], (0, length), BLUE)
+            texts = ["No", "Yes"] if field["is_flag"] else [*map(wording.number, values)]
+            scale(field["label"], at, texts, (0, length), own_colour)
         totals = _ticks(0, most, 10, False)
         scale("Total points", totals * 100 / most, [f"{t:g}" for t in totals], (0, 100), INK)
         risks = np.array([0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95])
         risks = risks[(risks >= expit(base)) & (risks <= expit(base + most * per_point))]
         at = (logit(risks) - base) / per_point * 100 / most
-        scale("Risk", at, [f"{risk:.0%}" for risk in risks], (0, 100), RED)
-        result.axes.set_yticks(range(len(labels)), labels)
-        result.axes.set(xticks=[], xlim=(-4, 103), ylim=(len(labels) - 0.6, -0.7))
+        scale("Risk", at, [f"{risk:.0%}" for risk in risks], (0, 100), INK)
+        result.axes.set(xticks=[], yticks=[], xlim=(-5, 105), ylim=(len(labels) - 0.5, -0.5))
         result.axes.tick_params(length=0)
         result.axes.spines[:].set_visible(False)
     return result

@@ -1,68 +1,71 @@
-"""The head of a report: what is wrong with the data, the answer, and who was studied."""
+"""The head of a report: what was asked, the answer, and what is wrong with the data."""
 
 import textwrap
-from typing import Any
 
 import numpy as np
-import polars as pl
 
-from sepsismart.report.figures import BLUE, GREY, figure
-from sepsismart.report.page import Block, Highlights, Note, Section, Table
-from sepsismart.studies.analyses import wording
-from sepsismart.studies.cohort import rows_of
+from sepsismart.report.page import Block, Facts, Highlights, Note, Section, percent
+from sepsismart.studies.analyses import question, wording
+from sepsismart.studies.baselines import BASELINE
 from sepsismart.studies.recipes import FINAL
 from sepsismart.studies.results import Results
 from sepsismart.studies.splits import ENOUGH_EVENTS, LATEST
-from sepsismart.studies.statistics.metrics import auroc, patients_by_class
+from sepsismart.studies.statistics.metrics import patients_by_class
 from sepsismart.studies.study import Study
 from sepsismart.studies.training_sets import about, follow_up
 
 _NAMES_SHOWN = 4
-_FLOW = ("Step", "Excluded", "Remaining")
+# With fewer patients of either class, a bootstrap's interval is too narrow to judge by.
+_FEWEST_TO_JUDGE = 10
+SUBTITLE = "For research only; not a medical device."
 SYNTHETIC = (
     "The data is synthetic. These figures show that the software runs, and nothing clinical."
 )
 
 
-def subtitle(study: Study) -> str:
-    data = ", ".join(study.spec.sources) + " (synthetic)" * study.stamp["is_synthetic"]
-    return f"{study.spec.name} on {data}. For research only; not a medical device."
+def warnings_of(study: Study, too_small: str) -> tuple[list[Block], list[Block]]:
+    """One line to go above the answer, which a phone must show too, and the notes in full."""
+    notes = [Note(text, "warning") for text in (SYNTHETIC * study.stamp["is_synthetic"], too_small)]
+    findings = quality_findings(study)
+    short = ["synthetic data"] * study.stamp["is_synthetic"] + ["few patients"] * bool(too_small)
+    short += [wording.count(len(findings), "quality finding")] if findings else []
+    if findings is None:
+        findings = [Note("The warehouse's quality was not checked. Run sepsismart check.")]
+    tone = "bad" if any(note.tone == "bad" for note in findings) else "warning"
+    head: list[Block] = [Note(f"Caution: {', '.join(short)}.", tone)] if short else []  # type: ignore[arg-type]
+    return head, [note for note in [*notes, *findings] if note.text]
 
 
-def data_warnings(study: Study) -> Section:
-    store, spec = study.store, study.spec
-    blocks: list[Block] = [Note(SYNTHETIC, "warning")] if study.stamp["is_synthetic"] else []
-    if "quality.findings" not in store.tables:
-        blocks.append(Note("The warehouse's quality was not checked. Run sepsismart check."))
-        return Section("The data", blocks)
-    findings = store.sql(
+def quality_findings(study: Study) -> list[Note] | None:
+    """None if the warehouse was not checked."""
+    if "quality.findings" not in study.store.tables:
+        return None
+    findings = study.store.sql(
         "select source, severity, message from quality.findings"
         " where source is null or list_contains(?, source) order by all",
-        [spec.sources],
+        [study.spec.sources],
     )
-    for source, severity, message in findings.iter_rows():
-        text = f"Quality {severity}{f' in {source}' if source else ''}: {message}"
-        blocks.append(Note(text, "bad" if severity == "failure" else "warning"))
-    if findings.is_empty():
-        blocks.append("The warehouse's quality checks found nothing wrong with this data.")
-    return Section("The data", blocks)
+    return [
+        Note(
+            f"Quality {severity}{f' in {source}' if source else ''}: {message}",
+            "bad" if severity == "failure" else "warning",
+        )
+        for source, severity, message in findings.iter_rows()
+    ]
 
 
 def summary(results: Results) -> Section:
-    spec, final = results.spec, results.scores[FINAL]
-    items = []
-    for name in [*results.headline_models, *results.baselines[:1]]:
-        area = results.scores[name]["auroc"]
-        label = "the paper's pipeline" if name == spec.paper != FINAL else wording.model_name(name)
-        if np.isfinite(area.value):
-            items.append((f"AUROC, {label}", f"{area.value:.3f}", f"95% CI {area.interval()}"))
-    observed = f"{final['observed_rate'].value:.1%} observed"
-    items.append(("Mean risk, final", f"{final['mean_risk'].value:.1%}", observed))
-    blocks: list[Block] = [Highlights([*items, *results.highlights]), _answer(results)]
-    if warning := caution(results.held_out[FINAL].y, results.held_out[FINAL].patients):
-        blocks.insert(0, Note(warning, "warning"))
+    held, final = results.held_out[FINAL], results.scores[FINAL]
+    head, notes = warnings_of(results, caution(held.y, held.patients))
+    observed = f"{percent(final['observed_rate'].value)} observed"
+    items = [("Mean predicted risk", percent(final["mean_risk"].value), observed)]
+    if np.isfinite(final["auroc"].low):
+        area = final["auroc"]
+        items.insert(0, ("AUROC", f"{area.value:.3f}", f"95% CI {area.interval()}"))
+    blocks = [*head, Facts(facts(results)), *notes, Highlights([*items, *results.highlights])]
+    blocks += _details(results)
     blocks += [Note(" ".join(lines))] if (lines := _left_out(results)) else []
-    if about(spec.training_set[0]).cohort == "cohort_sepsis_coded":
+    if about(results.spec.training_set[0]).cohort == "cohort_sepsis_coded":
         text = "This study is retrospective: diagnosis codes choose the cohort after discharge."
         blocks.append(Note(text))
     return Section("Summary", blocks)
@@ -70,56 +73,90 @@ def summary(results: Results) -> Section:
 
 def summary_text(results: Results) -> str:
     held = results.held_out[FINAL]
-    warnings = [SYNTHETIC * results.stamp["is_synthetic"], caution(held.y, held.patients)]
-    lines = [*warnings, _answer(results), *_left_out(results)]
+    lines = [SYNTHETIC * results.stamp["is_synthetic"], caution(held.y, held.patients)]
+    lines += [f"{label}: {text}" for label, text in facts(results).items()]
+    lines += [*_details(results), *_left_out(results), *_columns_left_out(results)]
     return "\n".join(textwrap.fill(line, 100) for line in lines if line)
 
 
-def _answer(results: Results) -> str:
+def facts(results: Results) -> dict[str, str]:
+    found = question.facts(results) | {
+        "Tested on": f"{question.size(results, results.held_out[FINAL].index)}.",
+        "Result": f"The main model has an AUROC of {results.scores[FINAL]['auroc']}: the chance "
+        "that it ranks a case above a non-case. Guessing gives 0.5.",
+    }
+    if (score := _best_score(results)) is None:
+        return found | {"Best bedside score": "This study has none to compare with."}
+    return found | {"Best bedside score": against(results, score)}
+
+
+def against(results: Results, name: str) -> str:
+    """The named model beside the main one, on the rows that both predict."""
+    group = results.group_of(name)
+    own, main = (group.scores[model]["auroc"].value for model in (name, FINAL))
+    subject = wording.mention(results.spec, name)
+    if min(patients_by_class(group.final.y, group.final.patients)) < _FEWEST_TO_JUDGE:
+        return f"Too few patients with the outcome or without it to compare with {subject}."
+    text = f"{wording.capital(subject)} has an AUROC of {own:.3f}."
+    if len(group.final.y) < len(results.held_out[FINAL].y):
+        where = (
+            wording.tested_on(results, group)
+            if name in results.recipes
+            else "the rows that have it"
+        )
+        text = f"{text[:-1]} in {where}, where the main model has {main:.3f}."
+    return f"{text} {wording.lead(group.lead[name])}"
+
+
+def _best_score(results: Results) -> str | None:
+    """A spec's baselines may also be plain columns, such as the hours in the ICU."""
+    scores = [BASELINE + name for name in results.cohort.rising]
+    return next((name for name in results.baselines if name in scores), None)
+
+
+def _details(results: Results) -> list[str]:
     spec, held, final = results.spec, results.held_out[FINAL], results.scores[FINAL]
     text = (
-        f"Predicting {wording.outcome(spec)} in {len(np.unique(held.patients)):,} held-out "
-        f"patients ({len(held.y):,} rows, {held.y.sum():,} with the outcome), final has an AUROC "
-        f"of {final['auroc']}, by {wording.validation(spec)}. Its alarms have a sensitivity of "
-        f"{final['recall'].value:.0%} and a specificity of {final['specificity'].value:.0%}."
+        "The main model is the one that this study saves, which its spec and files call 'final'. "
+        f"It was tested by {wording.validation(spec)}, and so never on a patient whom it had seen."
     )
-    for name in results.headline_models[1:]:
-        text += f" The paper's pipeline, {name}, has {results.scores[name]['auroc']}."
-    for name in results.baselines[:1]:
-        text += (
-            f" The best baseline, {wording.model_name(name)}, has {results.scores[name]['auroc']}"
-        )
-        same = held.shared_with(results.held_out[name])
-        if len(same.y) < len(held.y):
-            text += f" in the {len(same.y):,} rows that have it, where final has"
-            text += f" {auroc(same.y, same.score):.3f}"
-        text += "."
     periods = results.cohort.rows["period"].gather(held.index).unique().sort()
     if (spec.split.test or {}).get("period") == [LATEST] and len(periods) > 1:
         text += (
             f" The latest period alone is too small to judge, so {', '.join(periods)} are tested "
             "together."
         )
-    return " ".join([text, *results.statements])
+    text += (
+        f" Its alarms have a sensitivity of {percent(final['recall'].value, 0)} and a specificity "
+        f"of {percent(final['specificity'].value, 0)}"
+        f"{', counting every prediction' * question.is_repeated(results.cohort)}. "
+        "Brackets hold 95% confidence intervals."
+    )
+    rivals = [*results.headline_models[1:], *results.baselines[:1]]
+    compared = [against(results, n) for n in rivals if n != _best_score(results)]
+    return [text, *compared, *results.statements]
 
 
 def _left_out(results: Results) -> list[str]:
-    """Whatever the user might have expected in the study, and is not."""
-    spec, cohort = results.spec, results.cohort
-    lines = list(cohort.notes)
+    """The patients and models that the user might have expected in the study."""
+    spec, lines = results.spec, list(results.cohort.notes)
     known, members = follow_up(results.store, spec.training_set[0], spec.sources)
     if known < members:
         lines.append(f"Left out for an unknown outcome: {members - known:,} of {members:,} stays.")
-    for reason in dict.fromkeys(cohort.left_out.values()):
-        names = [name for name, why in cohort.left_out.items() if why == reason]
-        shown = ", ".join(names[:_NAMES_SHOWN])
-        more = f" and {len(names) - _NAMES_SHOWN:,} more" * (len(names) > _NAMES_SHOWN)
-        lines.append(f"Columns left out as {reason}: {shown}{more}.")
     return lines + [
         f"Left out: {', '.join(n for n, why in results.left_out.items() if why == reason)}. "
         f"{reason}"
         for reason in dict.fromkeys(results.left_out.values())
     ]
+
+
+def _columns_left_out(results: Results) -> list[str]:
+    left_out, lines = results.cohort.left_out, []
+    for reason in dict.fromkeys(left_out.values()):
+        names = [name for name, why in left_out.items() if why == reason]
+        more = f" and {len(names) - _NAMES_SHOWN:,} more" * (len(names) > _NAMES_SHOWN)
+        lines.append(f"Columns left out as {reason}: {', '.join(names[:_NAMES_SHOWN])}{more}.")
+    return lines
 
 
 def caution(y: np.ndarray, patients: np.ndarray) -> str:
@@ -131,65 +168,5 @@ def caution(y: np.ndarray, patients: np.ndarray) -> str:
     return (
         f"The cohort is too small to support these figures: {with_event:,} held-out patients with "
         f"the outcome and {without:,} without, where about {ENOUGH_EVENTS} of each are needed. "
-        "Differences between models are mostly chance."
+        "Expect other figures in other patients."
     )
-
-
-def cohort_flow(results: Results) -> Section:
-    cohort, steps = results.cohort, _flow_steps(results)
-    caption = f"Cohort flow, in {cohort.key.removesuffix('_id')}s."
-    with figure("cohort_flow", caption, height=0.3 + 0.42 * len(steps)) as flow:
-        remaining = [step["Remaining"] for step in steps]
-        labels = [textwrap.fill(textwrap.shorten(step["Step"], 110), 58) for step in steps]
-        colours = [GREY] * (len(steps) - 1) + [BLUE]
-        bars = flow.axes.barh(range(len(steps)), remaining, color=colours, tick_label=labels)
-        counts = [
-            f"{step['Remaining']:,}" + (f"  (-{step['Excluded']:,})" if step["Excluded"] else "")
-            for step in steps
-        ]
-        flow.axes.bar_label(bars, counts, padding=4)
-        flow.axes.set(xlim=(0, max(remaining) * 1.45), xticks=[], yinverted=True)
-        flow.axes.spines["bottom"].set_visible(False)
-    text = (
-        f"The study has {len(cohort):,} rows from {len(np.unique(cohort.patients)):,} patients, "
-        f"and {len(cohort.features):,} features. {cohort.y.sum():,} rows ({cohort.y.mean():.1%}) "
-        f"have the outcome, {wording.outcome(results.spec)}."
-    )
-    table = Table("cohort_flow", "The cohort flow as a table", steps, folded=True)
-    reasons = [{"Column": name, "Left out as": why} for name, why in cohort.left_out.items()]
-    left_out = Table("columns_left_out", "Every column that was left out", reasons, folded=True)
-    return Section("Cohort", [text, flow, table, *[left_out] * bool(reasons)])
-
-
-def _flow_steps(results: Results) -> list[dict[str, Any]]:
-    store, spec, cohort = results.store, results.spec, results.cohort
-    parent = about(spec.training_set[0]).cohort
-    attrition = rows_of(store, "cohort_attrition", spec.sources).filter(
-        pl.col("cohort").eq_missing(parent if cohort.rows["is_timed"].any() else "cohort_registry")
-    )
-    steps = [
-        {"Step": description, "Excluded": int(excluded), "Remaining": int(remaining)}
-        for _, description, excluded, remaining in attrition.group_by("step", "description")
-        .agg(pl.col("excluded", "remaining").sum())
-        .sort("step", "description")
-        .iter_rows()
-    ]
-    if cohort.attrition:
-        steps = [dict(zip(_FLOW, step, strict=True)) for step in cohort.attrition]
-    elif len(spec.sources) > 1 or parent is None:
-        stays = rows_of(store, "stays", spec.sources).height
-        steps = [{"Step": "All stays", "Excluded": 0, "Remaining": stays}]
-
-    def add(step: str, remaining: int) -> None:
-        excluded = steps[-1]["Remaining"] - remaining if steps else 0
-        steps.append({"Step": step, "Excluded": excluded, "Remaining": remaining})
-
-    remaining = cohort.stays + sum(count for _, count in cohort.exclusions)
-    if steps and remaining > steps[-1]["Remaining"]:
-        # A source that labels its own hours keeps every stay, so the cohort's steps do not apply.
-        del steps[1:]
-    if not cohort.attrition:
-        add("Eligible at the prediction time, with a known outcome", remaining)
-    for kept, count in cohort.exclusions:
-        add(kept, remaining := remaining - count)
-    return steps

@@ -8,11 +8,16 @@ from scipy.special import expit
 
 from sepsismart.errors import SepsismartError
 from sepsismart.estimators.fitted import learner_of
-from sepsismart.report.figures import BLUE, INK, figure
+from sepsismart.report.figures import INK, figure
 from sepsismart.report.page import Block, Table
 from sepsismart.studies.analyses import wording
 from sepsismart.studies.analyses.calculator import calculator, describe_inputs
-from sepsismart.studies.analyses.nomogram import MIN_EVENTS, coefficient_table, coefficients
+from sepsismart.studies.analyses.nomogram import (
+    MIN_EVENTS,
+    coefficient_table,
+    coefficients,
+    introduction,
+)
 from sepsismart.studies.points_table import HEADERS
 from sepsismart.studies.results import Analysis, Findings, Results, require_events
 from sepsismart.studies.splits import development_rows
@@ -53,12 +58,13 @@ class Points(Analysis):
 
     def report(self, results: Results, found: Findings) -> list[Block]:
         rows = development_rows(results.cohort, results.spec.split)
-        require_events(results.cohort.y[rows], MIN_EVENTS, "a points score")
+        y, patients = results.cohort.y[rows], results.cohort.patients[rows]
+        require_events(y, patients, MIN_EVENTS, "a points score")
         model = results.metrics["points"] = found.development
         card = [
             {"Predictor": field["label"]}
             | {
-                f"Band {number}": f"{band}\n{points:g}"
+                f"Band {number}": f"{band}\n{points:g} pt"
                 for number, (band, points) in enumerate(
                     zip(_band_names(field), field["points"], strict=True), 1
                 )
@@ -80,7 +86,7 @@ class Points(Analysis):
             "patients, placed at the total that matches their mean predicted risk."
         )
         with figure("points_risk", caption, width=6, height=3) as result:
-            result.axes.plot(totals, 100 * risks, color=BLUE)
+            result.axes.plot(totals, 100 * risks, color=wording.colour(results, self.model))
             order = np.argsort(risks)
             at = np.interp(expected / count, risks[order], totals[order])
             result.axes.plot(at, 100 * observed / count, "o", color=INK, markersize=4)
@@ -88,13 +94,10 @@ class Points(Analysis):
             result.axes.grid()
         table = [{"Total": int(t), "Risk": f"{r:.1%}"} for t, r in zip(totals, risks, strict=True)]
         blocks: list[Block] = [
-            f"The model '{self.model}', fitted on all {len(rows):,} development rows. One point "
-            f"is {model['unit']:.3f} in log odds, and totals run from {least:g} to {most:g}. "
-            "Built from training rows "
-            f"alone, it has a held-out AUROC of "
-            f"{results.scores[self.model]['auroc']}.",
+            f"{introduction(results, self.model, len(rows))} One point is {model['unit']:.3f} in "
+            f"log odds, and totals run from {least:g} to {most:g}.",
             Table("points_card", "Each predictor's bands, with their points below", card),
-            Table("points", "The same, in the form that points_table loads", loadable, folded=True),
+            Table("points", "The same, as a file that a study can load", loadable, folded=True),
             result,
             Table("points_risk", "The risk of each total, as a table", table, folded=True),
         ]

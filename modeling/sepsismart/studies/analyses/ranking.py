@@ -7,8 +7,9 @@ from pydantic import PositiveInt
 
 from sepsismart.errors import SepsismartError
 from sepsismart.estimators.fitted import risk_of
-from sepsismart.report.figures import BLUE, GREY, figure
+from sepsismart.report.figures import GREY, INK, figure
 from sepsismart.report.page import Block, Table
+from sepsismart.studies.analyses import wording
 from sepsismart.studies.learners import LEARNERS
 from sepsismart.studies.recipes import Recipe
 from sepsismart.studies.results import Analysis, Findings, Results, refitted
@@ -45,27 +46,28 @@ class Rankings(_OfTheConsensus):
             np.mean([np.array(fold[key], dtype=float) for fold in found.folds], axis=0)
             for key in ("importances", "rank", "kept")
         )
-        top = min(25, len(features))
+        labels = np.array([results.cohort.names[name] for name in features])
+        top = min(15, len(features))
         caption = (
             "Each ranker's importances, averaged over the training folds. "
-            "Blue features were selected in most folds."
+            "Dark ones were selected in most folds."
         )
-        with figure("rankings", caption, width=8.6, height=0.8 + 0.17 * top, ncols=3) as result:
+        with figure("rankings", caption, height=3 * (0.7 + 0.17 * top), nrows=3) as result:
             for axes, ranker, values in zip(result.axes, RANKERS, importances, strict=True):
                 best = np.argsort(-values, kind="stable")[:top]
-                colours = np.where(kept[best] > 0.5, BLUE, GREY)
-                axes.barh(range(top), values[best], color=colours, tick_label=features[best])
-                axes.set(title=ranker, xlabel="Importance", ylim=(top - 0.4, -0.6))
-                axes.tick_params(labelsize=7.5)
+                colours = np.where(kept[best] > 0.5, INK, GREY)
+                axes.barh(range(top), values[best], color=colours, tick_label=labels[best])
+                axes.set(xlabel="Importance", ylim=(top - 0.4, -0.6))
+                axes.set_title(wording.capital(wording.spelled(ranker)))
                 axes.locator_params(axis="x", nbins=3)
         rows = [
             {
-                "Feature": str(features[i]),
+                "Feature": str(labels[i]),
                 "Folds that selected it": round(kept[i] * len(found.folds)),
                 "Mean rank": float(rank[i]),
             }
             | {
-                ranker: float(values[i])
+                wording.capital(wording.spelled(ranker)): float(values[i])
                 for ranker, values in zip(RANKERS, importances, strict=True)
             }
             for i in np.lexsort((rank, -kept))
@@ -73,9 +75,11 @@ class Rankings(_OfTheConsensus):
         counts = [sum(fold["kept"]) for fold in found.folds]
         always = [str(features[i]) for i in np.argsort(rank) if kept[i] == 1]
         results.metrics["rankings"] = {"selected_per_fold": counts, "always_selected": always}
+        span = " to ".join(map(str, sorted({min(counts), max(counts)})))
         text = (
-            f"The rankings were made inside each training fold, and selected {min(counts)} to "
-            f"{max(counts)} features. Selected every time: {', '.join(always) or 'none'}."
+            f"The rankings were made inside each training fold, and selected {span} of the "
+            f"{len(features)} candidates. Selected every time: "
+            f"{'; '.join(results.cohort.names[name] for name in always) or 'none'}."
         )
         return [text, result, Table("rankings", "The aggregated ranking", rows, folded=True)]
 
@@ -112,14 +116,15 @@ class TopK(_OfTheConsensus):
         scores = {int(size): areas for size, areas in pooled.items()}
         results.metrics["top_k"] = scores
         caption = (
-            f"Held-out AUROC of {self.learner} on each training fold's top k features, without "
-            "resampling, with its 95% interval. The curve chooses nothing for the other models."
+            f"Held-out AUROC of a {wording.spelled(self.learner)} model on each training fold's "
+            "top k features, without resampling, with its 95% interval. The curve chooses nothing "
+            "for the other models."
         )
         with figure("top_k", caption, width=6, height=2.9) as result:
             aurocs = [score["auroc"] for score in scores.values()]
             low, high = [a.low for a in aurocs], [a.high for a in aurocs]
-            result.axes.fill_between(list(scores), low, high, color=BLUE, alpha=0.15, linewidth=0)
-            result.axes.plot(list(scores), [a.value for a in aurocs], marker="o", markersize=3)
+            result.axes.fill_between(list(scores), low, high, color=GREY, alpha=0.15, linewidth=0)
+            result.axes.plot(list(scores), [a.value for a in aurocs], "o-", color=GREY, ms=3)
             result.axes.set(xlabel="Features, k", ylabel="AUROC")
             result.axes.locator_params(axis="x", integer=True)
             result.axes.grid(axis="y")

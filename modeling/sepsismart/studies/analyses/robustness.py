@@ -9,14 +9,14 @@ from pydantic import Field
 
 from sepsismart.engine import identifier
 from sepsismart.errors import SepsismartError
-from sepsismart.report.page import Block, Note, Table
-from sepsismart.studies.analyses import wording
+from sepsismart.report.page import Block, Note, Table, percent
+from sepsismart.studies.analyses import question, wording
 from sepsismart.studies.cohort import rows_of
 from sepsismart.studies.recipes import FINAL
 from sepsismart.studies.results import Analysis, Findings, Results, refitted
 from sepsismart.studies.spec import SplitRule, Texts
 from sepsismart.studies.splits import LATEST, make_splits, sample_patients
-from sepsismart.studies.statistics.metrics import auroc, smaller_class
+from sepsismart.studies.statistics.metrics import Estimate, auroc, discrimination, patients_by_class
 from sepsismart.studies.training import Training
 
 
@@ -48,23 +48,38 @@ class Control(Analysis):
     def report(self, results: Results, found: Findings) -> list[Block]:
         scores = {name: areas["auroc"] for name, areas in results.pooled(found.folds).items()}
         results.metrics["shuffled_labels"] = {name: {"auroc": s} for name, s in scores.items()}
-        rows = [
-            {"Model": n, "Real labels": f"{results.scores[n]['auroc']}", "Shuffled labels": f"{s}"}
-            for n, s in scores.items()
-        ]
-        # Three standard errors, so that chance alone seldom raises a false alarm.
-        is_leaking = any(s.value - 0.5 > 3 * (s.high - s.low) / 3.92 for s in scores.values())
-        verdict = (
-            Note("A model predicts shuffled labels. Suspect a leak in the protocol.", "bad")
-            if is_leaking
-            else Note("No model predicts shuffled labels better than chance allows.", "good")
-        )
+        folds = [split.fold for split in results.splits[: len(found.folds)]]
+        rows = []
+        for name, shuffled in scores.items():
+            real = results.scores[name]["auroc"]
+            held = results.held_out[name]
+            if not (inside := np.isin(held.fold, folds)).all():
+                held = held.where(inside)
+                real = results.estimate(discrimination(held.y, held.risk), held.patients)["auroc"]
+            model = wording.model_name(results.spec, name)
+            rows.append({"Model": model, "Real labels": f"{real}", "Shuffled": f"{shuffled}"})
         sample = f", on at most {self.max_rows:,} training rows" if self.max_rows else ""
         caption = (
-            f"AUROC after refitting on shuffled labels, in {len(found.folds)} fold(s){sample}. "
-            "This tests the fitting protocol; it cannot reveal a feature that knows the outcome."
+            f"AUROC in {wording.first_folds(results, len(folds))}. Each model was fitted again on "
+            f"shuffled labels{sample}. This tests the fitting protocol; it cannot reveal a "
+            "predictor that knows the outcome."
         )
-        return [verdict, Table("shuffled_labels", caption, rows)]
+        return [_verdict(results, scores), Table("shuffled_labels", caption, rows)]
+
+
+def _verdict(results: Results, scores: dict[str, Estimate]) -> Note:
+    def named(names: list[str]) -> str:
+        return wording.listing([wording.mention(results.spec, name) for name in names])
+
+    # Three standard errors, so that chance alone seldom raises a false alarm.
+    if leaking := [n for n, s in scores.items() if s.value - 0.5 > 3 * (s.high - s.low) / 3.92]:
+        return Note(f"On shuffled labels, {named(leaking)} beat chance. Suspect a leak.", "bad")
+    if any(np.isnan(score.low) for score in scores.values()):
+        return Note("There are too few events for this control to show anything.", "warning")
+    text = f"On shuffled labels, {named([*scores])} did no better than chance allows."
+    if others := len(results.recipes) - len(scores):
+        text += f" Not tested this way: {wording.count(others, 'other model')}."
+    return Note(text, "good")
 
 
 class Transport(Analysis):
@@ -94,9 +109,7 @@ class Transport(Analysis):
 
     def report(self, results: Results, found: Findings) -> list[Block]:
         if not found.development:
-            return [
-                "The training data has one hospital and one period, so neither can be held out."
-            ]
+            return ["The training data names no two hospitals or periods, so none can be held out."]
         rows, notes = [], []
         facts = results.metrics.setdefault("transport", {})
         for title, parts in found.development.items():
@@ -104,12 +117,14 @@ class Transport(Analysis):
                 notes.append(Note(f"{title}: no figure. {parts}", "warning"))
                 continue
             y = np.array([label for part in parts for label in part["y"]])
-            if smaller_class(y) < 10:
+            patients = np.concatenate([part["patients"] for part in parts])
+            if min(patients_by_class(y, patients)) < 10:
                 notes.append(Note(f"{title}: too small to support a figure.", "warning"))
                 continue
             facts[title] = results.pooled(parts)
             rows += [
-                {"Split": title, "Model": name, "Rows": len(y), "Folds": len(parts)}
+                {"Split": title, "Model": wording.model_name(results.spec, name)}
+                | {"Rows": len(y), "Folds": len(parts)}
                 | {"AUROC": f"{scores['auroc']}", "AUPRC": f"{scores['auprc']}"}
                 for name, scores in facts[title].items()
             ]
@@ -157,12 +172,13 @@ class UnknownOutcomes(Analysis):
             **{title: {"rate": rate, "auroc": score} for title, (rate, score) in facts.items()},
         }
         rows = [
-            {"Unknown outcomes": title, "Mortality": f"{rate:.1%}", "AUROC, final": f"{score:.3f}"}
+            {"Unknown outcomes": title, "Mortality": percent(rate)}
+            | {"Main model's AUROC": f"{Estimate(score)}"}
             for title, (rate, score) in facts.items()
         ]
         text = (
-            f"For {unknown.height:,} members of the cohort, {wording.outcome(spec)} cannot be "
-            "told. They are in no other figure. The two cases bound mortality; they do not bound "
-            "the AUROC."
+            f"For {wording.count(unknown.height, 'member')} of the cohort, "
+            f"{question.outcome(results)} cannot be told. They are in no other figure. The two "
+            "cases bound mortality; they do not bound the AUROC."
         )
         return [text, Table("unknown_outcomes", "If their outcomes were known", rows)]

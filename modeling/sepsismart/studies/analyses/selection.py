@@ -41,17 +41,18 @@ class Selection(Analysis):
         facts = results.metrics["selection"] = found.development
         if facts["coefficients"] is None:
             raise TooSmall("Too small to support a multivariable model: it does not converge.")
+        names = results.cohort.names
         screening = [
-            {"Feature": name, "Univariable p": wording.p_value(p)}
+            {"Feature": names[name], "Univariable p": wording.p_value(p)}
             | {"Fate": f"removed: {facts['removed'][name]}" if name in facts["removed"] else "kept"}
             for name, p in sorted(facts["univariable_p"].items(), key=lambda item: item[1])
         ]
         checks = {name: check for name, check in facts["linearity"].items() if check}
         linearity = [
             {
-                "Feature": name,
+                "Feature": names[name],
                 "Best powers": ", ".join(f"{power:g}" for power in check["powers"]),
-                "Gain in deviance": f"{check['deviance_gain']:.1f}",
+                "Gain in deviance": f"{check['deviance_gain']:z.1f}",
                 "p": wording.p_value(check["p_value"]),
             }
             for name, check in checks.items()
@@ -68,7 +69,7 @@ class Selection(Analysis):
                 "Linearity: the best second-degree fractional polynomial against a straight line"
             )
             blocks.append(Table("linearity", caption, linearity))
-        if curved := [name for name, check in checks.items() if check["p_value"] < 0.05]:
-            text = f"Not linear at p < 0.05: {', '.join(curved)}. Logistic models and points treat"
-            blocks.append(Note(f"{text} them as linear all the same."))
+        if curved := [names[name] for name, check in checks.items() if check["p_value"] < 0.05]:
+            text = f"Not linear at p < 0.05: {'; '.join(curved)}."
+            blocks.append(Note(f"{text} Logistic models and points assume a straight line."))
         return blocks

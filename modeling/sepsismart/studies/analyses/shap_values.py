@@ -8,14 +8,17 @@ from pydantic import Field
 from scipy.stats import rankdata
 
 from sepsismart.estimators.explain import explain
-from sepsismart.report.figures import BLUE, GREY, INK, RED, Figure, figure
+from sepsismart.report.figures import GREY, INK, Figure, figure
 from sepsismart.report.page import Block, Table
+from sepsismart.studies.analyses import wording
 from sepsismart.studies.recipes import FINAL
 from sepsismart.studies.results import Analysis, Findings, Results
 from sepsismart.studies.spec import Texts
 from sepsismart.studies.training import Training
 
-_COLOURS = LinearSegmentedColormap.from_list("value", [BLUE, "#c9b8c9", RED]).with_extremes(bad=INK)
+# Neither is a model's colour.
+_LOW, _HIGH = "#35b7b0", "#b2182b"
+_COLOURS = LinearSegmentedColormap.from_list("", [_LOW, "#c4c4c4", _HIGH]).with_extremes(bad=INK)
 
 
 class Shap(Analysis):
@@ -47,23 +50,30 @@ class Shap(Analysis):
         # The same patient for every model: high in risk, but not the most extreme.
         patient = np.argsort(fold["models"][self.models[0]]["risk"])[int(0.9 * (len(ranks) - 1))]
         blocks: list[Block] = [
-            f"SHAP values for {len(ranks):,} held-out rows of the first fold. On the scale of "
-            "risk, they are measured from a patient with median values. They describe a model, "
-            "not causes."
+            f"How far each predictor moved the risk (its SHAP value), in {len(ranks):,} held-out "
+            "rows. To the right it raised the risk. This describes a model, not causes."
         ]
-        means = {}
+        labels, means = [results.cohort.names[name] for name in features], {}
+        titles = {name: wording.model_name(results.spec, name) for name in fold["models"]}
         for name, model in fold["models"].items():
             means[name] = np.abs(model["values"]).mean(axis=0)
-            blocks.append(self._figure(name, model, ranks, features, patient))
+            blocks.append(self._figure(name, titles[name], model, ranks, labels, patient))
         rows = [
-            {"Feature": features[i]} | {name: float(mean[i]) for name, mean in means.items()}
+            {"Feature": labels[i]}
+            | {titles[name]: f"{mean[i]:.4f}" for name, mean in means.items()}
             for i in np.argsort(-means[self.models[0]], kind="stable")
         ]
         results.metrics["shap"] = {n: dict(zip(features, m, strict=True)) for n, m in means.items()}
         return [*blocks, Table("shap", "Mean absolute SHAP value", rows, folded=True)]
 
     def _figure(
-        self, name: str, model: dict[str, Any], ranks: np.ndarray, features: list[str], patient: int
+        self,
+        name: str,
+        title: str,
+        model: dict[str, Any],
+        ranks: np.ndarray,
+        features: list[str],
+        patient: int,
     ) -> Figure:
         values = np.array(model["values"])
         importance = np.abs(values).mean(axis=0)
@@ -72,23 +82,24 @@ class Shap(Analysis):
         ]
         own = np.argsort(-np.abs(values[patient]), kind="stable")[: len(top)]
         caption = (
-            f"{name}. Left: a dot for each row, blue for a low value, orange for a high one and "
-            "black for a missing one. Right: the largest contributions for one patient."
+            f"{title}. First, a dot for each row: turquoise for a low value, red for a high one"
+            f"{', black for a missing one' * bool(np.isnan(ranks[:, top]).any())}. "
+            "Then the largest contributions for one patient."
+            + " Each is measured from a patient with median values."
+            * (model["scale"] == "risk")
         )
-        with figure(
-            f"shap_{name}", caption, width=8.6, height=0.9 + 0.2 * len(top), ncols=2
-        ) as result:
+        with figure(f"shap_{name}", caption, height=2 * (0.8 + 0.18 * len(top)), nrows=2) as result:
             everyone, one = result.axes
             jitter = np.random.default_rng(0).uniform(-0.28, 0.28, (len(values), len(top)))
             colours = _COLOURS(ranks[:, top].ravel())
             at = np.arange(len(top)) + jitter
             everyone.scatter(values[:, top], at, c=colours, s=7, linewidths=0, rasterized=True)
             everyone.set_yticks(range(len(top)), [features[i] for i in top])
-            everyone.set_title(name)
+            everyone.set_title(title)
             labels = [f"{features[i]}: {_level(ranks[patient, i])}" for i in own]
-            signs = np.where(values[patient, own] > 0, RED, BLUE)
+            signs = _COLOURS(ranks[patient, own])
             one.barh(range(len(own)), values[patient, own], color=signs, tick_label=labels)
-            one.set_title(f"One patient, risk {model['risk'][patient]:.0%}")
+            one.set_title(f"One patient, risk {model['risk'][patient]:.1%}")
             for axes in result.axes:
                 axes.axvline(0, color=GREY, linewidth=0.8, zorder=0)
                 axes.set(xlabel=f"SHAP value, in {model['scale']}", ylim=(len(top) - 0.4, -0.6))

@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from sepsismart.report.page import Block, Table
+from sepsismart.studies.analyses import wording
 from sepsismart.studies.results import Analysis, Findings, Results
 from sepsismart.studies.training import Training
 
@@ -29,6 +30,9 @@ class Speed(Analysis):
 
     def report(self, results: Results, found: Findings) -> list[Block]:
         results.metrics["microseconds_per_row"] = speeds = found.folds[0]
-        rows = [{"Model": name, "CPU microseconds a row": speed} for name, speed in speeds.items()]
+        rows = [
+            {"Model": wording.model_name(results.spec, name), "CPU microseconds a row": speed}
+            for name, speed in speeds.items()
+        ]
         caption = f"Scoring up to {self.rows:,} held-out rows at once, from features already built"
         return [Table("speed", caption, rows)]

@@ -6,17 +6,30 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from sepsismart.report.figures import GREY, PALETTE, draw_intervals, figure, label_rows
-from sepsismart.report.page import Block, Note, Table
+from sepsismart.report.figures import GREY, draw_intervals, figure, label_rows
+from sepsismart.report.page import Block, Note, Table, percent
 from sepsismart.report.table_one import is_flag
 from sepsismart.store import Store
-from sepsismart.studies.analyses import wording
+from sepsismart.studies.analyses import question, wording
 from sepsismart.studies.cohort import RACE, Cohort, per_stay_values, rows_of
 from sepsismart.studies.recipes import FINAL
-from sepsismart.studies.results import Analysis, Findings, Results, TooSmall, require_events
+from sepsismart.studies.results import (
+    Analysis,
+    Findings,
+    HeldOut,
+    Results,
+    TooSmall,
+    require_events,
+)
 from sepsismart.studies.spec import Range, Texts, unknown
 from sepsismart.studies.statistics.delong import delong
-from sepsismart.studies.statistics.metrics import Estimate, discrimination, smaller_class
+from sepsismart.studies.statistics.metrics import (
+    Estimate,
+    auroc,
+    discrimination,
+    patients_by_class,
+    smaller_class,
+)
 from sepsismart.studies.study import Study
 
 MIN_EVENTS = 10
@@ -38,78 +51,97 @@ class Subgroups(Analysis):
             _values(study.store, study.cohort, group.column)
 
     def report(self, results: Results, found: Findings) -> list[Block]:
-        names = [*results.headline_models, *results.baselines[:1]]
+        final, rivals = (
+            results.held_out[FINAL],
+            [*results.plotted_models[1:], *results.baselines[:1]],
+        )
         rows, facts, too_small = [], {}, []
-        for title, mask in self._masks(results):
-            parts = {n: (held := results.held_out[n]).where(mask[held.index]) for n in names}
-            final = parts[FINAL]
-            if not len(final.y):
+        for kind, title, mask in self._masks(results):
+            part = final.where(mask[final.index])
+            if not len(part.y):
                 continue
-            aurocs = {
-                name: results.estimate(discrimination(part.y, part.score), part.patients)["auroc"]
-                for name, part in parts.items()
-                if smaller_class(part.y) >= MIN_EVENTS
-            }
-            if FINAL not in aurocs:
+            if (own := _area(results, part)) is None:
                 too_small.append(title)
                 continue
-            if title in self.groups:
-                detail = f"95% CI {aurocs[FINAL].interval()}; {len(final.y):,} rows"
-                results.highlights.append(
-                    (f"AUROC, final: {title}", f"{aurocs[FINAL].value:.3f}", detail)
-                )
-            facts[title] = {"rows": len(final.y), "events": final.y.sum(), "auroc": aurocs}
-            rows.append(
-                {"Group": title, "Rows": len(final.y), "Observed": f"{final.y.mean():.1%}"}
-                | {"Mean risk, final": f"{final.risk.mean():.1%}"}
-                | {"Recall, final": f"{final.alarm[final.y == 1].mean():.1%}"}
-                | {f"AUROC, {wording.model_name(n)}": f"{auroc}" for n, auroc in aurocs.items()}
-            )
+            if kind == "own":
+                detail = f"95% CI {own.interval()}; {len(part.y):,} rows"
+                results.highlights.append((f"AUROC: {title}", f"{own.value:.3f}", detail))
+            events, aurocs = question.events(results, part.index), {FINAL: own}
+            row = {"Group": title, "Rows": len(part.y), "Events": events}
+            row |= {"Observed": percent(part.y.mean()), "Mean risk": percent(part.risk.mean())}
+            row |= {"Sensitivity": percent(part.alarm[part.y == 1].mean()), "AUROC": f"{own}"}
+            for name in rivals:
+                other = results.held_out[name].shared_with(part)
+                if (area := _area(results, other)) is None:
+                    continue
+                aurocs[name], rival = area, wording.mention(results.spec, name)
+                row[f"AUROC of {rival}"] = f"{area}"
+                if len(other.y) < len(part.y):
+                    same = part.shared_with(other)
+                    row[f"AUROC of {rival}"] = f"{area}\n[{auroc(same.y, same.score):.3f}]"
+            facts[title] = {"kind": kind, "rows": len(part.y), "events": events, "auroc": aurocs}
+            rows.append(row)
         results.metrics["subgroups"] = facts
         listed = "; ".join(too_small[:12]) + ("; and others" if len(too_small) > 12 else "")
-        reason = f"Too small to support a figure (under {MIN_EVENTS} of either class): {listed}."
-        if not rows:
-            raise TooSmall(reason)
-        caption = (
-            "AUROC within each group, with its 95% interval. The dotted line is final overall."
+        reason = (
+            f"Too small to support a figure (under {MIN_EVENTS} patients with the outcome or "
+            f"without): {listed}."
         )
-        with figure("subgroups", caption, height=1 + 0.3 * len(rows)) as result:
-            for offset, name in enumerate(names):
-                colour = PALETTE[offset] if name in results.recipes else GREY
-                shift = 0.22 * (offset - (len(names) - 1) / 2)
-                estimates = [group["auroc"].get(name, Estimate(np.nan)) for group in facts.values()]
-                draw_intervals(
-                    result.axes, estimates, colour, shift, label=wording.model_name(name)
-                )
-            result.axes.axvline(results.scores[FINAL]["auroc"].value, linestyle=":", color=GREY)
-            label_rows(result.axes, [title[:45] for title in facts])
-            result.axes.set_xlabel("AUROC")
-            result.axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3)
-        table = Table("subgroups", "Held-out results by group", rows)
-        return [result, table, *[Note(reason)] * bool(too_small)]
+        if not rows:
+            raise TooSmall(reason if too_small else "The data records nothing to group by.")
+        whole = [name for name in rivals if len(results.held_out[name].y) == len(final.y)]
+        caption = "The main model's held-out results by group"
+        if any(name in group["auroc"] for group in facts.values() for name in {*rivals} - {*whole}):
+            caption += ". Where a rival lacks some rows, [ ] has the main model on the rival's rows"
+        blocks = [_plot(results, [FINAL, *whole], facts), Table("subgroups", caption, rows)]
+        return [*blocks, *[Note(reason)] * bool(too_small)]
 
-    def _masks(self, results: Results) -> Iterator[tuple[str, np.ndarray]]:
+    def _masks(self, results: Results) -> Iterator[tuple[str, str, np.ndarray]]:
+        """Each group's kind, title and rows."""
         rows = results.cohort.rows
         for title, group in self.groups.items():
-            yield title, group.contains(_values(results.store, results.cohort, group.column))
+            yield "own", title, group.contains(_values(results.store, results.cohort, group.column))
         age = rows["age_years"].cast(pl.Float64).to_numpy()
-        yield "Age under 50", age < 50
-        yield "Age 50 to 64", (age >= 50) & (age < 65)
-        yield "Age 65 to 79", (age >= 65) & (age < 80)
-        yield "Age 80 or over", age >= 80
+        yield "age", "Age under 50", age < 50
+        yield "age", "Age 50 to 64", (age >= 50) & (age < 65)
+        yield "age", "Age 65 to 79", (age >= 65) & (age < 80)
+        yield "age", "Age 80 or over", age >= 80
         for column in (column for column in rows.columns if column.startswith(RACE)):
             title, values = column.removeprefix(RACE).capitalize(), rows[column].cast(float)
             if is_flag(values.to_numpy()):
-                yield title.replace("_", ": ", 1), values.to_numpy() == 1
+                yield "race", title.replace("_", ": ", 1), values.to_numpy() == 1
                 continue
             for level in values.drop_nulls().unique().sort().head(_MAX_LEVELS):
-                yield f"{title}: {level:g}", values.to_numpy() == level
+                yield "race", f"{title}: {level:g}", values.to_numpy() == level
         for column in ("sex", "source", "site", "period"):
             counts = rows[column].drop_nulls().value_counts(name="n").sort("n", column)
             if counts.height > 1:
                 for level in sorted(counts[column].tail(_MAX_LEVELS)):
                     mask = rows[column].eq_missing(level).to_numpy()
-                    yield f"{column.capitalize()}: {level}", mask
+                    yield column, f"{column.capitalize()}: {level}", mask
+
+
+def _area(results: Results, held: HeldOut) -> Estimate | None:
+    if min(patients_by_class(held.y, held.patients)) < MIN_EVENTS:
+        return None
+    return results.estimate(discrimination(held.y, held.score), held.patients)["auroc"]
+
+
+def _plot(results: Results, names: list[str], facts: dict[str, Any]) -> Block:
+    caption = (
+        "AUROC in each group, with its 95% interval. The dotted line is the main model in all."
+    )
+    with figure("subgroups", caption, height=1 + 0.3 * len(facts)) as result:
+        for offset, name in enumerate(names):
+            shift = 0.22 * (offset - (len(names) - 1) / 2)
+            estimates = [group["auroc"].get(name, Estimate(np.nan)) for group in facts.values()]
+            colour, label = wording.colour(results, name), wording.model_name(results.spec, name)
+            draw_intervals(result.axes, estimates, colour, shift, label=label)
+        result.axes.axvline(results.scores[FINAL]["auroc"].value, linestyle=":", color=GREY)
+        label_rows(result.axes, [title[:45] for title in facts])
+        result.axes.set_xlabel("AUROC")
+        result.axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3)
+    return result
 
 
 def _values(store: Store, cohort: Cohort, column: str) -> np.ndarray:
@@ -133,7 +165,8 @@ class Comparisons(Analysis):
     models: Texts = []
 
     def report(self, results: Results, found: Findings) -> list[Block]:
-        require_events(results.held_out[FINAL].y, MIN_EVENTS, "DeLong's test")
+        spec, final = results.spec, results.held_out[FINAL]
+        require_events(final.y, final.patients, MIN_EVENTS, "DeLong's test")
         names, rows = self.models or results.headline_models, []
         facts: list[dict[str, Any]] = results.metrics.setdefault("delong", [])
         for position, name in enumerate(names):
@@ -149,12 +182,13 @@ class Comparisons(Analysis):
                 facts.append({"model": name, "against": other, "difference": difference, "p": p})
                 rows.append(
                     {
-                        "Model": name,
-                        "Against": wording.model_name(other),
+                        "Model": wording.model_name(spec, name),
+                        "Against": wording.model_name(spec, other),
                         "Patients": len(once),
-                        "Difference in AUROC": f"{difference}",
+                        "Difference in AUROC": f"{difference:+.3f}",
                         "p": wording.p_value(p),
                     }
                 )
         caption = "DeLong's test, on one row of each patient for whom both models give a risk"
-        return [Table("delong", caption, rows)] if rows else ["There is nothing to compare with."]
+        nothing = "No two models share enough patients to be compared."
+        return [Table("delong", caption, rows)] if rows else [nothing]

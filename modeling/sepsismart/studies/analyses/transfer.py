@@ -8,7 +8,7 @@ from pydantic import Field
 from sepsismart.errors import SepsismartError
 from sepsismart.estimators import extras
 from sepsismart.estimators.utility import require_hours
-from sepsismart.report.figures import BLUE, GREEN, GREY, RED, Figure, figure
+from sepsismart.report.figures import BLUE, GREEN, PINK, RED, SKY, Figure, figure
 from sepsismart.report.page import Block, Note, Table
 from sepsismart.studies.burden import Ward
 from sepsismart.studies.recipes import FINAL
@@ -19,17 +19,17 @@ from sepsismart.studies.training import Training
 from sepsismart.studies.trial import OURS, TEST_OTHERS_PER_HOUR, run_trial
 
 _METHODS = {
-    "source_only": ("source only", GREY),
-    "target_only": ("target only", RED),
-    "recalibrated": ("recalibrated", GREEN),
+    "source_only": ("source only", BLUE),
+    "target_only": ("target only", PINK),
+    "recalibrated": ("recalibrated", SKY),
     "shared_features": ("transferred, shared features only", None),
-    "transferred": ("transferred", BLUE),
+    "transferred": ("transferred", GREEN),
 }
 _MODELS = {
-    OURS: "final's boosting",
-    "lightgbm": "paper's LightGBM",
-    "mlp": "paper's MLP",
-    "mean": "paper's mean",
+    OURS: "Main model",
+    "lightgbm": "Paper's LightGBM",
+    "mlp": "Paper's MLP",
+    "mean": "Paper's mean",
 }
 
 
@@ -57,7 +57,10 @@ class Transfer(Analysis):
 
     def report(self, results: Results, found: Findings) -> list[Block]:
         results.metrics["transfer"] = {"directions": found.folds}
-        blocks: list[Block] = [_without_labels(results, found.folds)]
+        blocks: list[Block] = [
+            "A model learns in the source hospital, and is tested in the target."
+        ]
+        blocks += [_without_labels(results, found.folds)]
         trials = [trial for trial in found.folds if "on_target" in trial]
         if len(trials) < len(found.folds):
             blocks.append(Note("A direction has too few cases to adapt and to test.", "warning"))
@@ -76,7 +79,8 @@ class Transfer(Analysis):
             results.statements.append(_verdict(trial))
             blocks += [_verdict(trial), _table(trial, "on_target", f"transfer_{position}")]
             if names := trial["new_features"]:
-                listed = ", ".join(names[:10]) + (" and others" if len(names) > 10 else "")
+                names = [results.cohort.names[name] for name in names]
+                listed = "; ".join(names[:10]) + (" and others" if len(names) > 10 else "")
                 blocks.append(f"Features that only {trial['target']} has: {listed}.")
         blocks.append(_curves(trials))
         return blocks + [_table(t, "on_source", f"retest_{i}") for i, t in enumerate(trials)]
@@ -107,13 +111,13 @@ def _without_labels(results: Results, trials: list[dict[str, Any]]) -> Table:
         trial["without_labels"] = {"utility": own, "auroc": auroc(held.y, held.risk)}
         rows.append(
             {"Direction": _direction(trial), "Rows": len(held.y), "Utility": f"{own}"}
-            | {"AUROC": trial["without_labels"]["auroc"]}
+            | {"AUROC": f"{Estimate(trial['without_labels']['auroc'])}"}
         )
     results.metrics["transfer"]["mean_utility_without_labels"] = mean = utility["mean"]
     detail = f"mean over directions; 95% CI {mean.interval()}"
     results.highlights.append(("Utility with no target labels", f"{mean.value:.3f}", detail))
-    results.statements.append(f"With no target labels, the mean utility is {mean}.")
-    caption = "final in hospitals that it never saw, with its own threshold, on every hour"
+    results.statements.append(f"In a hospital that it never saw, its mean utility is {mean}.")
+    caption = "The main model in hospitals that it never saw, with its own threshold, on every hour"
     return Table("transfer", caption, [*rows, {"Direction": "Mean", "Utility": f"{mean}"}])
 
 
@@ -154,15 +158,16 @@ def _table(trial: dict[str, Any], tested: str, name: str) -> Table:
 def _curves(trials: list[dict[str, Any]]) -> Figure:
     paper = "mean" if any(m["model"] == "mean" for m in trials[0]["on_target"]) else "lightgbm"
     panels = [(OURS, "utility", "Utility"), (OURS, "auroc", "AUROC"), (paper, "auroc", "AUROC")]
-    caption = "Learning curves over the number of target patients, with 95% intervals."
+    caption = "Results by the number of target patients. Colours are methods, with 95% intervals."
     size: dict[str, Any] = {"width": 9, "height": 0.3 + 2.6 * len(trials), "nrows": len(trials)}
     with figure("learning_curve", caption, ncols=3, squeeze=False, **size) as result:
         for row, trial in zip(result.axes, trials, strict=True):
             for axes, (model, metric, label) in zip(row, panels, strict=True):
                 marks = [mark for mark in trial["on_target"] if mark["model"] == model]
                 _draw(axes, marks, metric)
-                axes.set(title=f"{_direction(trial)}: {_MODELS[model]}"[:44], ylabel=label)
-        result.axes[0, 0].legend(loc="lower right")
+                axes.set(title=f"{_direction(trial)[:34]}\n{_MODELS[model]}", ylabel=label)
+        for axes in result.axes[0, ::2]:
+            axes.legend(loc="best")
     return result
 
 
@@ -171,6 +176,8 @@ def _draw(axes: Any, marks: list[dict[str, Any]], metric: str) -> None:
     for method, (title, colour) in _METHODS.items():
         own = [mark for mark in marks if mark["method"] == method]
         # Recalibration changes no ranking.
+        if colour == BLUE and own and own[0]["model"] != OURS:
+            colour = RED
         if not own or colour is None or (method, metric) == ("recalibrated", "auroc"):
             continue
         at = sizes if method == "source_only" else [mark["patients"] for mark in own]

@@ -58,12 +58,13 @@ def synthetic_first(study: Study) -> Ladder:
         Rung("Controls at random, not the first ones", partial(scored, late, anywhere)),
         Rung("Tested at the natural prevalence", partial(scored, late, anywhere, everyone=True)),
         Rung("Values from before onset", partial(scored, early, anywhere, everyone=True)),
-        Rung("Our features and model: final", partial(honestly, spec, cohort, final, [split])),
+        Rung("Our features and main model", partial(honestly, spec, cohort, final, [split])),
     ]
     remarks = [
         "The paper does not say how a stay became one row. The upper rungs take the latest values "
-        "at the end of the record, which for a case is after onset. Each rung tests histogram "
-        "boosting on the same fifth of the patients. Only the first scores synthetic rows."
+        "at the end of the record, which for a case is after onset. Each rung but the last tests "
+        "histogram boosting, on the same fifth of the patients. Only the first scores synthetic "
+        "rows."
     ]
     if not extras.has("torch", "ctgan"):
         remarks.append(f"SMOTE stands in for CTGAN in these rungs. {extras.HOW_TO_GET}")

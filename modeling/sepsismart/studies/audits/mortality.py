@@ -38,7 +38,7 @@ RAHMAN_FIRST_DAY = [
 
 def _our_rungs(study: Study, paper_title: str) -> list[Rung]:
     run, recipes = partial(honestly, study.spec, study.cohort), study.recipes
-    rungs = [Rung("final: our own models, on every feature", partial(run, recipes[FINAL]))]
+    rungs = [Rung("Our main model, on every feature", partial(run, recipes[FINAL]))]
     if study.spec.paper and paper_title:
         rungs.insert(0, Rung(paper_title, partial(run, recipes[study.spec.paper])))
     return rungs
@@ -75,7 +75,7 @@ def stacking(study: Study) -> Ladder:
     rungs.append(Rung("Features ranked inside each fold", partial(fresh, study.cohort, ranked)))
     remarks = [
         f"The first rungs use those of the paper's named features that this data has: "
-        f"{', '.join(paper.features)}.",
+        f"{'; '.join(paper.names.values())}.",
         "With warm_start and an unchanged number of trees, a second fit adds nothing. The forest "
         "of the first fold is then tested on the rows that it was trained on.",
         "The paper credits warm_start, but its code is not public. Where the first rung matches "
@@ -102,7 +102,7 @@ def _prepared_once(spec: Spec, steps: Steps, cohort: Cohort, reuse_model: bool) 
 def subsets(study: Study) -> Ladder:
     spec = study.spec
     paper = with_later_columns(study.store, study.cohort, [*STAY_LENGTHS, "ventilator_days"])
-    later = paper.features[len(study.cohort.features) :]
+    later = list(paper.names.values())[len(study.cohort.features) :]
     within, hybrid = (
         Recipe("extra_trees", spec.steps.model_copy(update={"resample": [resample]}))
         for resample in ("smote", "subset_smote")
@@ -124,7 +124,7 @@ def subsets(study: Study) -> Ladder:
         "AUROC of yes-or-no predictions.",
         "Its headline precision fits testing within each subset, at 39% mortality against 17.7%. "
         "Prevalence moves precision and F1, and leaves the AUC much as it is.",
-        f"Predictors known only at discharge, as in the paper: {', '.join(later) or 'none here'}.",
+        f"Predictors known only at discharge, as in the paper: {'; '.join(later) or 'none here'}.",
     ]
     return Ladder(0.9169, [*rungs, *_our_rungs(study, "")], remarks)
 
@@ -147,7 +147,7 @@ def points(study: Study) -> Ladder:
     chosen = cohort.keeping(inputs_of(model, cohort.features))
     complete = chosen.take(np.flatnonzero(~np.isnan(chosen.X).any(axis=1)))
     fixed = replace(recipe, steps=Steps(impute=recipe.steps.impute, scale=recipe.steps.scale))
-    rungs, remarks = [], ["This paper's protocol is sound, so little should move."]
+    rungs, remarks = [], ["This paper's protocol has no leak for the rungs to remove."]
     try:
         make_splits(complete, spec.split, spec.seed)
         rows = development_rows(complete, spec.split)

@@ -70,8 +70,8 @@ def near_onset(study: Study) -> Ladder:
     rungs = [Rung(title, partial(scored, picked.where(a), b)) for title, (a, b) in steps.items()]
     rungs.append(Rung("Trained on hours of every kind", partial(scored, all_train, all_test)))
     final = replace(study.recipes[FINAL], folds=1)
-    rungs.append(Rung("Our features and model: final", partial(honestly, spec, cohort, final)))
-    return Ladder(0.98, rungs, ["Each rung is the paper's LightGBM, on the first fold.", _UNSTATED])
+    rungs.append(Rung("Our features and main model", partial(honestly, spec, cohort, final)))
+    return Ladder(0.98, rungs, ["Every rung but the last is the paper's LightGBM.", _UNSTATED])
 
 
 def small_target(study: Study) -> Ladder:

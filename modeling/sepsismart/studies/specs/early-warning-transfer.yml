@@ -27,7 +27,6 @@ bootstrap: 100
 
 by_source:
   challenge2019:
-    prediction_time: Every row of the files. The label turns on 6 hours before onset.
     # An hour has at most one value there, so the last four would only repeat `_last`.
     features:
       exclude: ["*_count_*", "*_share_stay", "*_hours_since*", "*_per_hour", "*_change_previous",

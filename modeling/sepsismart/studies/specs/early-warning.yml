@@ -2,7 +2,7 @@ name: early-warning
 title: Hourly early warning of sepsis
 reference: Chen et al., BMC Med Inform Decis Mak 2022, doi:10.1186/s12911-022-02090-3
 training_set: train_onset
-split: {by: patient, folds: 5}
+split: {by: patient, folds: 5, inner_folds: 2}
 parallel: threads
 
 # The paper's models, on five hours of the hourly mart. They fill and scale their own windows,
@@ -24,6 +24,13 @@ models:
     steps: {features: {treatments: false}}
     alarm: utility
     folds: 1
+  # The rival to beat: one LightGBM of the label, on everyday features, in every fold.
+  plain_lightgbm:
+    learner: lightgbm
+    params: {n_estimators: 150, learning_rate: 0.06, min_child_samples: 200, colsample_bytree: 0.3, reg_lambda: 100, max_bin: 63}
+    steps:
+      features: {only: ["*_last", "*_hours_since", "*_6h", "*_24h", "age_*", "is_male*", "hours_in_*", "in_surgical*"]}
+    alarm: utility
 paper: lightgbm
 
 final:
@@ -45,7 +52,6 @@ bootstrap: 100
 
 by_source:
   challenge2019:
-    prediction_time: Every row of the files. The label turns on 6 hours before onset.
     # An hour has at most one value there, so these four would only repeat `_last`.
     features: {exclude: ["*_min", "*_max", "*_mean", "*_median"]}
 
@@ -56,6 +62,7 @@ quick:
     xgboost: null
     lstm: null
     no_treatments: null
+    plain_lightgbm: null
   final:
     params: {members: 2, rounds: 60, learning_rate: 0.2, leaves: 16, column_share: 0.2}
   baselines: [hours_in_icu, news2]

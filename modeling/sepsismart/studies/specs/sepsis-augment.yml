@@ -2,7 +2,6 @@ name: sepsis-augment
 title: Do synthetic cases help to predict sepsis?
 reference: Alfakeeh et al., Appl Comput Intell Soft Comput 2023, doi:10.1155/2023/8819052
 training_set: train_later_sepsis
-prediction_time: ICU hour 6 (the var landmark_hour), among patients with no onset by then.
 cohort: {max_column_missing: 0.9}
 split: {by: patient, folds: 10, inner_folds: 2}
 

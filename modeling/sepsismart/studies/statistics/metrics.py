@@ -22,6 +22,13 @@ class Estimate:
     high: float = float("nan")
 
     @staticmethod
+    def of(draws: np.ndarray) -> "Estimate":
+        """From one value of `resampled`."""
+        values = draws[1:][np.isfinite(draws[1:])]
+        bounds = np.quantile(values, [0.025, 0.975]) if 2 * len(values) >= len(draws) else []
+        return Estimate(float(draws[0]), *map(float, bounds))
+
+    @staticmethod
     def from_json(fields: dict[str, float | None]) -> "Estimate":
         return Estimate(*np.array([*fields.values()], dtype=float))
 
@@ -34,6 +41,8 @@ class Estimate:
         return f"{self.value:{style}} ({self.interval(style)})"
 
     def interval(self, style: str = ".3f") -> str:
+        if not np.isfinite([self.low, self.high]).all():
+            return "not known"
         separator = " to " if self.low < 0 or "+" in style else "\N{EN DASH}"
         return f"{self.low:{style}}{separator}{self.high:{style}}"
 
@@ -55,16 +64,18 @@ def bootstrap(
     statistic: Statistic, patients: np.ndarray, samples: int, seed: int
 ) -> dict[str, Estimate]:
     """The statistic with its 95% percentile interval. All of a patient's rows move together."""
+    return {n: Estimate.of(d) for n, d in resampled(statistic, patients, samples, seed).items()}
+
+
+def resampled(
+    statistic: Statistic, patients: np.ndarray, samples: int, seed: int
+) -> dict[str, np.ndarray]:
+    """Each value in the data, then in each sample. The same patients and seed give the same
+    samples, so the difference of two models' values is a paired one."""
     with np.errstate(all="ignore"):
-        point = statistic(np.ones((1, len(patients))))
-        batches = [statistic(weights) for weights in _weights(patients, samples, seed)]
-    estimates = {}
-    for name, value in point.items():
-        values = np.concatenate([batch[name] for batch in batches] or [np.empty(0)])
-        values = values[np.isfinite(values)]
-        bounds = np.quantile(values, [0.025, 0.975]) if len(values) > samples / 2 else []
-        estimates[name] = Estimate(float(value[0]), *map(float, bounds))
-    return estimates
+        batches = [statistic(np.ones((1, len(patients))))]
+        batches += [statistic(weights) for weights in _weights(patients, samples, seed)]
+    return {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
 
 
 def _weights(patients: np.ndarray, samples: int, seed: int) -> Iterator[np.ndarray]:
