@@ -12,6 +12,11 @@
             'rejection': ['string', 'null'],
         }) %}
     {% endif %}
+    {{ sepsismart.rows_as_of(table, columns) if accounted and var('as_of', none) else sepsismart.given_rows(table, columns) }}
+{% endmacro %}
+
+{# With `are_all`, an adapter may have no other columns. #}
+{% macro given_rows(table, columns, are_all=true) %}
     {% for name in sepsismart.adapters_with(table) %}
         {% set relation = ref(name ~ '__' ~ table) %}
         {% set types, times = {}, [] %}
@@ -22,7 +27,7 @@
             {% do times.append(column[:-6] ~ 'time') %}
         {% endfor %}
         {% set rows, given = sepsismart.with_minutes(relation, types, times) if times else (relation, types | list) %}
-        {% for column in given if column not in columns %}
+        {% for column in given if are_all and column not in columns %}
             {% do exceptions.raise_compiler_error(relation.name ~ ' has a column ' ~ column
                 ~ ', which is not in the input contract. Its columns are: ' ~ columns | join(', ')
                 ~ '. Each x_minute may be an x_time instead.') %}

@@ -1,5 +1,8 @@
+{% set as_of = var('as_of', none) %}
+{% do refuse_as_of_without_calendar(ref('timelines')) if as_of %}
+
 -- Each encounter with no discharge, and the minute that its record runs to. Where its source has a calendar, that is
--- the time of the extract: the source's latest observation. A record that was by then silent for a week has lost its
+-- the time of the extract: `as_of`, or the source's latest observation. A record that was by then silent for a week has lost its
 -- discharge, and ends at its own latest observation, as does one with no calendar.
 with encounters as (
     select
@@ -26,9 +29,16 @@ extracts as (
     select
         encounters.*,
         observed.last_minute,
-        max(observed.last_minute + encounters.minutes_to_calendar) over (partition by encounters.source)
-        - encounters.minutes_to_calendar as extract_minute
+        {% if as_of %}
+            horizons.horizon as extract_minute
+        {% else %}
+            max(observed.last_minute + encounters.minutes_to_calendar) over (partition by encounters.source)
+            - encounters.minutes_to_calendar as extract_minute
+        {% endif %}
     from encounters
+    {% if as_of %}
+        inner join ({{ horizons() }}) as horizons on encounters.source = horizons.source
+    {% endif %}
     left join observed on encounters.encounter_key = observed.encounter_key
 )
 

@@ -66,6 +66,7 @@ def extract(sources: list[tuple[str, str]], warehouse: Path, memory_limit: str |
     multiple=True,
     help="Store a wide mart, such as train_onset, as a table. It is otherwise computed when read.",
 )
+@click.option("--as-of", metavar="TIME", help="Build from only what was known at this time.")
 @click.option(
     "--engine",
     type=click.Choice(["duckdb", "spark"]),

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
 
@@ -35,6 +36,7 @@ def build(
     project: str | Path | None = None,
     expectations: Sequence[str | Path] = (),
     materialize: Sequence[str] = (),
+    as_of: str | datetime | None = None,
     select: str | None = None,
     engine: Literal["duckdb", "spark"] = "duckdb",
     console: Console | None = None,
@@ -58,6 +60,8 @@ def build(
         Folders of further quality suites.
     materialize : list of str
         The wide marts to store as tables, such as "train_onset". They are views otherwise.
+    as_of : str or datetime, optional
+        Build from only what was known at this time, such as "2026-11-30 23:59".
     select : str, optional
         A dbt selector, such as "+sofa_hourly". Only that part is built, and no suite runs.
     engine : "duckdb" or "spark"
@@ -84,6 +88,8 @@ def build(
     with _plain_errors(" The warehouse was not changed."):
         if not (pairs := as_pairs(sources)):
             raise SepsismartError("A build needs at least one source.")
+        if as_of := as_of or variables.get("as_of"):
+            variables["as_of"] = _checked_time(as_of)
         if engine == "spark":
             spark.check_installed()
         memory_limit = checked_memory_limit(memory_limit)
@@ -161,6 +167,16 @@ def extract_for_dbt(
     with _plain_errors(""), workspace(Path(warehouse)) as space:
         extract(sources, space.extracts, space.cache, memory_limit, console or Console(stderr=True))
         return space.keep_extracts()
+
+
+def _checked_time(time: object) -> str:
+    try:
+        return datetime.fromisoformat(str(time).strip()).isoformat(" ")
+    except ValueError:
+        raise SepsismartError(
+            f"--as-of '{time}' is not a time such as 2026-11-30, 2026-11-30 23:59 or "
+            "2026-11-30 23:59+01:00."
+        ) from None
 
 
 def _query_memory(memory_limit: str) -> str:

@@ -5,3 +5,4 @@
     'reason': ['string', none],
     'raw_rows': ['bigint', none],
 }, accounted=false) }}
+{{ rows_known_later() if var('as_of', none) }}
