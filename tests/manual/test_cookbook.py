@@ -34,7 +34,7 @@ def mimic3(shared, raw):
 
 
 def test_each_query_of_the_page_has_a_test_here():
-    assert len(blocks("cookbook.md", "sql")) == 10
+    assert len(blocks("cookbook.md", "sql")) == 16
 
 
 def test_mortality_by_first_day_sofa(answer, mimic3, raw):
@@ -67,15 +67,57 @@ def test_cases_by_month(answer, real_store, raw):
 
 
 def test_hours_from_suspicion_to_antibiotics(answer, real_store):
-    """Worked from the times of each pair: the wait after a culture, or none before it."""
+    """Worked from `treatments`: the first antibiotic, which need not be the paired one."""
     labels = real_store.table("label_sepsis").filter(
-        source="mimic4", definition="sepsis3", is_septic=True, precision_minutes=1
+        source="mimic4", definition="sepsis3", is_septic=True
     )
-    hours = ((labels["antibiotic_minute"] - labels["culture_minute"]) / 60).clip(0).to_numpy()
-    assert len(hours) > 50 and hours.max() <= 72
+    drugs = real_store.sql("""
+        select stays.stay_id, hospital_start_minute + hospital_admission_minute as minute
+        from treatments join stays using (source, encounter_id)
+        where source = 'mimic4' and class = 'antibiotic'
+    """)
+    wait = (pl.col("minute") - pl.col("suspicion_minute")) / 60
+    waits = labels.join(drugs, on="stay_id").filter(wait >= 0).group_by("stay_id").agg(wait.min())
+    # This stay's paired drug came after 49.9 hours.
+    assert waits.filter(stay_id="35044342")["minute"].item() == 0.5
+    hours = waits["minute"].to_numpy()
     [row] = answer("Hours from suspicion to antibiotics", "mimic4").drop("source").rows()
     expected = len(hours), sum(hours == 0), sum(hours <= 3), *np.quantile(hours, [0.5, 0.75])
     assert row == pytest.approx(expected, abs=0.051)
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        "Which antibiotic, and how soon",
+        "Where sepsis begins",
+        "Whether the bundle was met",
+        "The site, and whether the first antibiotics covered it",
+    ],
+)
+def test_a_question_about_episodes_counts_each_once(answer, real_store, heading):
+    labels = real_store.table("label_encounter_sepsis").filter(
+        source="mimic4", definition="sepsis3"
+    )
+    assert answer(heading, "mimic4")["episodes"].sum() == labels["episodes"].sum() > 59
+    assert len(blocks("cookbook.md", "sql", heading)[0].splitlines()) <= 10
+
+
+def test_what_grows_in_the_blood_and_what_it_resists(answer, raw):
+    rows = raw("mimic3", "MICROBIOLOGYEVENTS").filter(org_name="ESCHERICHIA COLI")
+    in_blood = rows.filter(spec_type_desc="BLOOD CULTURE")["hadm_id"].n_unique()
+    found = answer("What grows in the blood", "mimic3").filter(organism="escherichia coli")
+    assert found["admissions"].item() == in_blood > 0
+    specimens = (
+        rows.filter(ab_name="CIPROFLOXACIN")
+        .group_by("hadm_id", "chartdate", "charttime", "spec_type_desc")
+        .agg(is_resistant=(pl.col("interpretation") == "R").any())
+    )
+    found = answer("What each organism resists", "mimic3").filter(
+        organism="escherichia coli", antibiotic="ciprofloxacin"
+    )
+    expected = specimens.height, specimens["is_resistant"].sum()
+    assert found.select("tested", "resistant").row(0) == expected
 
 
 def test_the_antibiotics_that_are_ordered_most(answer, raw):

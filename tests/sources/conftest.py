@@ -7,6 +7,7 @@ from sepsismart.warehouse import build
 from sources import cases, code_cases, doubtful, misleading, standard_cases, treatment_cases
 from sources.queries import Source
 from sources.raw_mimic import CareVue
+from sources.whole_hospital import hospital
 
 
 @pytest.fixture(scope="session")
@@ -35,6 +36,7 @@ def misleading_folder(built_once):
         }
         standard_cases.events(databases["events"])
         sources = {kind: database.write(folder / kind) for kind, database in databases.items()}
+        sources |= hospital().write(folder / "general")
         findings = build(sources, folder / "warehouse.duckdb").findings
         (folder / "findings.json").write_text(json.dumps(findings))
 

@@ -16,32 +16,40 @@ with given as (
     }) }}
 ),
 
--- A source that lists no stays has them from its locations. Theatre does not end a stay.
-moves as (
+-- A source that lists no stays has them from its locations.
+periods as (
     select
         locations.*,
-        lag(setting) over in_time as earlier_setting,
-        lag(coalesce(end_minute, start_minute)) over in_time as earlier_end_minute,
-        lag(end_minute is null) over in_time as was_left_open,
-        coalesce(end_minute, lead(start_minute) over in_time) as left_minute
+        coalesce(locations.end_minute, lead(locations.start_minute) over in_time, encounters.discharge_minute)
+            as left_minute,
+        lag(coalesce(locations.end_minute, 2000000000)) over in_time as earlier_end_minute,
+        row_number() over in_time as place
     from {{ ref('all_locations') }} as locations
-    where rejection is null and setting != 'theatre' and source not in (select source from given)
-    window in_time as (partition by source, encounter_id order by start_minute, end_minute nulls last, care_unit)
+    left join {{ ref('all_encounters') }} as encounters
+        on
+            locations.source = encounters.source
+            and locations.encounter_id = encounters.encounter_id
+            and encounters.rejection is null
+    where locations.rejection is null and locations.source not in (select source from given)
+    window in_time as (
+        partition by locations.source, locations.encounter_id
+        order by locations.start_minute, locations.end_minute nulls last, locations.setting, locations.care_unit
+    )
+),
+
+-- Theatre does not end a stay.
+moves as (
+    select periods.*, lag(setting) over (partition by source, encounter_id order by place) as earlier_setting
+    from periods
+    where setting != 'theatre'
 ),
 
 -- Nor does a move between ICUs, or a gap in the record of up to 12 hours.
 numbered as (
     select
         moves.*,
-        sum(
-            case
-                when earlier_setting = 'icu' and (was_left_open or start_minute <= earlier_end_minute + 720) then 0
-                else 1
-            end
-        ) over (
-            partition by source, encounter_id order by start_minute, end_minute nulls last, care_unit
-            rows unbounded preceding
-        ) as stay_number
+        sum(case when earlier_setting = 'icu' and start_minute <= earlier_end_minute + 720 then 0 else 1 end)
+            over (partition by source, encounter_id order by place) as stay_number
     from moves
     where setting = 'icu'
 )
