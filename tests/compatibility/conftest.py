@@ -12,7 +12,7 @@ import pytest
 from click.testing import CliRunner
 
 from sepsismart.cli import main
-from serving.conftest import run_dir, train  # noqa: F401
+from serving.conftest import compiled, files, run_dir, state, train  # noqa: F401
 
 COMMIT = "7746032c8098b148ce95f24b431a56af593a00c4"
 HERE = Path(__file__).resolve().parent

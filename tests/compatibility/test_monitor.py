@@ -14,12 +14,12 @@ FACTS = "select body from facts order by body"
 
 
 def history(patient):
-    alarms = [
-        {name: value for name, value in alarm.items() if name != "later_acknowledgements"}
-        for alarm in patient["alarms"]
-    ]
+    kept = ("alarm_id", "stay_id", "hour", "minute", "probability", "acknowledgement")
+    alarms = [[alarm[name] for name in kept] for alarm in patient["alarms"]]
     predictions = [
-        prediction | {"reasons": [(r["feature"], r["effect"]) for r in prediction["reasons"] or []]}
+        prediction
+        | {"reasons": [(r["feature"], r["effect"]) for r in prediction["reasons"] or []]}
+        | {"model": None}
         for prediction in patient["predictions"]
     ]
     return patient["bed"], patient["open_alarms"], alarms, predictions

@@ -1,5 +1,6 @@
 """One tiny model and one compilation of the feature models, shared by every test here."""
 
+import json
 import shutil
 from contextlib import ExitStack
 from unittest import mock
@@ -52,6 +53,21 @@ def compiled(built_once):
 
 
 @pytest.fixture
+def anywhere(run_dir, tmp_path):
+    """The same trees as a task's model for whole admissions, which saves fitting a second one."""
+    saved = shutil.copytree(run_dir, tmp_path / "kidney") / "final" / "model.json"
+    task = {
+        "description": "kidney injury within 12 hours",
+        "cohort": "select source, encounter_id from encounters",
+        "predict": {"every": "1h"},
+        "outcome": {"label": "select source, encounter_id, true as label from encounters"},
+    }
+    changes = {"task": task, "key": "encounter_id"}
+    saved.write_text(json.dumps(json.loads(saved.read_text()) | changes))
+    return saved.parents[1]
+
+
+@pytest.fixture
 def state(tmp_path, compiled):
     """A state folder in which dbt has run already."""
     shutil.copytree(compiled, tmp_path / "state" / "compiled")
@@ -76,8 +92,8 @@ def start(run_dir, state, clock, files):
 
         def restart(**settings):
             stack.close()
-            settings = {"feed": str(files.folder), "state": state, **settings}
-            return stack.enter_context(open_board(Settings(run_dir, **settings), clock))
+            settings = {"run_dir": run_dir, "feed": str(files.folder), "state": state, **settings}
+            return stack.enter_context(open_board(Settings(**settings), clock))
 
         yield restart
 

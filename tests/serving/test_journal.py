@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from sepsismart.errors import SepsismartError
-from sepsismart.ward.state import State
+from sepsismart.ward.state import Identity, State
 from serving.wards import NOON, observed
 
 DRAWN = NOON - 100
@@ -95,10 +95,13 @@ def test_a_state_is_private_and_has_one_monitor_one_model_and_one_format(tmp_pat
     with closing(State(folder, "x")) as state:
         with pytest.raises(SepsismartError, match="Another monitor"):
             State(folder, "x")
-        state.bind("first model", "definitions")
+        first, second = (Identity(name, "", name, "definitions") for name in ("first", "second"))
+        assert state.bind([first]) == [1]
         with pytest.raises(SepsismartError, match="belongs to another model"):
-            state.bind("second model", "definitions")
-        state.bind("second model", "corrected definitions")
+            state.bind([second])
+        assert state.bind([second, first]) == [2, 1]
+        corrected = [Identity(name, "", name, "corrected") for name in ("second", "refitted")]
+        assert state.bind(corrected) == [2, 1]
     assert folder.stat().st_mode & 0o077 == 0
     with closing(sqlite3.connect(folder / "monitor.sqlite")) as db:
         db.execute("pragma user_version = 99")

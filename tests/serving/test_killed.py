@@ -19,8 +19,8 @@ import os, signal
 from sepsismart.cli import main
 from sepsismart.ward.stay import Stay
 
-def save_and_die(stay, db, save=Stay.save):
-    save(stay, db)
+def save_and_die(*given, save=Stay.save):
+    save(*given)
     os.kill(os.getpid(), signal.SIGKILL)
 
 Stay.save = save_and_die

@@ -43,8 +43,8 @@ def test_late_and_corrected_events_change_later_predictions_only(start, files, c
     assert board.patient("a").predictions == shown  # Hour 4 includes this minute.
     assert board.patient("a").latest.values["lactate"].value == 6
 
-    given, risk = [], monitor.model.predictor.risk
-    monitor.model.predictor.risk = lambda rows: given.append(rows) or risk(rows)
+    given, risk = [], monitor.models[0].model.predictor.risk
+    monitor.models[0].model.predictor.risk = lambda rows: given.append(rows) or risk(rows)
     clock.minute += 1
     monitor.cycle()
     assert stored(monitor.state, RISKS) == [(1, 80), (2, 120), (3, 130), (4, 70)]
@@ -91,8 +91,9 @@ def test_stale_or_missing_data_never_shows_as_a_risk(start, files, clock):
     clock.minute += 60
     assert board.patient("well").explanation == "The last risk is over an hour old."
     clock.minute = NOON
-    health = board.monitor.health
-    board.monitor.health = dataclasses.replace(health, checked=health.checked - 600)
+    health = board.monitor.parts[1]
+    board.monitor.parts[1] = dataclasses.replace(health, checked=health.checked - 600)
+    board.monitor.score()
     assert {(bed.state, bed.risk) for bed in board.ward().beds} == {("stale", None)}
 
 
@@ -102,15 +103,15 @@ def test_only_active_stays_with_news_are_rebuilt_and_one_bad_record_stops_no_oth
         files.admit(name, START)
     files.add("observations", *hourly("a", 70), *hourly("b", 70), *hourly("gone", 70))
     board = start()
-    built, build = [], board.monitor.features.build
+    built, build = [], board.monitor.scorer.features.loaded
 
-    def recording(tables, marts):
+    def recording(tables, feeds):
         built.append(tables["stays"]["stay_id"].sort().to_list())
         if "b" in built[-1]:  # Overflows the models' integers.
             tables["stays"] = tables["stays"].with_columns(start_minute=2**40)
-        return build(tables, marts)
+        return build(tables, feeds)
 
-    board.monitor.features.build = recording
+    board.monitor.scorer.features.loaded = recording
     board.monitor.cycle()
     board.monitor.cycle()
     assert built == [["a", "b"], ["a"], ["b"]]
@@ -161,7 +162,7 @@ def test_keep_days_spares_a_patient_who_is_still_charted_before_admission(start,
 
 def test_a_failed_cycle_is_shown_without_its_message_and_tried_again(start, caplog):
     board, stop, faults = start(), threading.Event(), []
-    look = board.monitor.feed.look
+    look = board.monitor.feeds[1].look
 
     def failing_once(position):
         faults.append(board.monitor.health.fault)
@@ -170,8 +171,9 @@ def test_a_failed_cycle_is_shown_without_its_message_and_tried_again(start, capl
         stop.set()
         return look(position)
 
-    board.monitor.feed.look = failing_once
-    board.monitor.run(stop, 0)
+    board.monitor.feeds[1].look = failing_once
+    [thread] = board.monitor.threads(stop, 0.01, in_turn=True)
+    thread.run()
     assert faults == [None, "A cycle failed: ValueError."]
     assert board.status().is_current and "4711" not in caplog.text
 
@@ -201,9 +203,9 @@ def test_live_features_take_the_vars_and_feeds_of_the_training_data(
         mock.patch.object(service, "compile_features", return_value=compiled.parent) as compiling,
         open_board(settings, lambda: NOON) as board,
     ):
-        board.monitor.marts |= dict.fromkeys(["dopamine_max", "steroid_max"], "features_hourly")
-        with mock.patch.object(board.monitor, "_score") as scoring:
+        board.monitor.models[0].features += ["dopamine_max_2h", "steroid_max_2h"]
+        with mock.patch.object(board.monitor.scorer, "_predict") as scoring:
             board.monitor.cycle()
     assert compiling.call_args.args[2] == {"intubated_gcs": "omit"}
     # Silence means "not given" for infusions, and "unknown" for medications.
-    assert scoring.call_args.args[1].select("dopamine_max", "steroid_max").row(0) == (0, None)
+    assert scoring.call_args.args[2].select("dopamine_max_2h", "steroid_max_2h").row(0) == (0, None)

@@ -1,5 +1,6 @@
 """The ward page, in headless Chromium."""
 
+import re
 import socket
 import threading
 
@@ -8,6 +9,7 @@ import uvicorn
 from playwright.sync_api import expect
 
 from browsers import chromium
+from sepsismart.estimators.spread import Drift
 from sepsismart.ward.access import Access
 from sepsismart.ward.app import create_app
 from sepsismart.ward.views import NewAcknowledgement
@@ -60,21 +62,22 @@ def test_a_round_of_the_ward(page, served, files):
     page.goto(f"{address}?token={TOKEN}")
 
     expect(page.locator("#notice")).to_contain_text("For research only")
-    expect(page.locator(".bed > b")).to_contain_text([f"Bed {MARKUP}", "Bed 3", "Bed 1"])
+    expect(page.locator(".bed b")).to_contain_text([f"Bed {MARKUP}", "Bed 3", "Bed 1"])
     expect(page.locator(".bed .risk")).to_have_text(
         ["14%ALARM", "Stalerisk unknown", "8.0%below threshold"]
     )
+    page.locator("#problems summary").click()
     expect(page.locator("#feed-problems")).to_contain_text(
         "line 2: event_minute is not a date or a time"
     )
-    expect(page.locator("#trace .point")).to_have_count(3)
-    expect(page.locator("#key")).to_contain_text("threshold, 10%")
+    expect(page.locator(".trace .point")).to_have_count(3)
+    expect(page.locator(".key")).to_contain_text("threshold, 10%")
     expect(page.locator("#heart_rate")).to_contain_text("140 /min20 min ago")
     expect(page.locator("#sofa")).to_contain_text("SOFA 1")  # A mean pressure under 70.
     expect(page.locator("#unused li")).to_have_text(
         ["pulse, 1 row: the code names no concept", "spo2, 1 row: above the plausible range"]
     )
-    expect(page.locator("#reasons li")).to_have_count(5)
+    expect(page.locator(".reasons li")).to_have_count(5)
 
     page.get_by_label("Your name").fill("Ana")
     page.get_by_label("Note").fill(MARKUP)
@@ -84,9 +87,10 @@ def test_a_round_of_the_ward(page, served, files):
     assert board.alarms(0, 9)[0].acknowledgement.note == MARKUP and not page.locator("img").count()
 
     page.set_viewport_size({"width": 360, "height": 700})
+    page.get_by_role("link", name="Beds").click()
     page.get_by_text("Bed 1").click()
-    expect(page.locator("h2")).to_have_text("Bed 1")
-    expect(page.locator("#beds")).to_be_hidden()
+    expect(page.locator("#patient h2")).to_have_text("Bed 1")
+    expect(page.locator("#bed-list")).to_be_hidden()
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     files.chart("a", NOON, heart_rate=97)
     board.monitor.cycle()
@@ -107,7 +111,7 @@ def two_alarms(page, served, files):
         files.chart(name, NOON - 20, heart_rate=rate)
     risk_is_heart_rate(board.monitor).cycle()
     page.goto(f"{address}?token={TOKEN}")
-    expect(page.locator("h2")).to_have_text("Bed 1")
+    expect(page.locator("#patient h2")).to_have_text("Bed 1")
     page.get_by_label("Your name").fill("Bo")
     return board
 
@@ -141,8 +145,10 @@ def test_on_a_slow_link_no_note_goes_to_the_bed_shown_before(page, two_alarms):
     page.unroute("**/api/stays/d")
     expect(page.get_by_role("button", name="Acknowledge for Bed 4")).to_be_visible()
     expect(page.get_by_label("Note")).to_have_value("")
+    expect(page.get_by_label("Your name")).to_have_value("")
+    page.get_by_label("Your name").fill("Bo")
     page.get_by_label("Note").fill("About bed 4")
-    page.get_by_role("button").click()
+    page.locator("form button").click()
     expect(page.locator("#history")).to_contain_text("About bed 4")
     assert notes(two_alarms) == {"a": [], "d": [("Bo", "About bed 4")]}
     page.locator(".bed", has_text="Bed 1").click()
@@ -154,9 +160,9 @@ def test_a_second_nurses_note_is_kept(page, two_alarms):
     [alarm_id] = two_alarms.patient("a").open_alarms
     two_alarms.acknowledge(alarm_id, NewAcknowledgement(name="Ana", note="Seen"))
     expect(page.locator("#open-alarms")).to_contain_text("Ana has acknowledged")
-    page.get_by_role("button").click()
+    page.locator("form button").click()
     expect(page.locator("#saved")).to_have_text("Your acknowledgement is saved, after that of Ana.")
-    expect(page.locator("#history span")).to_contain_text(["Ana", "Cultures sent"])
+    expect(page.locator("#history .seen")).to_contain_text(["Ana", "Cultures sent"])
     assert notes(two_alarms) == {"a": [("Ana", "Seen"), ("Bo", "Cultures sent")], "d": []}
 
 
@@ -164,8 +170,8 @@ def test_a_note_that_was_not_stored_is_named_on_whichever_bed_is_shown(page, two
     held = []
     page.route("**/acknowledgement", lambda route: held.append(route))
     page.get_by_label("Note").fill("Doctor called")
-    page.get_by_role("button").click()
-    expect(page.get_by_role("button")).to_be_disabled()
+    page.locator("form button").click()
+    expect(page.locator("form button")).to_be_disabled()
     page.locator(".bed", has_text="Bed 4").click()
     expect(page.get_by_role("button", name="Acknowledge for Bed 4")).to_be_enabled()
     held[0].abort()
@@ -185,4 +191,67 @@ def test_a_browser_may_give_the_token_as_a_password(page, served, files):
     assert page.request.get(address).status == 401
     signed_in = page.context.browser.new_page(http_credentials={"username": "", "password": TOKEN})
     signed_in.goto(address)
-    expect(signed_in.locator("h2")).to_have_text("Bed 1")
+    expect(signed_in.locator("#patient h2")).to_have_text("Bed 1")
+
+
+def test_the_handover_keeps_the_alarms_of_those_who_have_left(page, two_alarms, files, clock):
+    assert page.url.endswith("#stay=a")
+    page.locator("form button").click()
+    expect(page.locator("#saved")).to_contain_text("saved")
+    assert page.get_by_label("Your name").input_value() == ""
+    files.admit("d", NOON - 70, bed="4", end_minute=NOON)
+    two_alarms.monitor.take(1)
+    page.get_by_role("link", name="1 open alarm of patients who have left").click()
+    rows = page.locator(".handover-row")
+    expect(rows).to_contain_text(
+        [re.compile("Bed 4.*has left.*Not acknowledged"), re.compile("Bed 1.*by Bo")]
+    )
+
+    clock.minute += 9 * 1440
+    expect(rows).to_have_text([re.compile(r"Bed 4.*Wed, (Dec 31|31 Dec).*9\sdays ago")])
+    rows.click()
+    page.get_by_label("Your name").fill("Cy")
+    page.get_by_role("button", name="Acknowledge for Bed 4").click()
+    expect(page.locator("#to-handover")).to_have_text("Alarms")
+    page.goto(page.url.replace("stay=d", "stay=typo"))
+    expect(page.locator("#headline")).to_contain_text("The monitor has no such stay")
+
+
+def test_old_values_and_odd_rows_are_named_and_a_phone_has_room(page, served, files):
+    board, server, address = served
+    for name in "ab":
+        files.admit(name, NOON - 310, bed="7")
+    files.chart("a", NOON - 300, heart_rate=80)
+    files.chart("b", NOON - 300, temperature=37)
+    files.chart("b", NOON - 20, heart_rate=120)
+    files.chart("stranger", NOON, heart_rate=80, map=70)
+    files.add("attributes", {"encounter_id": "b", "name": "admitted_from", "stay_id": "x"})
+    files.add("observations", *(observed("a", f"day {n}", "map", 70) for n in range(25)))
+    risk_is_heart_rate(board.monitor).cycle()
+    board.monitor.models[0].drift = [Drift(0, "missing", None, 1, 0.02)]
+    page.clock.install()
+    page.set_viewport_size({"width": 360, "height": 640})
+    page.goto(f"{address}?token={TOKEN}")
+    vitals = page.locator(".vitals")
+    expect(vitals).to_have_text(["HR 120 · T 37 (5 h) · 20 min ago", "HR 80 · 5 h ago"])
+    expect(page.locator(".vitals .old")).to_have_text(["T 37 (5 h)", "HR 80", "5 h ago"])
+    expect(page.locator(".shared")).to_have_count(2)
+    assert page.locator("main").bounding_box()["y"] < 640 / 5
+
+    page.locator("#problems summary").click()
+    expect(page.locator("#drift")).to_contain_text(
+        "missing in 100% of hours, and in 2% in training"
+    )
+    lines = page.locator("#feed-problems li")
+    expect(lines).to_contain_text(["Bed 7 has two open stays", "2 rows for stranger"])
+    page.get_by_role("button", name="Show more of the 15 older").click()
+    expect(lines).to_have_count(27)
+    page.locator(".bed").first.click()
+    expect(page.locator("#unused")).to_contain_text("names a stay that the feed lacks")
+    controls = page.locator("header a, summary, form input, form button").all()
+    assert min(control.bounding_box()["height"] for control in controls) >= 44
+
+    server.should_exit = True
+    expect(page.locator("#fault")).to_contain_text("The monitor does not answer")
+    page.clock.fast_forward(3 * 3_600_000)
+    expect(page.locator("#heart_rate")).to_contain_text("3 h ago")

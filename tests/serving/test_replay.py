@@ -15,9 +15,10 @@ from serving.wards import Files, observed, stored
 
 def replay(monitor):
     """Plays to the end, and returns the rows that the model was given, with every feature."""
-    catalog = monitor.features.catalog.filter(pl.col("mart").str.contains("static|hourly|window"))
-    monitor.marts |= dict(catalog.select("feature", "mart").rows())
-    predictor = monitor.model.predictor
+    [served] = monitor.models
+    catalog = served.catalog.filter(pl.col("mart").str.contains("static|hourly|window"))
+    served.features = catalog["feature"].to_list()
+    predictor = monitor.models[0].model.predictor
     with mock.patch.object(predictor, "risk", wraps=predictor.risk) as risk:
         while not monitor.health.is_finished:
             monitor.cycle()
@@ -26,8 +27,10 @@ def replay(monitor):
 
 
 def assert_equals_batch(monitor, given, warehouse, tmp_path):
-    source, features = monitor.feed.source, list(monitor.marts)
-    file = score(monitor.model.folder, warehouse, out=tmp_path / "b.parquet", sources=[source]).file
+    source, features = monitor.feeds[1].source, monitor.models[0].features
+    file = score(
+        monitor.models[0].model.folder, warehouse, out=tmp_path / "b.parquet", sources=[source]
+    ).file
     batch = pl.read_parquet(file).sort("stay_id", "hour")
     with Store(warehouse) as store:
         expected = store.features_at(batch.select("source", "stay_id", "hour"), features)
@@ -50,7 +53,7 @@ def test_no_bed_shows_two_patients_in_the_middle_of_a_cycle(start, demo_warehous
     board = start(replay=demo_warehouse, beds=2, step=10_000)
     board.monitor.cycle()
     with board.monitor.state.transaction() as db:
-        journal.take(db, board.monitor.feed.look(journal.position(db)))
+        journal.take(db, board.monitor.feeds[1].look(journal.position(db)))
     assert stored(board.monitor.state, "select count(*) from stays")[0][0] > 2
     assert [bed.bed for bed in board.ward().beds] == ["1"]
 
@@ -59,7 +62,7 @@ def test_no_bed_shows_two_patients_in_the_middle_of_a_cycle(start, demo_warehous
 def test_real_patients(start, real_warehouse, tmp_path, source):
     """The 25 short encounters with the most kinds of treatment, played in a few long steps."""
     monitor = start(replay=real_warehouse, source=source, beds=999, step=997).monitor
-    feed = monitor.feed
+    feed = monitor.feeds[1]
     chosen = feed.store.sql("""
         select encounter_key, count(distinct (concept, reason, is_total, is_amount_only)) as kinds
         from core.intervals group by all""")
@@ -72,7 +75,7 @@ def test_real_patients(start, real_warehouse, tmp_path, source):
     feed.last_minute = feed.schedule["released"].max()
     given = replay(monitor)
     points = given.select("stay_id", "hour", source=pl.lit(source))
-    expected = feed.store.features_at(points, list(monitor.marts))
+    expected = feed.store.features_at(points, monitor.models[0].features)
     assert given.height > 500
     assert_frame_equal(given, expected.select(given.columns), check_exact=True)
 
@@ -80,22 +83,25 @@ def test_real_patients(start, real_warehouse, tmp_path, source):
 def test_a_features_hash_covers_every_concept_that_moves_it(start, demo_warehouse, demo_store):
     """Leaves concepts out of the record, and compares what moves with what the hashes cover."""
     monitor = start(replay=demo_warehouse, beds=6, step=2500).monitor
-    with mock.patch.object(monitor.features, "build", wraps=monitor.features.build) as build:
+    features = monitor.scorer.features
+    with mock.patch.object(features, "loaded", wraps=features.loaded) as build:
         monitor.cycle()
         monitor.cycle()
-    tables = build.call_args.args[0]
+    tables, feeds = build.call_args.args
     covered = demo_store.sql("""
         select feature, mart, string_split(concepts, ' ')
         from marts.feature_catalog
         left join seeds.named_features using (mart, feature)
         inner join clinical.definition_digests on subject = coalesce(concept, inputs)
         where mart in ('features_hourly', 'features_window')""").rows()
-    marts = {feature: mart for feature, mart, _ in covered}
+    hours = pl.int_ranges(60, pl.col("end_minute") - pl.col("start_minute") + 1, 60)
+    points = tables["stays"].select("stay_id", minute=hours).explode("minute").drop_nulls()
 
     def features_without(concepts):
         kept = ~pl.col("code").is_in(concepts)
         facts = {name: tables[name].filter(kept) for name in ("observations", "intervals")}
-        return monitor.features.build(tables | facts, marts)[0]
+        with features.loaded(tables | facts, feeds):
+            return features.at(points, [feature for feature, *_ in covered])
 
     whole = features_without([])
     present = pl.col("concept").is_in(

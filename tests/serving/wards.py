@@ -68,7 +68,7 @@ class Reader:
 
     def mark_scored(self, stay_id):
         with self.state.transaction() as db:
-            db.execute("insert into predictions values (?, 1, 0, 0, 0, 0, 0, '', '')", [stay_id])
+            db.execute("insert into predictions values (?, 1, 0, 0, 0, 0, 0, '', '', 1)", [stay_id])
 
 
 def stored(state, query):
@@ -78,8 +78,9 @@ def stored(state, query):
 
 def risk_is_heart_rate(monitor):
     """A model whose answers a test can work out: 1/1000 a beat, so an alarm from 100 a minute."""
-    monitor.model.predictor.threshold = 0.1
-    monitor.model.predictor.risk = lambda rows: (
-        rows["heart_rate_last"].fill_null(0).cast(float).to_numpy() / 1000
-    )
+    for served in monitor.models:
+        served.model.predictor.threshold = 0.1
+        served.model.predictor.risk = lambda rows: (
+            rows["heart_rate_last"].fill_null(0).cast(float).to_numpy() / 1000
+        )
     return monitor

@@ -175,7 +175,7 @@ def test_the_monitor_gives_the_risks_that_score_gives(folder, hospital_warehouse
         folder, replay=hospital_warehouse, state=tmp_path / "s", beds=300, step=1500
     )
     with open_board(settings) as board:
-        feed = board.monitor.feed
+        feed = board.monitor.feeds[1]
         feed.schedule = feed.schedule.filter(pl.col("released") - pl.col("admitted") < 900).head(20)
         feed.last_minute = feed.schedule["released"].max()
         while not board.monitor.health.is_finished:

@@ -35,16 +35,41 @@ def score(run_dir: Path, warehouse: Path, **choices: Any) -> None:
     click.echo(f"Wrote {scored.rows:,} predictions, {scored.alarms:,} at alarm, to {scored.file}")
 
 
+def _care_units(_context: object, _option: object, given: tuple[str, ...]) -> dict[str, str]:
+    settings = click.Choice(["ed", "ward", "step_down", "icu", "theatre"], case_sensitive=False)
+    pairs = [pair.rpartition("=") for pair in given]
+    if not all(unit for unit, _, _ in pairs):
+        raise click.BadParameter("write a unit and its setting, as in 7W=icu.")
+    return {unit.strip(): settings.convert(word.strip(), None, None) for unit, _, word in pairs}
+
+
 @click.command()
-@click.argument("run_dir", type=options.FOLDER)
+@click.argument("run_dir", type=options.FOLDER, nargs=-1, required=True)
 @click.option(
     "--feed",
-    envvar="SEPSISMART_FEED",
-    default="feed",
-    show_default=True,
-    show_envvar=True,
-    metavar="FOLDER|postgresql://...",
-    help="Where events arrive.",
+    multiple=True,
+    metavar="FOLDER|mllp://HOST:PORT|postgresql://...",
+    help="Where events arrive; repeat it for several.  [default: $SEPSISMART_FEED, or else feed]",
+)
+@click.option(
+    "--allow-sender",
+    "senders",
+    multiple=True,
+    metavar="ADDRESS",
+    help="An IP address or network that may send HL7; no other then can.",
+)
+@click.option(
+    "--sender-authority",
+    type=options.FILE,
+    help="A PEM file of the authority whose certificate an mllps:// sender must show.",
+)
+@click.option(
+    "--care-unit",
+    "care_units",
+    multiple=True,
+    metavar="UNIT=SETTING",
+    callback=_care_units,
+    help="The setting of an HL7 unit whose name does not tell it, as in 7W=icu.",
 )
 @click.option(
     "--time-zone", metavar="ZONE", help="Such as Europe/Berlin, for times with no UTC offset."
@@ -78,9 +103,7 @@ def score(run_dir: Path, warehouse: Path, **choices: Any) -> None:
 @click.option(
     "--interval",
     type=click.FloatRange(0.1, 600),
-    default=5,
-    show_default=True,
-    help="Seconds from one cycle to the next.",
+    help="Seconds from one look at a feed to the next.  [default: each kind's own]",
 )
 @click.option(
     "--stale-minutes",
@@ -104,17 +127,18 @@ def score(run_dir: Path, warehouse: Path, **choices: Any) -> None:
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
 @click.option("--allow-host", multiple=True, metavar="NAME", help="A host name that visitors use.")
 @click.option(
-    "--certificate", type=options.FILE, help="A PEM file with a key and its chain, for HTTPS."
+    "--certificate",
+    type=options.FILE,
+    help="A PEM file with a key and its chain, for HTTPS and mllps://.",
 )
 def serve(
     host: str,
     port: int,
     allow_host: tuple[str, ...],
-    certificate: Path | None,
     warehouse: Path | None,
     **choices: Any,
 ) -> None:
-    """Score a ward every hour, and show it on a local page."""
+    """Score a ward every hour with one or several models, and show it on a local page."""
     from sepsismart.ward import require_extra
 
     require_extra("fastapi", "uvicorn")
@@ -129,11 +153,12 @@ def serve(
     if "replay" not in given and (stray := sorted(given & {"warehouse", "beds", "step"})):
         raise click.UsageError(f"--{stray[0]} belongs to --replay.")
     choices["replay"] = warehouse or choices["replay"]
+    choices["feed"] = choices["feed"] or os.environ.get("SEPSISMART_FEED") or "feed"
     access = Access(host, allow_host, os.environ.get(TOKEN_VARIABLE))
 
     from sepsismart.ward import server, service
 
-    server.serve(service.Settings(**choices), access, port, certificate)
+    server.serve(service.Settings(**choices), access, port)
 
 
 COMMANDS: list[click.Command] = [score, serve]

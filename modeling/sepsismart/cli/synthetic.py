@@ -24,14 +24,37 @@ def demo(folder: Path, stays: int) -> None:
 
 
 @click.command()
-@click.argument("folder", type=options.FOLDER)
+@click.argument("target", metavar="FOLDER|mllp://HOST:PORT")
 @click.option("--stays", type=click.IntRange(1, 250_000), default=500, show_default=True)
 @click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True)
-def synthesize(folder: Path, stays: int, seed: int) -> None:
-    """Write made-up patients as raw files. The formats are MIMIC-III, eICU and KSA-style."""
-    from sepsismart.synthetic import write_sources
+@click.option("--hl7", is_flag=True, help="Write HL7 v2 messages instead.")
+@click.option(
+    "--beds", type=click.IntRange(1, 1000), default=16, show_default=True, help="Of a played ward."
+)
+@click.option(
+    "--minutes", type=click.FloatRange(0), help="How long to play.  [default: until interrupted]"
+)
+def synthesize(
+    target: str, stays: int, seed: int, hl7: bool, beds: int, minutes: float | None
+) -> None:
+    """Write made-up patients as raw files, or play a ward of them as HL7.
 
-    for kind, path in write_sources(folder, stays, registry_patients=stays, seed=seed).items():
+    The files' formats are MIMIC-III, eICU and KSA-style.
+    """
+    from sepsismart import synthetic
+    from sepsismart.ingest.hl7v2.address import SCHEMES
+    from sepsismart.synthetic.ward import play_ward
+
+    if target.startswith(SCHEMES):
+        play_ward(target, beds, seed, minutes, click.echo)
+        return
+    folder = Path(target)
+    if hl7:
+        synthetic.write_hl7(synthetic.simulate(stays, seed), folder / "hl7")
+        written = {"hl7": folder / "hl7"}
+    else:
+        written = synthetic.write_sources(folder, stays, stays, seed)
+    for kind, path in written.items():
         click.echo(f"--source {kind}={path}")
 
 

@@ -120,6 +120,8 @@ class Predictor:
         The recalibration of the model's log odds.
     typical
         Each feature's median, against which explanations are made.
+    spread
+        How each feature was spread in training, against which the ward monitor judges drift.
     definition_hashes, source_hashes
         What each feature meant, and how each source read it, when the model was fitted.
     training_set, hour, trained_on
@@ -142,6 +144,7 @@ class Predictor:
     trained_on: list[dict[str, Any]] = field(default_factory=list)
     task: dict[str, Any] | None = None
     key: str = "stay_id"
+    spread: dict[str, list[list[float | None]]] = field(default_factory=dict)
 
     @property
     def needs_rows(self) -> bool:

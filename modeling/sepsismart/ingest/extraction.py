@@ -23,6 +23,7 @@ from sepsismart.ingest import registry, times
 from sepsismart.ingest.address import Address, may_hold_password, place
 from sepsismart.ingest.convert import Converter, arrow_schema, remarks
 from sepsismart.ingest.files import SYNTHETIC_MARK, SourceFolder, sha256
+from sepsismart.ingest.hl7v2.files import tables_of
 from sepsismart.ingest.schema import Manifest, TablesManifest
 from sepsismart.progress import progress_bar
 from sepsismart.writing import private_folder
@@ -174,6 +175,9 @@ class _Writer:
             if not isinstance(manifest, TablesManifest):
                 self._write_registry(registry.read(path, data), path)
                 continue
+            if manifest.messages:
+                data, notices = tables_of(data, manifest, self.cache)
+                self.done.notices += notices
             folder = SourceFolder(data)
             files = {name: folder.find(name, table) for name, table in manifest.tables.items()}
             self.done.add_source(manifest, path, folder.path)

@@ -50,6 +50,7 @@ class Look:
     A cursor of None forgets its place. Places in `reread` are given from their start; in a
     `mirror`, their rows that are not given again are withdrawn. A `partial` look has more to come,
     and the places in `resumed` continue a reading that such a look began from their start.
+    `readings` are observations to show and not to store: a device's, before they are reduced.
     """
 
     minute: int
@@ -57,6 +58,7 @@ class Look:
     cursors: dict[str, Cursor | None] = field(default_factory=dict)
     reread: set[str] = field(default_factory=set)
     resumed: set[str] = field(default_factory=set)
+    readings: list[dict[str, Any]] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     is_mirror: bool = False
     is_partial: bool = False
@@ -64,6 +66,10 @@ class Look:
 
 
 class Feed(Protocol):
+    """`interval` is the usual number of seconds from one look to the next."""
+
+    interval: float
+
     def look(self, position: Position) -> Look: ...
 
     def close(self) -> None: ...

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 import pyarrow as pa
@@ -24,13 +25,23 @@ _OWN_COLUMNS: dict[str, dict[str, dict]] = {
     "codes": {},
     "encounters": _KNOWN,
     "stays": _KNOWN | {"bed": _TEXT},
-    **{table: {"event_id": _TEXT} for table in ("observations", "intervals", "attributes")},
+    "locations": _KNOWN | {"bed": _TEXT, "event_id": _TEXT},
+    **{
+        table: {"event_id": _TEXT}
+        for table in ("observations", "intervals", "microbiology", "attributes")
+    },
 }
 TABLES = list(_OWN_COLUMNS)
-TIME_COLUMN = {"observations": "event_minute", "intervals": "start_minute"}
+TIME_COLUMN = {
+    "observations": "event_minute",
+    "intervals": "start_minute",
+    "microbiology": "event_minute",
+}
 
 # Beyond these, a value is a mistake, and could overflow the models' integers or their hour grid.
 _YEARS_FROM_NOW = 20
+_REACH_MINUTES = _YEARS_FROM_NOW * 365 * 1440
+_FAR_OFF = f"is not a time within {_YEARS_FROM_NOW} years of now"
 _RANGES = {"first_hour": (0, 24_000), "precision_minutes": (1, 1440), "encounter_order": (0, 2e9)}
 _LONGEST_CELL = 1000
 
@@ -56,12 +67,18 @@ def text_rows(table: str, texts: pl.DataFrame, options: Reading) -> Rows:
     return Rows(cells.cast(pa.schema(kinds)), contract()[table], Style(), options)
 
 
+def check_times(values: dict[str, Any], now: int) -> str | None:
+    """The fault of a row that needs no typing, if it has one."""
+    minutes = (name for name in values if name.endswith("_minute"))
+    far_off = next((name for name in minutes if abs(values[name] - now) > _REACH_MINUTES), None)
+    return far_off and f"{far_off} {_FAR_OFF}"
+
+
 def feed_rows(table: str, rows: Rows, now: int) -> Iterator[Row]:
     if not len(rows.texts):
         return
     typed, columns, texts = rows.typed(), rows.table.columns, pl.DataFrame(rows.texts)
     values = pl.DataFrame(rows.values(typed))
-    reach = _YEARS_FROM_NOW * 365 * 1440
     faults = [pl.col(f"^{FAULT}$")]
     for name, cells in typed.items():
         value = values[target := columns[name].fills or name]
@@ -79,10 +96,7 @@ def feed_rows(table: str, rows: Rows, now: int) -> Iterator[Row]:
                     has_no_zone,
                     "is not a time with a UTC offset, and the monitor has no --time-zone",
                 ),
-                (
-                    (value - now).abs() > reach,
-                    f"is not a time within {_YEARS_FROM_NOW} years of now",
-                ),
+                ((value - now).abs() > _REACH_MINUTES, _FAR_OFF),
             ]
         elif bounds := _RANGES.get(name):
             checks.append((~value.is_between(*bounds), "is not from {} to {:,.0f}".format(*bounds)))

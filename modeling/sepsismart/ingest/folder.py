@@ -24,6 +24,8 @@ _IGNORED = re.compile(
 
 
 class FolderFeed:
+    interval = 0.5
+
     def __init__(
         self, folder: Path, clock: Clock = wall_minute, time_zone: str | None = None
     ) -> None:

@@ -8,6 +8,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_valida
 
 ColumnType = Literal["text", "id", "integer", "number", "timestamp", "date", "boolean"]
 Origin = Literal["file_stem", "file_folder", "row_number", "source", "time_zone", "local_start"]
+Setting = Literal["ed", "ward", "step_down", "icu", "theatre"]
 FeedName = Literal[
     "cultures",
     "medications",
@@ -140,6 +141,9 @@ class Manifest(Reading):
 
 class TablesManifest(Manifest):
     feeds: dict[FeedName, Feed] = {}
+    # The tables are made from messages. `care_units` are those whose names tell no setting.
+    messages: Literal["hl7"] | None = None
+    care_units: dict[str, Setting] = {}
     tables: dict[Name, Table] = Field(min_length=1)
 
     @field_validator("feeds", mode="before")

@@ -30,6 +30,8 @@ class _Provenance(BaseModel):
     is_synthetic: bool
     variables: dict[str, Any]
     feeds: list[str]
+    # A study that did not record it is taken to have learned from a nurse's hourly chart.
+    vital_sign_minutes: int = 60
 
 
 class _Study(BaseModel):
@@ -54,13 +56,15 @@ class Model:
 
     @property
     def is_hourly(self) -> bool:
-        """Whether it can be applied at each hour of an ICU stay."""
+        """Whether it can be applied at each hour of a patient's time in a bed."""
         if not self.task:
             return self.predictor.training_set == "train_onset"
         every = self.task.predict.every if self.task.predict else None
         # A learner that looks back over its earlier rows needs them as far apart as it knew them.
         fits = every == 60 or (every and every < 60 and not self.predictor.needs_rows)
-        return self.task.mart == "train_onset" or bool(fits and self.predictor.key == "stay_id")
+        # Over a whole admission, those rows would lie in other beds, on other clocks.
+        fits = fits and (self.predictor.key == "stay_id" or not self.predictor.needs_rows)
+        return self.task.mart == "train_onset" or bool(fits)
 
     def catalog_of_task(self, describe: Callable[..., pl.DataFrame]) -> pl.DataFrame:
         """The rows that the model's features add to a catalog. `describe` is as a store's."""

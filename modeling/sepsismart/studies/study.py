@@ -120,6 +120,22 @@ def _provenance(
         # With these, `serve` computes live features as the warehouse did.
         "variables": store.variables,
         "feeds": store.complete_feeds(spec.sources),
+        "vital_sign_minutes": _vital_sign_minutes(store, spec.sources),
         "versions": versions,
         **({"own_estimators": own} if own else {}),
     }
+
+
+def _vital_sign_minutes(store: Store, sources: list[str]) -> int:
+    """The usual time from one heart rate to the next, to which `serve` reduces a device's."""
+    if "marts.measurements" not in store.tables:
+        return 60
+    query = """
+        select event_minute - lag(event_minute) over (
+            partition by source, encounter_id, stay_id order by event_minute
+        )
+        from (
+            from measurements where concept = 'heart_rate' and list_contains(?, source) limit 100000
+        )"""
+    gaps = store.sql(query, [sources]).to_series()
+    return int(min(60, gaps.filter(gaps > 0).quantile(0.5) or 60))

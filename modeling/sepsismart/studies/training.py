@@ -29,6 +29,7 @@ from sepsismart.estimators.fitted import (
     with_learners,
 )
 from sepsismart.estimators.logistic import log_odds_of, recalibration
+from sepsismart.estimators.spread import spread_of
 from sepsismart.studies.cohort import Cohort
 from sepsismart.studies.recipes import FINAL, MEAN, Recipe
 from sepsismart.studies.spec import Features, Select, Spec, Steps
@@ -263,6 +264,7 @@ class Training:
         """`final`, with what scoring needs to know of the data that it learned from."""
         final = replace(self.predictor(FINAL), trained_on=trained_on)
         final.training_set = self.spec.training_set[0]
+        final.spread = spread_of(self.cohort.X)
         final.task, final.key = self.spec.task, self.cohort.key
         if (hours := self.cohort.rows["hour"].unique()).len() == 1:
             final.hour = hours.item()

@@ -6,6 +6,7 @@ patients can go through two adapters. Nothing learned from these data is clinica
 
 from sepsismart.synthetic.cohort import Cohort, simulate
 from sepsismart.synthetic.eicu import HOSPITAL_WITHOUT_CULTURES, write_eicu
+from sepsismart.synthetic.hl7_messages import write_hl7
 from sepsismart.synthetic.ksa import PLANTED_EFFECTS, simulate_ksa, write_ksa
 from sepsismart.synthetic.mimic3 import write_mimic3
 from sepsismart.synthetic.sources import write_sources
@@ -17,6 +18,7 @@ __all__ = [
     "simulate",
     "simulate_ksa",
     "write_eicu",
+    "write_hl7",
     "write_ksa",
     "write_mimic3",
     "write_sources",

@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import ipaddress
 import secrets
 from dataclasses import dataclass, field
 
@@ -10,6 +9,7 @@ from fastapi import Request, Response
 from fastapi.responses import JSONResponse
 
 from sepsismart.errors import SepsismartError
+from sepsismart.ingest.hl7v2.address import is_loopback
 
 TOKEN_VARIABLE = "SEPSISMART_TOKEN"
 _SHORTEST_TOKEN = 16
@@ -28,13 +28,6 @@ HEADERS = {
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
 }
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"
 
 
 @dataclass(frozen=True)

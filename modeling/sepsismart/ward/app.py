@@ -15,6 +15,7 @@ from sepsismart.ward.board import Board
 
 _STATIC = Path(__file__).with_name("static")
 _Limit = Annotated[int, Query(ge=1, le=1000)]
+_Id = Annotated[int, Query(ge=0, lt=2**63)]
 
 
 def create_app(board: Board, access: Access) -> FastAPI:
@@ -57,11 +58,14 @@ def create_app(board: Board, access: Access) -> FastAPI:
         return patient
 
     @app.get("/api/alarms")
-    def alarms(
-        after: Annotated[int, Query(ge=0, lt=2**63)] = 0, limit: _Limit = 100
-    ) -> list[views.Alarm]:
+    def alarms(after: _Id = 0, limit: _Limit = 100) -> list[views.Alarm]:
         """The alarms whose id is above `after`, oldest first."""
         return board.alarms(after, limit)
+
+    @app.get("/api/handover")
+    def handover(hours: Annotated[int, Query(ge=1, le=24 * 366)] = 12) -> list[views.Alarm]:
+        """Every open alarm, then the others of the last `hours`, also of patients who have left."""
+        return board.handover(hours)
 
     @app.post("/api/alarms/{alarm_id}/acknowledgement")
     def acknowledge(
@@ -73,9 +77,9 @@ def create_app(board: Board, access: Access) -> FastAPI:
         return alarm
 
     @app.get("/api/refused-rows")
-    def refused_rows(limit: _Limit = 100) -> list[views.RefusedRow]:
+    def refused_rows(limit: _Limit = 100, offset: _Id = 0) -> list[views.RefusedRow]:
         """Where the feed's malformed rows are, and what is wrong with them, newest first."""
-        return board.refused_rows(limit)
+        return board.refused_rows(limit, offset)
 
     app.mount("/", StaticFiles(directory=_STATIC, html=True))
     return app

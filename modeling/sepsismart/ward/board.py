@@ -3,51 +3,69 @@
 import json
 import sqlite3
 import time
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any
 
 from sepsismart.estimators.alarms import alarm_rule
 from sepsismart.ingest.feed import Clock
+from sepsismart.ingest.hl7v2.address import Endpoint
 from sepsismart.ward import views
+from sepsismart.ward.labels import label
 from sepsismart.ward.monitor import Monitor
 from sepsismart.ward.replay import FIRST_MINUTE
+from sepsismart.ward.served import Served
+from sepsismart.ward.standing import has_left, judge, most_urgent, urgency
 from sepsismart.ward.state import setting
-from sepsismart.ward.stay import last_vital_minute
 
-# The next hour's risk is due after 61 minutes.
-_OVERDUE_MINUTES = 65
-_ORDER = ["alarm", "stale", "waiting", "below_threshold"]
 _ALARMS = """
-    select alarms.*, minute, probability from alarms inner join predictions using (stay_id, hour)
+    select alarms.*, minute, probability, models.name, details, is_active, end_minute
+    from alarms
+    inner join predictions using (stay_id, model, hour)
+    inner join stays using (stay_id)
+    left join models using (model)
 """
-_OPEN_ALARMS = """
-    select alarm_id from alarms
-    where stay_id = ? and alarm_id not in (select alarm_id from acknowledgements) order by hour
-"""
+_IS_OPEN = "alarm_id not in (select alarm_id from acknowledgements)"
+_MOST_LISTED = 1000
 
 
 @dataclass
 class Board:
-    """A replay has no `clock`: its time is that of the last whole cycle."""
+    """A replay has no `clock`: its time is that of the last whole cycle.
+
+    `endpoints` are where the monitor listens for HL7.
+    """
 
     monitor: Monitor
     clock: Clock | None
     is_synthetic: bool
     patience_seconds: float
+    endpoints: list[Endpoint] = field(default_factory=list)
 
     def ward(self) -> views.Ward:
         with self.monitor.state.transaction(write=False) as db:
             status = self._status(db)
             query = "select * from stays where is_active and coalesce(end_minute > ?1, true)"
-            if (
-                self.clock is None
-            ):  # A replay takes in its next admissions before its time moves on.
+            if self.clock is None:  # A replay takes in admissions before its time moves on.
                 query += " and start_minute <= ?1"
-            beds = [self._bed(db, s, status) for s in db.execute(query, [status.minute]).fetchall()]
-        beds.sort(key=_urgency)
-        return views.Ward(status=status, beds=beds)
+            stays = db.execute(query, [status.minute]).fetchall()
+            in_stay = {stay["encounter_id"] for stay in stays if stay["kind"] != "location"}
+            beds = [
+                self._bed(db, stay, status)
+                for stay in stays
+                if stay["kind"] != "location" or stay["encounter_id"] not in in_stay
+            ]
+            [open_alarms] = db.execute(f"select count(*) from alarms where {_IS_OPEN}").fetchone()
+        places = Counter(
+            (bed.care_unit, bed.bed) for bed in beds if bed.start_minute <= status.minute
+        )
+        for bed in beds:
+            bed.shares_bed = bool(bed.bed) and places[bed.care_unit, bed.bed] > 1
+        beds.sort(key=urgency)
+        left_open = open_alarms - sum(len(bed.open_alarms) for bed in beds)
+        return views.Ward(status=status, beds=beds, open_alarms_of_those_who_left=left_open)
 
     def status(self) -> views.Status:
         with self.monitor.state.transaction(write=False) as db:
@@ -58,26 +76,37 @@ class Board:
             stay = db.execute("select * from stays where stay_id = ?", [stay_id]).fetchone()
             if stay is None:
                 return None
-            rows = db.execute(
-                "select * from predictions where stay_id = ? order by hour", [stay_id]
-            )
-            alarms = db.execute(f"{_ALARMS} where stay_id = ? order by hour", [stay_id])
+            query = """
+                select predictions.*, name from predictions left join models using (model)
+                where stay_id = ? order by hour, model"""
+            status = self._status(db)
+            alarms = db.execute(f"{_ALARMS} where stay_id = ? order by hour, model", [stay_id])
             return views.Patient(
-                **dict(self._bed(db, stay, self._status(db))),
+                **dict(self._bed(db, stay, status)),
                 unused=json.loads(stay["unused"]),
-                predictions=[self._prediction(row) for row in rows],
-                alarms=[_alarm(db, row) for row in alarms],
+                predictions=[self._prediction(row) for row in db.execute(query, [stay_id])],
+                alarms=[_alarm(db, row, status.minute) for row in alarms],
             )
 
     def alarms(self, after: int, limit: int) -> list[views.Alarm]:
         query = f"{_ALARMS} where alarm_id > ? order by alarm_id limit ?"
         with self.monitor.state.transaction(write=False) as db:
-            return [_alarm(db, row) for row in db.execute(query, [after, limit])]
+            return [_alarm(db, row, self._now(db)) for row in db.execute(query, [after, limit])]
 
-    def refused_rows(self, limit: int) -> list[views.RefusedRow]:
-        query = "select * from refused_rows order by minute desc, rowid desc limit ?"
+    def handover(self, hours: int) -> list[views.Alarm]:
+        """Every open alarm, then those raised or acknowledged in the last `hours`, newest first."""
+        query = f"""{_ALARMS}
+            where {_IS_OPEN} or minute > ?1
+                or alarm_id in (select alarm_id from acknowledgements where minute > ?1)
+            order by {_IS_OPEN} desc, minute desc, alarm_id desc limit {_MOST_LISTED}"""
         with self.monitor.state.transaction(write=False) as db:
-            return [views.RefusedRow(**row) for row in db.execute(query, [limit])]
+            now = self._now(db)
+            return [_alarm(db, row, now) for row in db.execute(query, [now - 60 * hours])]
+
+    def refused_rows(self, limit: int, offset: int = 0) -> list[views.RefusedRow]:
+        query = "select * from refused_rows order by minute desc, rowid desc limit ? offset ?"
+        with self.monitor.state.transaction(write=False) as db:
+            return [views.RefusedRow(**row) for row in db.execute(query, [limit, offset])]
 
     def acknowledge(self, alarm_id: int, given: views.NewAcknowledgement) -> views.Alarm | None:
         """Repeating a request changes nothing, so a page may try again."""
@@ -89,7 +118,7 @@ class Board:
                 [given.name, given.note, self._now(db), at, alarm_id],
             )
             row = db.execute(f"{_ALARMS} where alarm_id = ?", [alarm_id]).fetchone()
-            return row and _alarm(db, row)
+            return row and _alarm(db, row, self._now(db))
 
     def _now(self, db: sqlite3.Connection) -> int:
         if self.clock is None:
@@ -97,102 +126,123 @@ class Board:
         return max(self.clock(), setting(db, "minute") or 0)
 
     def _status(self, db: sqlite3.Connection) -> views.Status:
-        health, predictor, now = self.monitor.health, self.monitor.model.predictor, self._now(db)
+        health, now = self.monitor.health, self._now(db)
         fault = health.fault
         if health.checked is None:
             fault = fault or "The monitor is reading the feed for the first time."
         elif time.monotonic() - health.checked > self.patience_seconds and not health.is_finished:
             fault = fault or "The monitor has fallen behind its feed."
         query = "select count(*) from refused_rows where minute > ?"
-        rule = alarm_rule(predictor.alarm_rule)
+        strays = db.execute("select * from strays order by minute desc limit 20").fetchall()
+        models = [self._model(served) for served in self.monitor.models]
         return views.Status(
             is_current=fault is None,
             fault=fault,
             feed_notices=health.notices[:20],
             refused_rows=db.execute(query, [now - 1440]).fetchone()[0],
+            unknown_encounters=db.execute("select count(*) from strays").fetchone()[0],
+            strays=[views.Stray(**row) for row in strays],
             minute=now,
             replay_first_minute=None if self.clock else FIRST_MINUTE,
             replay_is_finished=health.is_finished,
             is_synthetic=self.is_synthetic,
-            outcome=task.outcome_in_words if (task := self.monitor.model.task) else None,
+            models=models,
+            **models[0].model_dump(include={"outcome", "threshold", "alarm_rule"}),
+            stale_minutes=self.monitor.scorer.stale_minutes,
+        )
+
+    def _model(self, served: Served) -> views.Model:
+        predictor, drift = served.model.predictor, []
+        for found in served.drift:
+            entry = self._entry(served.number, predictor.features[found.position])
+            drift.append(views.Drift(**entry, label=label(entry), **found._asdict()))
+        rule = alarm_rule(predictor.alarm_rule)
+        return views.Model(
+            name=served.name,
+            outcome=served.outcome,
             threshold=predictor.threshold,
             alarm_rule=rule.description if rule else "a fixed threshold",
-            stale_minutes=self.monitor.stale_minutes,
+            drift=drift[:20] if predictor.spread else None,
+            drifted_features=len(drift),
         )
 
     def _bed(self, db: sqlite3.Connection, stay: sqlite3.Row, status: views.Status) -> views.Bed:
         stay_id, details = stay["stay_id"], json.loads(stay["details"])
-        query = "select * from predictions where stay_id = ? order by hour desc limit 1"
-        last = db.execute(query, [stay_id]).fetchone()
-        latest = json.loads(stay["latest"] or "null")
-        state, explanation = _judge(stay, last, latest, status)
+        latest = self._latest(stay, status.minute)
+        query = """
+            select hour, minute, probability, alarm, is_stale from predictions
+            where stay_id = ? and model = ? order by hour desc limit 1"""
+        risks = [
+            judge(
+                stay, served, db.execute(query, [stay_id, served.number]).fetchone(), latest, status
+            )
+            for served in self.monitor.models
+        ]
+        query = f"select alarm_id from alarms where stay_id = ? and {_IS_OPEN} order by hour"
         age = details.get("age_years")
         return views.Bed(
             stay_id=stay_id,
-            **{name: details.get(name) for name in ("bed", "care_unit", "sex")},
+            encounter_id=stay["encounter_id"],
+            **{name: details.get(name) for name in ("bed", "setting", "sex")},
+            care_unit=_unit(details),
             age_years=age and min(age, 90),
             start_minute=stay["start_minute"],
-            state=state,
-            explanation=explanation,
-            risk=None if explanation else last["probability"],
-            hour=last and last["hour"],
-            open_alarms=[alarm_id for (alarm_id,) in db.execute(_OPEN_ALARMS, [stay_id])],
+            **dict(most_urgent(risks)),
+            risks=risks,
+            open_alarms=[alarm_id for (alarm_id,) in db.execute(query, [stay_id])],
             latest=latest,
         )
 
+    def _latest(self, stay: sqlite3.Row, now: int) -> Any:
+        """As of the last features, with whatever has come since."""
+        latest = json.loads(stay["latest"] or "null")
+        if has_left(stay, now) or not (fresh := self.monitor.glance.values(stay["encounter_id"])):
+            return latest
+        latest = latest or {"values": {}, "sofa": None, "sofa_parts": {}}
+        for concept, value in fresh.items():
+            if value["minute"] >= latest["values"].get(concept, value)["minute"]:
+                latest["values"][concept] = value
+        return latest
+
     @cached_property
-    def _catalog(self) -> dict[str, dict[str, Any]]:
-        hourly = self.monitor.features.catalog.remove(mart="features_first_day")
-        entries = hourly.select("feature", "description", "unit").iter_rows(named=True)
-        return {entry["feature"]: entry for entry in entries}
+    def _catalogs(self) -> dict[int, dict[str, dict[str, Any]]]:
+        columns = ["feature", "mart", "concept", "description", "unit"]
+        return {
+            served.number: {
+                entry["feature"]: entry
+                for entry in served.catalog.remove(mart="features_first_day")
+                .select(columns)
+                .to_dicts()
+            }
+            for served in self.monitor.models
+        }
+
+    def _entry(self, model: int, feature: str) -> dict[str, Any]:
+        # An earlier model's reason may name a feature that is gone.
+        unknown = {"feature": feature, "description": feature, "unit": None}
+        return self._catalogs.get(model, {}).get(feature, unknown)
 
     def _prediction(self, row: sqlite3.Row) -> views.Prediction:
         reasons = json.loads(row["reasons"] or "null")
-        # An earlier model's reason may name a feature that is gone.
-        described = reasons and [
-            self._catalog.get(r["feature"], {"description": r["feature"], "unit": None}) | r
-            for r in reasons
-        ]
-        read = {"measures": json.loads(row["measures"]), "reasons": described}
+        for reason in reasons or ():
+            entry = self._entry(row["model"], reason["feature"])
+            is_denied = entry["unit"] == "flag" and reason["value"] == 0
+            reason |= entry | {"label": label(entry, not is_denied)}
+        read = {"measures": json.loads(row["measures"]), "reasons": reasons, "model": row["name"]}
         return views.Prediction(**dict(row) | read)
 
 
-def _urgency(bed: views.Bed) -> tuple[bool, bool, int, float, str]:
-    rank = _ORDER.index(bed.state)
-    return bed.state != "alarm", not bed.open_alarms, rank, -(bed.risk or 0), bed.stay_id
+def _unit(details: dict[str, Any]) -> str | None:
+    return details.get("present_unit") or details.get("care_unit")
 
 
-def _judge(
-    stay: sqlite3.Row, last: sqlite3.Row | None, latest: Any, status: views.Status
-) -> tuple[Any, str | None]:
-    """A bed's state and, unless its risk is current, why not."""
-    now, end = status.minute, stay["end_minute"]
-    if not stay["is_active"] or (end is not None and end <= now):
-        return "left", "The patient has left the unit."
-    if not status.is_current:
-        return "stale", status.fault
-    if stay["problem"]:
-        return "stale", stay["problem"]
-    if latest is not None:
-        charted = last_vital_minute(latest)
-        if charted is None:
-            return "stale", "No recent vital sign is known."
-        if now - charted > status.stale_minutes:
-            return (
-                "stale",
-                f"No vital sign for {(now - charted) // 60} h {(now - charted) % 60} min.",
-            )
-    if last is None:
-        return "waiting", "The first risk comes when the first hour ends."
-    if now - last["minute"] > _OVERDUE_MINUTES:
-        return "stale", "The last risk is over an hour old."
-    if last["is_stale"]:
-        return "stale", "The last risk rested on no recent vital sign. The next comes on the hour."
-    return "alarm" if last["alarm"] else "below_threshold", None
-
-
-def _alarm(db: sqlite3.Connection, row: sqlite3.Row) -> views.Alarm:
+def _alarm(db: sqlite3.Connection, row: sqlite3.Row, now: int) -> views.Alarm:
     query = "select * from acknowledgements where alarm_id = ? order by rowid"
     seen = [views.Acknowledgement(**given) for given in db.execute(query, [row["alarm_id"]])]
-    first = seen[0] if seen else None
-    return views.Alarm(**row, acknowledgement=first, later_acknowledgements=seen[1:])
+    return views.Alarm(
+        **dict(row) | {"model": row["name"]},
+        care_unit=_unit(json.loads(row["details"])),
+        has_left=has_left(row, now),
+        acknowledgement=seen[0] if seen else None,
+        later_acknowledgements=seen[1:],
+    )

@@ -1,37 +1,34 @@
-"""One cycle: look at the feed, rebuild the stays that need it, and score the hours that ended."""
+"""The monitor's two jobs: taking in what each feed has, and computing the beds that are due."""
 
-import json
 import logging
 import sqlite3
 import threading
 import time
-from dataclasses import dataclass, field
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
 
-import duckdb
-import numpy as np
-import polars as pl
-
-from sepsismart.errors import SepsismartError
 from sepsismart.ingest.feed import Feed, FeedAway
-from sepsismart.scoring.model import Model
 from sepsismart.ward import journal
-from sepsismart.ward.features import LiveFeatures
+from sepsismart.ward.glance import Glance
 from sepsismart.ward.pruning import prune
-from sepsismart.ward.state import State
-from sepsismart.ward.stay import SHOWN_CONCEPTS, SOFA_PARTS, Stay, plain_number
+from sepsismart.ward.scorer import Scorer
+from sepsismart.ward.served import OUTDATED
 
 log = logging.getLogger("sepsismart.ward")
 
-REASONS = 5
-_ENCOUNTERS_A_BUILD = 50
-_UNUSED_CODES = 20
-_OUTDATED = "The model's features have changed, so it must be fitted again. The log says how."
+_SCORING = 0
+_SCORING_INTERVAL = 0.25
+# These bound the memory of one run of the feature models.
+_ENCOUNTERS_A_RUN = 50
+_HOURS_A_RUN = 3000
+# After it has refreshed beds between their hours, the monitor rests this many times as long.
+_REST = 4
 
 
 @dataclass(frozen=True)
 class Health:
-    """`checked` is when the last whole cycle began, on the monotonic clock."""
+    """`checked` is when the last whole look began, on the monotonic clock."""
 
     checked: float | None = None
     fault: str | None = None
@@ -40,184 +37,162 @@ class Health:
 
 
 class Monitor:
-    def __init__(
-        self,
-        model: Model,
-        feed: Feed,
-        state: State,
-        features: LiveFeatures,
-        stale_minutes: int,
-        keep_days: int | None = None,
-    ) -> None:
-        self.model, self.feed, self.state, self.features = model, feed, state, features
-        self.stale_minutes, self.keep_days, self.health = stale_minutes, keep_days, Health()
-        shown = {f"{c}_last": "features_hourly" for c in SHOWN_CONCEPTS}
-        shown |= {f"{c}_hours_since": "features_window" for c in SHOWN_CONCEPTS}
-        shown |= {f"sofa{p}": "features_window" for p in ["", *(f"_{p}" for p in SOFA_PARTS)]}
-        self._shown = list(shown)
-        self.marts, self._is_outdated = shown, False
-        try:
-            self.marts |= model.locate_features(features.catalog, features.source, True)
-        except SepsismartError as error:
-            refusal = (
-                f"{error} If your own dbt project built that data, name it with --project. "
-                "Otherwise build warehouse.duckdb with this release. "
-                f"{model.how_to_refit(Path('warehouse.duckdb'))}"
-            )
-            # After an upgrade the past alarms stay open to view, until a refitted model takes over.
-            if not state.has_model(model.fingerprint):
-                raise SepsismartError(refusal) from None
-            log.warning("No risk can be given. %s", refusal)
-            self.health, self._is_outdated = Health(fault=_OUTDATED), True
-        else:
-            state.bind(model.fingerprint, features.definitions)
+    """`feeds` are by their numbers in the state. `parts` has their health, and that of scoring."""
 
-    def run(self, stop: threading.Event, interval: float) -> None:
-        """Cycles until stopped. Any fault is shown, and the next cycle takes up the same work."""
-        while not stop.is_set() and not self.health.is_finished:
-            began = time.monotonic()
-            try:
-                has_more = self.cycle()
-            except Exception as error:  # Its message might quote a patient's values.
-                cause = getattr(error, "sqlite_errorname", getattr(error, "strerror", None))
-                self._report(f"A cycle failed: {cause or type(error).__name__}.")
-                has_more = False
-            stop.wait(0 if has_more else interval - (time.monotonic() - began))
+    def __init__(
+        self, feeds: dict[int, Feed], scorer: Scorer, glance: Glance, keep_days: int | None = None
+    ) -> None:
+        self.feeds, self.scorer, self.glance, self.keep_days = feeds, scorer, glance, keep_days
+        self.models, self.state = scorer.models, scorer.state
+        self.parts = dict.fromkeys([*feeds, _SCORING], Health())
+        self._is_outdated = all(served.is_outdated for served in self.models)
+        self._rests_until, self._scored_minute = 0.0, 0
+
+    @property
+    def health(self) -> Health:
+        """Risks are as current as the oldest look that they were computed from."""
+        faults = [OUTDATED] * self._is_outdated + [part.fault for part in self.parts.values()]
+        return replace(
+            self.parts[_SCORING],
+            fault=next(filter(None, faults), None),
+            notices=[notice for part in self.parts.values() for notice in part.notices],
+        )
 
     def cycle(self) -> bool:
-        """Returns whether the feed has more to give at once."""
+        """Reads each feed, then scores what is due. Returns whether a feed has more at once."""
+        has_more = [self.take(number, shows_rows=False) for number in self.feeds]
+        if not any(has_more):
+            self.score()
+        return any(has_more)
+
+    def threads(
+        self, stop: threading.Event, interval: float | None, in_turn: bool
+    ) -> list[threading.Thread]:
+        """Each feed has its own, so that neither a slow feed nor scoring delays another's rows.
+
+        A replay's clock would run ahead of the scoring, so there they work `in_turn`.
+        """
+        jobs: list[tuple[int, Callable[[], bool], float]] = [
+            (
+                number,
+                self.cycle if in_turn else partial(self.take, number),
+                interval or feed.interval,
+            )
+            for number, feed in self.feeds.items()
+        ]
+        if not in_turn:
+            jobs.append((_SCORING, partial(self.score, may_rest=True), _SCORING_INTERVAL))
+        return [threading.Thread(target=self._repeat, args=(stop, *job)) for job in jobs]
+
+    def _repeat(
+        self, stop: threading.Event, part: int, job: Callable[[], bool], interval: float
+    ) -> None:
+        """Any fault is shown, and the next turn takes up the same work."""
+        while not stop.is_set() and not self.health.is_finished:
+            began, has_more = time.monotonic(), False
+            try:
+                has_more = job()
+            except Exception as error:  # Its message might quote a patient's values.
+                cause = getattr(error, "sqlite_errorname", getattr(error, "strerror", None))
+                self._report(part, f"A cycle failed: {cause or type(error).__name__}.")
+            spent = time.monotonic() - began
+            # A feed that is slow to read, or a job that fails, takes at most half of the time.
+            is_held_back = part != _SCORING or self.parts[part].fault
+            stop.wait(0 if has_more else max(interval - spent, spent if is_held_back else 0))
+
+    def take(self, number: int, shows_rows: bool = True) -> bool:
+        """One look at one feed. Returns whether it has more to give at once."""
         if self._is_outdated:
             return False
         began = time.monotonic()
         with self.state.transaction(write=False) as db:
-            position = journal.position(db)
+            position = journal.position(db, number)
         try:
-            look = self.feed.look(position)
+            look = self.feeds[number].look(position)
         except FeedAway as away:
             # Hours that end meanwhile wait for their facts, and are scored when those can be read.
-            self._report(str(away))
+            self._report(number, str(away))
             return False
         with self.state.transaction() as db:
-            refused = journal.take(db, look)
-        if refused:
-            log.warning("%d row(s) of the feed were refused. The page says why.", refused)
-        if look.is_partial:
-            return True
-        with self.state.transaction() as db:
-            encounters = _due(db, look.minute)
-        for start in range(0, len(encounters), _ENCOUNTERS_A_BUILD):
-            self._update(encounters[start : start + _ENCOUNTERS_A_BUILD], look.minute)
-        with self.state.transaction() as db:
-            db.execute("replace into settings values ('scored_minute', ?)", [look.minute])
-            if self.keep_days is not None:
-                prune(db, look.minute, self.keep_days)
-        if self.health.fault:
-            log.info("The monitor is working again.")
-        self.health = Health(began, None, look.notices, look.is_last)
+            taken = journal.take(db, look, number)
+        if taken.refused:
+            log.warning("%d row(s) or message(s) were refused. The page says why.", taken.refused)
+        self.glance.note(
+            taken if shows_rows else replace(taken, observations=[]), look.readings, look.minute
+        )
+        if not look.is_partial:
+            self._recover(number, Health(began, None, look.notices, look.is_last))
+        return look.is_partial
+
+    def score(self, may_rest: bool = False) -> bool:
+        """Computes the beds that are due by the minute up to which every feed has been read."""
+        looks = [self.parts[number] for number in self.feeds]
+        checked = [look.checked for look in looks if look.checked is not None]
+        if len(checked) < len(looks):
+            return False
+        with self.state.transaction(write=False) as db:
+            now = min(journal.last_minute(db, number) or 0 for number in self.feeds)
+            hourly, changed = _due(db, now)
+        self._update(hourly, now, is_scoring=True)
+        if changed and not (may_rest and time.monotonic() < self._rests_until):
+            began = time.monotonic()
+            self._update(changed, now, is_scoring=False)
+            self._rests_until = time.monotonic() + _REST * (time.monotonic() - began)
+        if hourly or now != self._scored_minute:
+            with self.state.transaction() as db:
+                db.execute("replace into settings values ('scored_minute', ?)", [now])
+                self.scorer.judge_drift(db, now)
+                prune(db, now, self.keep_days)
+            self._scored_minute = now
+        is_finished = all(look.is_finished for look in looks)
+        self._recover(_SCORING, Health(min(checked), is_finished=is_finished))
         return False
 
-    def _report(self, fault: str) -> None:
-        if fault != self.health.fault:
+    def _update(self, hours: dict[str, int], now: int, is_scoring: bool) -> None:
+        for encounters in _runs(hours):
+            serial = self.glance.serial
+            self.scorer.update(encounters, now, is_scoring)
+            self.glance.forget(encounters, serial, now)
+
+    def _report(self, part: int, fault: str) -> None:
+        if fault != self.parts[part].fault:
             log.warning("%s Trying again.", fault)
-        self.health = Health(self.health.checked, fault)
+        self.parts[part] = Health(self.parts[part].checked, fault)
 
-    def _update(self, encounters: list[str], now: int) -> None:
-        with self.state.transaction(write=False) as db:
-            tables = journal.snapshot(db, encounters, now)
-            stays = [Stay(db, row, now) for row in _active_stays(db, encounters)]
-        try:
-            hours, unused = self.features.build(tables, self.marts)
-        except (duckdb.Error, SepsismartError) as error:
-            if len(encounters) > 1:  # One patient's rows must not stop the ward.
-                self._update(encounters[: len(encounters) // 2], now)
-                self._update(encounters[len(encounters) // 2 :], now)
-                return
-            for stay in stays:
-                stay.problem = f"Its rows make the feature models fail ({type(error).__name__})."
-        else:
-            self._score(stays, hours, tables)
-            for stay in stays:
-                own = unused.filter(encounter_id=stay.encounter_id).drop("encounter_id")
-                stay.unused = own.head(_UNUSED_CODES).to_dicts()
-        with self.state.transaction() as db:
-            for stay in stays:
-                stay.save(db)
-            done = [(encounter_id, now) for encounter_id in encounters]
-            db.executemany("delete from changes where encounter_id = ? and minute <= ?", done)
-
-    def _score(
-        self, stays: list[Stay], hours: pl.DataFrame, tables: dict[str, pl.DataFrame]
-    ) -> None:
-        by_stay = hours.partition_by("stay_id", as_dict=True)
-        charted = set(tables["observations"]["encounter_id"].unique())
-        admitted = set(tables["encounters"].filter(pl.col("rejection").is_null())["encounter_id"])
-        scored, inputs = [], []
-        for stay in stays:
-            rows = by_stay.get((stay.stay_id,))
-            if rows is None:
-                stay.problem = stay.why_it_has_no_hours(stay.encounter_id in admitted)
-                continue
-            stay.latest = stay.measures(rows.select("hour", *self._shown).row(-1, named=True))
-            # Until its record has come, scoring a stay would fix its past hours as empty.
-            if stay.encounter_id not in charted and not stay.is_over:
-                stay.problem = "Nothing has been charted yet."
-                continue
-            rows = rows.filter(pl.col("hour") <= stay.last_whole_hour)
-            if not (new := rows.filter(pl.col("hour") > stay.scored_hour)).is_empty():
-                scored.append((stay, new))
-                inputs.append(rows if self.model.predictor.needs_rows else new)
-        if scored:
-            risk = self.model.predictor.risk(pl.concat(inputs))
-            ends = np.cumsum([rows.height for rows in inputs])
-            for (stay, new), end in zip(scored, ends, strict=True):
-                self._predict(stay, new, risk[end - new.height : end])
-            self._explain(scored)
-
-    def _predict(self, stay: Stay, new: pl.DataFrame, risk: np.ndarray) -> None:
-        if not np.isfinite(risk).all():
-            raise SepsismartError("the model gave a risk that is no number")
-        alarms = self.model.predictor.alarms(risk)
-        shown = new.select("hour", *self._shown).iter_rows(named=True)
-        for row, probability, alarm in zip(shown, risk.tolist(), alarms.tolist(), strict=True):
-            stay.add(row, probability, alarm, self.stale_minutes)
-
-    def _explain(self, scored: list[tuple[Stay, pl.DataFrame]]) -> None:
-        """For each stay's newest hour, and each hour that opens an alarm."""
-        chosen = [
-            (prediction, new[index])
-            for stay, new in scored
-            for index, prediction in enumerate(stay.new)
-            if prediction.opens_alarm or prediction is stay.new[-1]
-        ]
-        found = self.model.reasons(pl.concat([row for _, row in chosen]), REASONS)
-        for (prediction, _), row in zip(chosen, found.iter_rows(named=True), strict=True):
-            names = [f"reason_{rank + 1}" for rank in range(REASONS)]
-            prediction.reasons = [
-                {
-                    "feature": row[name],
-                    "value": plain_number(row[f"{name}_value"]),
-                    "effect": row[f"{name}_shap"],
-                    "scale": row["shap_scale"],
-                }
-                for name in names
-                if row.get(name)
-            ]
+    def _recover(self, part: int, health: Health) -> None:
+        was_faulty, self.parts[part] = self.parts[part].fault, health
+        if was_faulty and not self.health.fault:
+            log.info("The monitor is working again.")
 
 
-def _due(db: sqlite3.Connection, now: int) -> list[str]:
-    """Active encounters with a change, or with an hour that has ended and is not scored."""
-    active = "select encounter_id from stays where is_active"
-    db.execute(f"delete from changes where minute <= ? and encounter_id not in ({active})", [now])
-    query = f"""
-        select encounter_id from changes where minute <= :now
-        union
-        {active} and :now > coalesce(next_minute, 0)
+def _due(db: sqlite3.Connection, now: int) -> tuple[dict[str, int], dict[str, int]]:
+    """The encounters that may have an hour to score, and others that have changed.
+
+    Each comes with the hours of its record that will be read.
     """
-    return sorted(encounter_id for (encounter_id,) in db.execute(query, {"now": now}))
+    query = """
+        select encounter_id, max(1, (:now - min(start_minute)) / 60),
+            max(:now > coalesce(next_minute, 0)) as has_ended_hour, count(problem),
+            exists (
+                select 1 from changes where encounter_id = stays.encounter_id and minute <= :now
+            ) as has_changed
+        from stays where is_active group by encounter_id having has_ended_hour or has_changed
+    """
+    hourly, changed = {}, {}
+    for encounter_id, hours, has_ended_hour, had_problem, _ in db.execute(query, {"now": now}):
+        if has_ended_hour or had_problem:
+            hourly[encounter_id] = hours
+        else:
+            changed[encounter_id] = min(hours, 26)
+    return hourly, changed
 
 
-def _active_stays(db: sqlite3.Connection, encounters: list[str]) -> list[sqlite3.Row]:
-    query = (
-        "select * from stays where is_active and encounter_id in (select value from json_each(?))"
-    )
-    return db.execute(query, [json.dumps(encounters)]).fetchall()
+def _runs(hours: dict[str, int]) -> Iterator[list[str]]:
+    run: list[str] = []
+    for encounter_id in sorted(hours):
+        run.append(encounter_id)
+        if len(run) == _ENCOUNTERS_A_RUN or sum(map(hours.__getitem__, run)) >= _HOURS_A_RUN:
+            yield run
+            run = []
+    if run:
+        yield run

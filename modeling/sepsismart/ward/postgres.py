@@ -5,6 +5,7 @@ sums a hash over each six hours of each open encounter, and parts whose sum has 
 """
 
 import hashlib
+from collections.abc import Collection
 from typing import NamedTuple
 
 import polars as pl
@@ -29,6 +30,8 @@ class _Column(NamedTuple):
 
 
 class PostgresFeed:
+    interval = 1.0
+
     def __init__(self, url: str, clock: Clock = wall_minute, time_zone: str | None = None) -> None:
         self._settings = postgres.settings_of(url)
         self._clock, self._options = clock, feed_options(time_zone)
@@ -59,30 +62,45 @@ class PostgresFeed:
 
 def _read(cursor: psycopg.Cursor, position: Position, look: Look, options: Reading) -> None:
     tables = {name: columns for name in contract() if (columns := _columns(cursor, name, options))}
-    # Stays that began and ended while nobody was looking are scored too.
-    stays = {name: column.value for name, column in tables["stays"].items()}
-    end = stays.get("end_minute", "null::bigint")
-    cursor.execute(
-        f"select distinct {stays['encounter_id']}::text from stays "
-        f"where {end} is null or {end} >= %s",
-        [position.minute or look.minute],
-    )
-    encounters = sorted({found for (found,) in cursor if found} | set(position.encounters))
+    _require_tables(tables.keys(), position)
+    encounters = set(position.encounters)
+    for table in tables.keys() & {"stays", "locations"}:
+        # Stays that began and ended while nobody was looking are scored too.
+        values = {name: column.value for name, column in tables[table].items()}
+        end = values.get("end_minute", "null::bigint")
+        cursor.execute(
+            f"select distinct {values['encounter_id']}::text from {table} "
+            f"where {end} is null or {end} >= %s",
+            [position.minute or look.minute],
+        )
+        encounters |= {found for (found,) in cursor if found}
     present: set[str] = set()
     for table, columns in tables.items():
-        present |= _read_table(cursor, table, columns, encounters, position, look, options)
+        present |= _read_table(cursor, table, columns, sorted(encounters), position, look, options)
     emptied = position.cursors.keys() - present
     look.reread |= emptied
     look.cursors |= dict.fromkeys(emptied)
+
+
+def _require_tables(found: Collection[str], position: Position) -> None:
+    """One that lists no patients adds to those of another feed, as a laboratory's does."""
+    # Without this, a table that is dropped would withdraw all of its rows.
+    needed = {place.partition(":")[0] for place in position.cursors}
+    if not {"stays", "locations"}.isdisjoint(found):
+        needed.add("encounters")
+    elif "encounters" in found:
+        needed.add("stays")
+    elif not found:
+        needed.add("observations")
+    if missing := sorted(needed - set(found)):
+        raise SepsismartError(f"PostgreSQL has no table or view {missing[0]} on its search path.")
 
 
 def _columns(cursor: psycopg.Cursor, table: str, options: Reading) -> dict[str, _Column]:
     """The SQL of each of the contract's columns that the table has."""
     found = postgres.columns_of(cursor, table)
     if not found:
-        if contract()[table].optional:
-            return {}
-        raise SepsismartError(f"PostgreSQL has no table or view {table} on its search path.")
+        return {}
     label = f"PostgreSQL's {table}"
     columns, names = {}, [name for name, _ in found]
     for column, (at, *_) in match_columns([names], label, contract()[table], options).items():

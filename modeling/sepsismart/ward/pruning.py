@@ -15,8 +15,13 @@ _AWAITED = """
 """
 
 
-def prune(db: sqlite3.Connection, now: int, keep_days: int) -> None:
-    """Once a day. Stays, alarms and acknowledgements remain, so nothing is raised twice."""
+def prune(db: sqlite3.Connection, now: int, keep_days: int | None) -> None:
+    """Patients' rows go once a day. Stays and alarms remain, so that none is raised twice."""
+    active = "select encounter_id from stays where is_active"
+    db.execute(f"delete from changes where minute <= ? and encounter_id not in ({active})", [now])
+    db.execute("delete from strays where minute < ?", [now - _DAY])
+    if keep_days is None:
+        return
     cutoff = now - keep_days * _DAY
     if cutoff < (setting(db, "pruned_minute") or 0) + _DAY:
         return
@@ -24,8 +29,8 @@ def prune(db: sqlite3.Connection, now: int, keep_days: int) -> None:
     facts = db.execute(
         f"""
         delete from facts
-        where table_name in ('observations', 'intervals') and due_minute < :cutoff
-            and encounter_id not in ({_KEPT} union {_AWAITED})
+        where table_name in ('observations', 'intervals', 'microbiology')
+            and due_minute < :cutoff and encounter_id not in ({_KEPT} union {_AWAITED})
         returning table_name, stated_minute, body
         """,
         values,
@@ -38,7 +43,8 @@ def prune(db: sqlite3.Connection, now: int, keep_days: int) -> None:
         f"""
         delete from predictions
         where stay_id in (select stay_id from stays where encounter_id not in ({_KEPT}))
-            and minute < :cutoff and (stay_id, hour) not in (select stay_id, hour from alarms)
+            and minute < :cutoff
+            and (stay_id, model, hour) not in (select stay_id, model, hour from alarms)
         """,
         "delete from refused_rows where minute < :cutoff",
         # A stay that is sent again is then history, and is not scored again without its facts.

@@ -24,6 +24,8 @@ _QUERIES = {
 class ReplayFeed:
     """Encounters take the beds in turn. Every look moves the clock on by `step` minutes."""
 
+    interval = 5.0
+
     def __init__(self, warehouse: Path, sources: list[str], beds: int, step: int) -> None:
         """Plays the first of `sources` that the warehouse has, or else its only timed source."""
         self.store, self.step = Store(warehouse, "400MB"), step

@@ -1,6 +1,22 @@
 create table settings (name text primary key, value) without rowid;
 
-create table cursors (place text primary key, encounter_id text not null, value text not null);
+-- `minute` is that of the feed's last whole look.
+create table feeds (feed integer primary key, identity text not null unique, minute integer);
+
+create table models (
+    model integer primary key,
+    name text not null,
+    outcome text,
+    fingerprint text not null,
+    definitions text
+);
+
+create table cursors (
+    place text primary key,
+    encounter_id text not null,
+    value text not null,
+    feed integer not null default 1
+);
 create index cursors_by_encounter on cursors (encounter_id);
 
 -- The present version of each of the feed's rows. `body` holds the minute at which it became known.
@@ -14,7 +30,8 @@ create table facts (
     is_withdrawn integer not null,
     body text not null
 );
-create index facts_by_encounter on facts (encounter_id, table_name);
+create index facts_by_encounter
+on facts (encounter_id, table_name, json_extract(body, '$.is_unverified') is 1, due_minute);
 create index facts_by_place on facts (place);
 
 -- Every version that has come, so that a repeat changes nothing.
@@ -38,7 +55,15 @@ create table refused_rows (
 create index refused_rows_by_minute on refused_rows (minute);
 
 -- Encounters to rebuild, and from when.
-create table changes (encounter_id text, minute integer, primary key (encounter_id, minute)) without rowid;
+create table changes (
+    encounter_id text,
+    minute integer,
+    is_taken integer not null default false,
+    primary key (encounter_id, minute)
+) without rowid;
+
+-- Encounters that have rows, but none in the feed's `encounters`.
+create table strays (encounter_id text primary key, minute integer not null, rows integer not null);
 
 create table stays (
     stay_id text primary key,
@@ -50,8 +75,10 @@ create table stays (
     next_minute integer,  -- when its present hour ends
     problem text,
     latest text,
-    unused text not null default '[]'
+    unused text not null default '[]',
+    kind text not null default 'stay'  -- see beds.py
 );
+create index stays_by_encounter on stays (encounter_id);
 create index active_stays on stays (encounter_id) where is_active;
 
 create table predictions (
@@ -64,7 +91,8 @@ create table predictions (
     is_stale integer not null,
     measures text not null,
     reasons text,
-    primary key (stay_id, hour)
+    model integer not null,
+    primary key (stay_id, model, hour)
 );
 
 -- One row for each run of consecutive hours at alarm.
@@ -72,8 +100,13 @@ create table alarms (
     alarm_id integer primary key,
     stay_id text not null,
     hour integer not null,
-    unique (stay_id, hour)
+    model integer not null,
+    bed text,
+    unique (stay_id, model, hour)
 );
+
+-- Where the features of each prediction of the last day lay, against the model's training data.
+create table samples (model integer not null, encounter_id text not null, minute integer not null, marks blob not null);
 
 -- An alarm's first row closes it.
 create table acknowledgements (

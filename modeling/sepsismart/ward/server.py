@@ -10,14 +10,16 @@ from pathlib import Path
 import uvicorn
 
 from sepsismart.errors import SepsismartError
-from sepsismart.ward.access import Access, is_loopback
+from sepsismart.ingest.hl7v2.address import is_loopback
+from sepsismart.ward.access import Access
 from sepsismart.ward.app import create_app
 from sepsismart.ward.monitor import log
 from sepsismart.ward.service import Settings, open_board
 
 
-def serve(settings: Settings, access: Access, port: int, certificate: Path | None = None) -> None:
-    """Runs until interrupted. `certificate` is a PEM file with the key and the chain, for HTTPS."""
+def serve(settings: Settings, access: Access, port: int) -> None:
+    """Runs until interrupted. With a `certificate` in the settings, the page is HTTPS."""
+    certificate = settings.certificate
     logging.basicConfig(format="%(asctime)s %(message)s")
     log.setLevel(logging.INFO)
     _check_certificate(certificate)
@@ -40,16 +42,20 @@ def serve(settings: Settings, access: Access, port: int, certificate: Path | Non
         log.info("The ward is at %s%s and its state in %s", address, query, folder)
         if not certificate and not is_loopback(access.host):
             log.warning("Without --certificate, the token and the page travel unencrypted.")
+        for endpoint in board.endpoints:
+            log.info("Listening for HL7 at %s", endpoint)
         stop = threading.Event()
-        cycles = threading.Thread(target=board.monitor.run, args=(stop, settings.interval))
-        cycles.start()
+        threads = board.monitor.threads(stop, settings.interval, in_turn=bool(settings.replay))
+        for thread in threads:
+            thread.start()
         try:
             uvicorn.Server(config).run([listener])
         except KeyboardInterrupt:
             log.info("Stopping.")
         finally:
             stop.set()
-            cycles.join()
+            for thread in threads:
+                thread.join()
 
 
 def _check_certificate(certificate: Path | None) -> None:

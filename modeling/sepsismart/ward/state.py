@@ -2,30 +2,43 @@
 
 import secrets
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from filelock import FileLock, Timeout
 
 from sepsismart.errors import SepsismartError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _APPLICATION_ID = 0x53455053
 _SCHEMA = Path(__file__).with_name("schema.sql")
 
 
-class State:
-    """Held by one monitor at a time, and bound to one model and one feed."""
+class Identity(NamedTuple):
+    """Of a model. `definitions` is a digest of the features', or None if it does not fit them."""
 
-    def __init__(self, folder: Path, feed: str) -> None:
+    name: str
+    outcome: str
+    fingerprint: str
+    definitions: str | None
+
+
+class State:
+    """Held by one monitor at a time, and bound to its models and its feeds.
+
+    `feeds` are the feeds' identities, and `feed_numbers` gives each its number.
+    """
+
+    def __init__(self, folder: Path, *feeds: str) -> None:
         self.folder, self.file = folder, folder / "monitor.sqlite"
         self._lock = FileLock(folder / "lock", blocking=False, thread_local=False)
         try:
             self._claim_folder()
             self._lock.acquire()
-            self._prepare(feed)
+            self._prepare()
+            self.feed_numbers = self._bind_feeds(feeds)
         except Timeout:
             raise SepsismartError(f"Another monitor is using {folder}.") from None
         except (OSError, sqlite3.Error, SepsismartError) as error:
@@ -41,19 +54,58 @@ class State:
         self._anchor.close()
         self._lock.release()
 
-    def has_model(self, model: str) -> bool:
+    def has_model(self, fingerprint: str) -> bool:
         with self.transaction(write=False) as db:
-            return bool(setting(db, "model") == model)
+            query = "select 1 from models where fingerprint = ?"
+            return bool(db.execute(query, [fingerprint]).fetchone())
 
-    def bind(self, model: str, definitions: str) -> None:
-        """Another model takes over only once the features' definitions have changed."""
+    def bind(self, models: Sequence[Identity]) -> list[int]:
+        """Each model's number. A new one joins those that are known. It takes over another's
+        predictions and alarms only once the features' definitions have changed."""
         with self.transaction() as db:
-            if setting(db, "definitions") == definitions and setting(db, "model") != model:
-                raise SepsismartError(
-                    f"{self.folder} belongs to another model. Give another --state."
+            stored = db.execute("select * from models order by model").fetchall()
+            known = {row["fingerprint"]: row["model"] for row in stored}
+            numbers = [known.get(model.fingerprint) for model in models]
+            for at, model in enumerate(models):
+                outdated = (
+                    row["model"]
+                    for row in stored
+                    if row["model"] not in numbers
+                    and row["definitions"] != model.definitions
+                    and row["outcome"] in (None, model.outcome)
                 )
-            values = [("model", model), ("definitions", definitions)]
-            db.executemany("replace into settings values (?, ?)", values)
+                numbers[at] = numbers[at] or next(outdated, None)
+            if stored and not any(numbers):
+                raise SepsismartError(
+                    f"{self.folder} belongs to another model. Name that one too, or give another "
+                    "--state."
+                )
+            for at, model in enumerate(models):
+                if model.fingerprint not in known:
+                    db.execute("delete from samples where model = ?", [numbers[at]])
+                numbers[at] = db.execute(
+                    """
+                    insert into models values (?1, ?2, ?3, ?4, ?5) on conflict do update
+                    set name = ?2, outcome = ?3, fingerprint = ?4,
+                        definitions = coalesce(?5, definitions)
+                    returning model
+                    """,
+                    [numbers[at], *model],
+                ).fetchone()[0]
+            # Any model that was not served last time has hours to catch up on.
+            if setting(db, "served") != (served := repr(sorted(m.fingerprint for m in models))):
+                db.execute("update stays set next_minute = null where is_active")
+                db.execute("replace into settings values ('served', ?)", [served])
+        return [number for number in numbers if number]
+
+    def _bind_feeds(self, feeds: Sequence[str]) -> dict[str, int]:
+        """Feeds may come and go, but one must remain, so that two wards' patients never mix."""
+        with self.transaction() as db:
+            known = {identity for (identity,) in db.execute("select identity from feeds")}
+            if known and known.isdisjoint(feeds):
+                raise SepsismartError("it belongs to another feed")
+            db.executemany("insert or ignore into feeds (identity) values (?)", zip(feeds))
+            return dict(db.execute("select identity, feed from feeds").fetchall())
 
     def token(self) -> str:
         """Made once, so that open pages and the printed link outlast a restart."""
@@ -73,7 +125,7 @@ class State:
         self.file.chmod(0o600)
         (self.folder / ".gitignore").write_text("*\n")
 
-    def _prepare(self, feed: str) -> None:
+    def _prepare(self) -> None:
         with closing(sqlite3.connect(self.file, isolation_level=None)) as db:
             if not db.execute("select 1 from sqlite_master").fetchone():
                 db.executescript(f"""
@@ -90,9 +142,6 @@ class State:
                 raise SepsismartError(f"{self.file.name} is another program's")
             if not 1 <= found <= FORMAT_VERSION:
                 raise SepsismartError(f"its format is {found}, and this reads {FORMAT_VERSION}")
-            db.execute("insert or ignore into settings values ('feed', ?)", [feed])
-            if setting(db, "feed") != feed:
-                raise SepsismartError("it belongs to another feed")
             for version in range(found + 1, FORMAT_VERSION + 1):
                 script = _SCHEMA.with_name(f"migration_{version}.sql").read_text(encoding="utf-8")
                 db.executescript(f"begin;\n{script} pragma user_version = {version}; commit;")

@@ -6,9 +6,22 @@ import sqlite3
 from dataclasses import dataclass
 from typing import Any
 
+import polars as pl
+
+from sepsismart.ward.served import DRIFT_MINUTES, Served
+
 VITAL_SIGNS = ("heart_rate", "map", "sbp", "resp_rate", "temperature", "spo2")
 SHOWN_CONCEPTS = (*VITAL_SIGNS, "lactate", "gcs")
 SOFA_PARTS = ("respiration", "coagulation", "liver", "cardiovascular", "cns", "renal")
+SHOWN_FEATURES = [
+    *(
+        f"{concept}_{statistic}"
+        for concept in SHOWN_CONCEPTS
+        for statistic in ("last", "hours_since")
+    ),
+    *(f"sofa_{part}" for part in SOFA_PARTS),
+    "sofa",
+]
 
 
 def last_vital_minute(measures: dict[str, Any]) -> int | None:
@@ -23,83 +36,128 @@ def plain_number(value: Any) -> float | None:
 
 @dataclass
 class Prediction:
+    model: int
     hour: int
     probability: float
     alarm: bool
     opens_alarm: bool
     is_stale: bool
-    measures: dict[str, Any]
     reasons: list[dict[str, Any]] | None = None
+    marks: bytes | None = None
 
 
 class Stay:
     def __init__(self, db: sqlite3.Connection, row: sqlite3.Row, now: int) -> None:
         self.stay_id, self.encounter_id, self.now = row["stay_id"], row["encounter_id"], now
-        self.start, self.end = row["start_minute"], row["end_minute"]
-        query = "select hour, alarm from predictions where stay_id = ? order by hour desc limit 1"
-        last = db.execute(query, [self.stay_id]).fetchone()
-        self.scored_hour = last["hour"] if last else -1
-        self._is_at_alarm = bool(last and last["alarm"])
+        self.start, self.end, self.kind = row["start_minute"], row["end_minute"], row["kind"]
+        self._row, self._details = row, json.loads(row["details"])
+        # SQLite takes a bare column from the row that has the maximum.
+        query = "select model, max(hour), alarm from predictions where stay_id = ? group by model"
+        self._last = {
+            model: (hour, bool(at)) for model, hour, at in db.execute(query, [self.stay_id])
+        }
         # An hour includes its last minute, so it has ended only once that minute is over.
         self.last_whole_hour = (now - 1 - self.start) // 60
-        first_hour = json.loads(row["details"]).get("first_hour", 1)
-        self.is_over = self.end is not None and self.last_whole_hour >= max(
-            first_hour, math.ceil((self.end - self.start) / 60)
-        )
+        self._first_hour = self._details.get("first_hour", 1)
+        if self.end is None or self.kind == "location":
+            self.is_over = self.end is not None and now > self.end
+        else:  # As in a build, an ICU stay has a row for the hour in which it ends.
+            self.is_over = self.last_whole_hour >= max(
+                self._first_hour, math.ceil((self.end - self.start) / 60)
+            )
+        self.hours, self.admitted = range(0), self.start
         self.new: list[Prediction] = []
-        self.latest: dict[str, Any] | None = None
         self.unused: list[dict[str, Any]] = []
         self.problem: str | None = None
+        self._measures: dict[int, dict[str, Any]] = {}
 
-    def measures(self, row: dict[str, Any]) -> dict[str, Any]:
+    def place(self, timelines: pl.DataFrame, is_charted: bool) -> None:
+        """Takes its hours from its encounter's timelines, or else says why it has none."""
+        whole = timelines.filter(pl.col("stay_id").is_null())["start_minute"]
+        own = timelines.filter(stay_id=self.stay_id).drop_nulls("first_hour")
+        if whole.is_empty():
+            self.problem = "The feed has no row in encounters for this stay."
+        elif self.start > self.now:
+            self.problem = "Its start lies in the future. Check the feed's time zone."
+        elif self.kind == "location" and whole[0] is None:
+            self.problem = "Its encounter has no time of admission."
+        elif self.kind != "location" and own.is_empty():
+            self.problem = "It ends before it starts, or has lasted longer than a stay can."
+        else:
+            self.admitted = whole[0]
+            if self.kind != "location":
+                self.hours = range(own["first_hour"][0], own["last_hour"][0] + 1)
+            elif self.is_over:
+                self.hours = range(self._first_hour, (self.end - self.start) // 60 + 1)
+            else:
+                self.hours = range(self._first_hour, max(1, self.last_whole_hour + 1) + 1)
+            # Until its record has come, scoring a stay would fix its past hours as empty.
+            if not is_charted and not self.is_over:
+                self.problem = "Nothing has been charted yet."
+
+    def new_hours(self, served: Served) -> range:
+        if self.problem or served.is_outdated or not served.covers(self.kind):
+            return range(0)
+        scored_hour, _ = self._last.get(served.number, (-1, False))
+        return range(
+            max(self.hours.start, scored_hour + 1), min(self.hours.stop, self.last_whole_hour + 1)
+        )
+
+    def shown_hours(self, models: list[Served]) -> list[int]:
+        """The present hour, and those that any of `models` is about to score."""
+        return sorted(set(self.hours[-1:]).union(*map(self.new_hours, models)))
+
+    def measure(self, hour: int, row: dict[str, Any]) -> None:
         values = {
             concept: {
                 "value": plain_number(row[f"{concept}_last"]),
-                "minute": self.start + round(60 * (row["hour"] - age)),
+                "minute": self.start + round(60 * (hour - age)),
             }
             for concept in SHOWN_CONCEPTS
             if (age := row[f"{concept}_hours_since"]) is not None
         }
         parts = {part: row[f"sofa_{part}"] for part in SOFA_PARTS}
-        is_measured = any(points is not None for points in parts.values())
-        return {"values": values, "sofa": row["sofa"] if is_measured else None, "sofa_parts": parts}
+        sofa = row["sofa"] if any(points is not None for points in parts.values()) else None
+        self._measures[hour] = {"values": values, "sofa": sofa, "sofa_parts": parts}
 
-    def add(self, row: dict[str, Any], probability: float, alarm: bool, stale_minutes: int) -> None:
-        measures, minute = self.measures(row), self.start + 60 * row["hour"]
-        charted = last_vital_minute(measures)
-        is_stale = charted is None or minute - charted > stale_minutes
-        opens_alarm, self._is_at_alarm = alarm and not self._is_at_alarm, alarm
+    def add(
+        self, model: int, hour: int, probability: float, alarm: bool, stale_minutes: int
+    ) -> Prediction:
+        charted = last_vital_minute(self._measures[hour])
+        is_stale = charted is None or self.start + 60 * hour - charted > stale_minutes
+        _, was_at_alarm = self._last.get(model, (-1, False))
+        self._last[model] = hour, alarm
         self.new.append(
-            Prediction(row["hour"], probability, alarm, opens_alarm, is_stale, measures)
+            Prediction(model, hour, probability, alarm, alarm and not was_at_alarm, is_stale)
         )
+        return self.new[-1]
 
-    def why_it_has_no_hours(self, has_encounter: bool) -> str:
-        if not has_encounter:
-            return "The feed has no row in encounters for this stay."
-        if self.start > self.now:
-            return "Its start lies in the future. Check the feed's time zone."
-        return "It ends before it starts, or has lasted longer than a stay can."
-
-    def save(self, db: sqlite3.Connection) -> None:
+    def save(self, db: sqlite3.Connection, is_scored: bool) -> None:
         for new in self.new:
+            minute = self.start + 60 * new.hour
             db.execute(
-                "insert into predictions values (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                "insert into predictions values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 [
-                    *(self.stay_id, new.hour, self.start + 60 * new.hour, self.now),
-                    *(new.probability, new.alarm, new.is_stale, json.dumps(new.measures)),
-                    None if new.reasons is None else json.dumps(new.reasons),
+                    *(self.stay_id, new.hour, minute, self.now, new.probability, new.alarm),
+                    *(new.is_stale, json.dumps(self._measures[new.hour])),
+                    *(None if new.reasons is None else json.dumps(new.reasons), new.model),
                 ],
             )
             if new.opens_alarm:
-                query = "insert into alarms (stay_id, hour) values (?, ?)"
-                db.execute(query, [self.stay_id, new.hour])
-        db.execute(
-            """
-            update stays set is_active = ?, next_minute = ?, problem = ?, latest = ?, unused = ?
-            where stay_id = ?
-            """,
-            [
-                *(not self.is_over, self.start + 60 * (self.last_whole_hour + 1), self.problem),
-                *(self.latest and json.dumps(self.latest), json.dumps(self.unused), self.stay_id),
-            ],
-        )
+                values = [self.stay_id, new.hour, new.model, self._details.get("bed")]
+                db.execute("insert into alarms values (null, ?, ?, ?, ?)", values)
+            if new.marks and minute > self.now - DRIFT_MINUTES:
+                values = [new.model, self.encounter_id, minute, new.marks]
+                db.execute("insert into samples values (?, ?, ?, ?)", values)
+        latest = json.dumps(self._measures[max(self._measures)]) if self._measures else None
+        values = [self.problem, latest, json.dumps(self.unused), self.stay_id]
+        db.execute("update stays set problem = ?, latest = ?, unused = ? where stay_id = ?", values)
+        if is_scored:
+            next_minute = self.start + 60 * (self.last_whole_hour + 1)
+            if self.kind == "location" and self.end is not None:
+                next_minute = min(next_minute, self.end)
+            # A stay that a feed has changed meanwhile remains due.
+            db.execute(
+                "update stays set is_active = ?, next_minute = ? where stay_id = ? and details = ?",
+                [not self.is_over, next_minute, self.stay_id, self._row["details"]],
+            )

@@ -20,6 +20,7 @@ class Measures(BaseModel):
 
 class Reason(BaseModel):
     feature: str
+    label: str = Field(description="A few words for the bedside. A flag's say whether it is so")
     description: str
     value: float | None = Field(description="Null if it was not measured")
     unit: str | None
@@ -28,6 +29,7 @@ class Reason(BaseModel):
 
 
 class Prediction(BaseModel):
+    model: str
     hour: int
     minute: int = Field(description="The end of that hour")
     made_minute: int = Field(description="Later than `minute` + 1 if the monitor was catching up")
@@ -56,6 +58,10 @@ class Alarm(BaseModel):
 
     alarm_id: int
     stay_id: str
+    model: str
+    bed: str | None = Field(description="Where the patient was when it was raised")
+    care_unit: str | None
+    has_left: bool
     hour: int
     minute: int
     probability: float
@@ -63,17 +69,27 @@ class Alarm(BaseModel):
     later_acknowledgements: list[Acknowledgement]
 
 
-class Bed(BaseModel):
-    stay_id: str
-    bed: str | None
-    care_unit: str | None
-    age_years: float | None
-    sex: str | None
-    start_minute: int
-    state: Literal["alarm", "stale", "waiting", "below_threshold", "left"]
+class Risk(BaseModel):
+    model: str
+    state: Literal["alarm", "stale", "waiting", "below_threshold", "not_covered", "left"]
     explanation: str | None = Field(description="Why there is no current risk")
     risk: float | None = Field(description="Null unless it is current and rests on recent data")
     hour: int | None = Field(description="The last hour that was scored")
+
+
+class Bed(Risk):
+    """Its own state and risk are those of the model whose state is the most urgent."""
+
+    stay_id: str
+    encounter_id: str
+    bed: str | None
+    shares_bed: bool = Field(False, description="Another open stay is in the same bed")
+    care_unit: str | None
+    setting: str | None
+    age_years: float | None
+    sex: str | None
+    start_minute: int
+    risks: list[Risk]
     open_alarms: list[int] = Field(description="The ids of alarms that are not acknowledged")
     latest: Measures | None = Field(description="As of now, and not of the last whole hour")
 
@@ -100,12 +116,45 @@ class RefusedRow(BaseModel):
     fault: str
 
 
+class Stray(BaseModel):
+    """Rows of an encounter that the feed has not admitted. They count once it does."""
+
+    encounter_id: str
+    rows: int
+
+
+class Drift(BaseModel):
+    """The feature was missing, or below or above `cut`, in these shares of the hours."""
+
+    feature: str
+    label: str
+    unit: str | None
+    mark: Literal["missing", "below", "above"]
+    cut: float | None
+    share: float = Field(description="In the last 24 hours")
+    trained_share: float
+
+
+class Model(BaseModel):
+    name: str = Field(description="That of its study's folder")
+    outcome: str | None = Field(description="What a task's model predicts; else sepsis")
+    threshold: float
+    alarm_rule: str
+    drift: list[Drift] | None = Field(description="The worst 20. Null if the model cannot tell")
+    drifted_features: int
+
+
 class Status(BaseModel):
+    """`outcome`, `threshold` and `alarm_rule` are those of the first model."""
+
     notice: str = NOTICE
     is_current: bool = Field(description="False if the feed or the scoring has fallen silent")
     fault: str | None
     feed_notices: list[str]
     refused_rows: int = Field(description="How many rows the last 24 hours refused")
+    unknown_encounters: int = Field(description="How many had rows in the last 24 hours")
+    strays: list[Stray] = Field(description="The latest 20 of those")
+    models: list[Model]
     minute: int
     replay_first_minute: int | None
     replay_is_finished: bool
@@ -119,3 +168,4 @@ class Status(BaseModel):
 class Ward(BaseModel):
     status: Status
     beds: list[Bed]
+    open_alarms_of_those_who_left: int

@@ -16,7 +16,7 @@ from sepsismart.warehouse.project import Project, digest
 from sepsismart.warehouse.reuse import tool_versions
 from sepsismart.warehouse.workspace import workspace
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 # What a query of features reads, beside the definitions.
 _INPUTS = ("feature_timelines", "encounter_facts")
 
@@ -28,7 +28,7 @@ def compile_features(
     console: Console,
     more_marts: Sequence[str] = (),
 ) -> Path:
-    """A folder with the empty extracts, dbt's tables and `steps.json`. It holds no patient data."""
+    """A folder with the empty extracts, dbt's tables and the steps. It holds no patient data."""
     models = [*_INPUTS, *more_marts]
     made_from = [FORMAT_VERSION, project.fingerprint, variables, tool_versions(), *more_marts]
     compiled = cache / digest(made_from)[:16]
@@ -46,7 +46,8 @@ def compile_features(
         nodes = json.loads(space.manifest.read_bytes())["nodes"]
         draft = space.work / "compiled"
         draft.mkdir()
-        (draft / "steps.json").write_text(json.dumps(_steps(nodes, models)), encoding="utf-8")
+        for name, wanted in {"steps": models, "observation_steps": ["core_observations"]}.items():
+            (draft / f"{name}.json").write_text(json.dumps(_steps(nodes, wanted)), encoding="utf-8")
         for path in [space.extracts, *space.work.glob(f"{space.draft.name}*")]:
             path.rename(draft / path.name)
         return draft.rename(compiled)

@@ -91,7 +91,8 @@ def _lines(path: Path, source: str, options: Reading) -> list[str]:
 
 def _public_database(folder: Path) -> str | None:
     for kind, path in manifest.bundled_kinds().items():
-        if kind != manifest.EVENTS and isinstance(known := manifest.load(path), TablesManifest):
+        known = manifest.load(path)
+        if isinstance(known, TablesManifest) and known.adapter != manifest.EVENTS:
             with suppress(SepsismartError):
                 found = {n: files.SourceFolder(folder).find(n, t) for n, t in known.tables.items()}
                 # MIMIC's releases share their tables' names, but not their columns'.

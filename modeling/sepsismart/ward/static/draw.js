@@ -7,12 +7,34 @@ export function make(tag, attributes = {}, ...children) {
     ? document.createElementNS("http://www.w3.org/2000/svg", tag)
     : document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  node.append(...children.flat().filter((child) => child || child === 0));
+  node.append(...children.flat(Infinity).filter((child) => child || child === 0));
   return node;
 }
 
+// Redrawing what has not changed would take the focus and the selection from the reader, and lose a click.
+function patch(node, next) {
+  const [old, fresh] = [[...node.childNodes], [...next.childNodes]];
+  fresh.forEach((child, at) => {
+    const before = old[at];
+    if (!before) node.append(child);
+    else if (before.isEqualNode(child)) return;
+    else if (before.hasChildNodes() && before.cloneNode().isEqualNode(child.cloneNode())) patch(before, child);
+    else before.replaceWith(child);
+  });
+  old.slice(fresh.length).forEach((child) => child.remove());
+}
+
+export function fill(node, ...children) {
+  const focused = node.contains(document.activeElement) && document.activeElement.getAttribute("href");
+  patch(node, make("div", {}, ...children));
+  if (!focused || node.contains(document.activeElement)) return;
+  [...node.querySelectorAll("a")].find((link) => link.getAttribute("href") === focused)?.focus({ preventScroll: true });
+}
+
+export const $ = (selector) => document.querySelector(selector);
+export const rounded = (value) => +value.toPrecision(Math.abs(value) < 1000 ? 3 : 6);
 export const count = (n, noun) => `${n} ${noun}${n === 1 ? "" : "s"}`;
-export const title = (bed) => (bed.bed ? `Bed ${bed.bed}` : `Stay ${bed.stay_id}`);
+export const title = (bed) => (bed.bed ? `Bed ${bed.bed}` : bed.stay_id.startsWith("bed-") ? `Encounter ${bed.encounter_id ?? "with no bed"}` : `Stay ${bed.stay_id}`);
 export const linkTo = (bed) => `#${new URLSearchParams({ stay: bed.stay_id })}`;
 
 export function percent(risk) {
@@ -36,7 +58,7 @@ export function riskTrace(predictions, threshold, hoursSoFar, width) {
   const x = (hour) => left + ((right - left) * hour) / lastHour;
   const y = (risk) => bottom - ((bottom - top) * Math.min(risk, ceiling)) / ceiling;
   const label = "Risk by hour, with the alarm threshold";
-  const chart = make("svg", { id: "trace", width, height: 206, role: "img", "aria-label": label });
+  const chart = make("svg", { class: "trace", width, height: 206, role: "img", "aria-label": label });
   const gap = (from, to) =>
     make("rect", { class: "gap", x: x(from), y: top, width: x(to) - x(from), height: bottom - top });
 

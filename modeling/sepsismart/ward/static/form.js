@@ -1,14 +1,18 @@
 // The acknowledgement form. Each note belongs to the stay for which it was typed, and is kept until it is stored.
 
 import { api } from "./api.js";
+import { time } from "./clock.js";
 import { count, linkTo, make, title } from "./draw.js";
 
 const form = document.querySelector("#acknowledge");
 const button = form.querySelector("button");
+// A desk is shared, so a name goes once it is sent, when another patient is opened, or after this long unused.
+const NAME_MS = 120000;
 const drafts = new Map();
 let shown = null;
+let nameTimer = null;
 
-export const isFormOpen = () => !form.hidden;
+const named = (alarm, patient) => `${patient.risks.length > 1 ? `${alarm.model}, ` : ""}${time(alarm.minute)}`;
 
 function draftFor(patient) {
   if (!drafts.has(patient.stay_id)) drafts.set(patient.stay_id, { note: "", alarms: [], saved: "" });
@@ -26,6 +30,7 @@ export function drawForm(patient) {
   if (draft !== shown) {
     if (shown) shown.saved = "";
     form.note.value = draft?.note ?? "";
+    form.person.value = draft?.hasFailed || draft?.isSaving ? draft.name : "";
   }
   shown = draft;
   form.hidden = !draft?.alarms.length;
@@ -40,13 +45,14 @@ export function drawForm(patient) {
   const first = patient.alarms.find((alarm) => alarm.alarm_id === draft.alarms[0].alarm_id).acknowledgement;
   document.querySelector("#open-alarms").textContent = first
     ? `${first.name} has acknowledged this alarm. You can still add your name and note.`
-    : `${count(draft.alarms.length, "open alarm")}, from hour ${draft.alarms.map((alarm) => alarm.hour).join(", ")}`;
+    : `${count(draft.alarms.length, "open alarm")}: ${draft.alarms.map((alarm) => named(alarm, patient)).join("; ")}`;
   button.textContent = draft.isSaving ? "Saving…" : `Acknowledge for ${title(patient)}`;
   button.disabled = form.note.readOnly = Boolean(draft.isSaving);
 }
 
 async function send(draft) {
-  const given = { name: form.person.value.trim(), note: draft.note.trim() };
+  draft.name = form.person.value.trim();
+  const given = { name: draft.name, note: draft.note.trim() };
   const [alarm] = await Promise.all(draft.alarms.map(({ alarm_id: id }) => api(`alarms/${id}/acknowledgement`, given)));
   const first = alarm.acknowledgement;
   const wasFirst = first.name === given.name && first.note === given.note;
@@ -55,13 +61,17 @@ async function send(draft) {
   draft.patient.open_alarms = draft.patient.open_alarms.filter((id) => !sent.includes(id));
   draft.note = "";
   if (draft === shown) {
-    form.note.value = "";
+    form.note.value = form.person.value = "";
     document.activeElement.blur();
   }
 }
 
 export function afterAcknowledging(refresh) {
   form.note.addEventListener("input", () => (shown.note = form.note.value));
+  form.addEventListener("input", () => {
+    clearTimeout(nameTimer);
+    nameTimer = setTimeout(() => (form.person.value = ""), NAME_MS);
+  });
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
     const draft = shown;

@@ -1,221 +1,68 @@
-import { Unauthorised, api } from "./api.js";
-import { count, effectBar, linkTo, make, percent, riskTrace, sparkline, title } from "./draw.js";
-import { afterAcknowledging, drawForm, isFormOpen } from "./form.js";
+// Asks the monitor once a second, and shows what the address names: #beds, #stay=ID or #handover.
 
-const POLL_MS = 2000;
+import { Unauthorised, api } from "./api.js";
+import { drawBeds, drawHandover } from "./beds.js";
+import { now, setClock, time } from "./clock.js";
+import { $, count, fill, linkTo } from "./draw.js";
+import { afterAcknowledging, drawForm } from "./form.js";
+import { drawAwaited, drawPatient } from "./patient.js";
+import { drawProblems, loadRefused, onAskingForMore } from "./problems.js";
+
+const POLL_MS = 1000;
+// A long stay's record is large, so it is asked for again only this often, or when its bed changes.
+const RECORD_MS = 5000;
 const SILENT = "The monitor does not answer.";
 const LOCKED = "The monitor refuses this page's token. Open the link that it printed.";
-const ONSET_ONLY = "This is the risk of an onset. A low one says nothing about a patient who already has sepsis.";
-const COHORT_ONLY = "This risk holds only for a patient of the task's cohort in whom the outcome has not yet happened.";
-const CONCEPTS = {
-  heart_rate: ["Heart rate", "/min", "HR"],
-  map: ["Mean pressure", "mmHg", "MAP"],
-  sbp: ["Systolic pressure", "mmHg"],
-  resp_rate: ["Respiratory rate", "/min", "RR"],
-  temperature: ["Temperature", "°C", "T"],
-  spo2: ["SpO₂", "%"],
-  lactate: ["Lactate", "mmol/L"],
-  gcs: ["GCS", ""],
-};
-const SLOW_CONCEPTS = new Set(["temperature", "lactate", "gcs"]);
-const SOFA_PARTS = {
-  respiration: "Respiration",
-  coagulation: "Coagulation",
-  liver: "Liver",
-  cardiovascular: "Circulation",
-  cns: "Brain",
-  renal: "Kidneys",
-};
+const UNKNOWN = "The monitor has no such stay. The link may be mistyped, or be for another ward's monitor.";
+const isPhone = matchMedia("(max-width: 52rem)");
 
-const $ = (selector) => document.querySelector(selector);
 let ward = null;
 let patient = null;
+let alarms = null;
 let unknownStay = null;
-let refused = [];
+let record = { mark: null, at: 0 };
 let newestRequest = 0;
 
-const rounded = (value) => +value.toPrecision(Math.abs(value) < 1000 ? 3 : 6);
 const chosenStay = () => new URLSearchParams(location.hash.slice(1)).get("stay");
-const hoursIn = (bed) => (ward.status.minute - bed.start_minute) / 60;
+const isHandover = () => location.hash === "#handover";
 
-function time(minute) {
-  const first = ward.status.replay_first_minute;
-  const date = new Date(60000 * minute);
-  if (first === null) return date.toLocaleString([], { weekday: "short", hour: "2-digit", minute: "2-digit" });
-  return `day ${Math.floor((minute - first) / 1440) + 1}, ${date.toISOString().slice(11, 16)}`;
-}
-
-function ago(minute) {
-  const minutes = Math.max(0, ward.status.minute - minute);
-  return minutes < 120 ? `${minutes} min ago` : `${Math.floor(minutes / 60)} h ago`;
-}
-
-// Redrawing what has not changed would take the focus and the selection from the reader.
-function fill(node, ...children) {
-  const next = make("div", {}, ...children);
-  if (next.innerHTML === node.innerHTML) return;
-  const focused = node.contains(document.activeElement) && document.activeElement.getAttribute("href");
-  node.replaceChildren(...next.childNodes);
-  [...node.querySelectorAll("a")].find((link) => link.getAttribute("href") === focused)?.focus({ preventScroll: true });
-}
-
-function riskOf(bed) {
-  const [large, small] = {
-    alarm: [percent(bed.risk), "ALARM"],
-    below_threshold: [percent(bed.risk), "below threshold"],
-    stale: ["Stale", "risk unknown"],
-    waiting: ["Waiting", "risk unknown"],
-    left: ["Left", "not scored"],
-  }[bed.state];
-  return make("span", { class: "risk" }, large, make("small", {}, small));
-}
-
-function bedRow(bed) {
-  const vitals = Object.entries(CONCEPTS)
-    .filter(([concept, [, , short]]) => short && bed.latest?.values[concept])
-    .map(([concept, [, , short]]) => `${short}\u00a0${rounded(bed.latest.values[concept].value)}`);
-  if (bed.latest?.sofa != null) vitals.push(`SOFA\u00a0${bed.latest.sofa}`);
-  const isUnseen = bed.open_alarms.length > 0;
-  const link = make(
-    "a",
-    {
-      class: `bed ${bed.state}${isUnseen ? " unseen" : ""}`,
-      href: linkTo(bed),
-      "aria-current": bed.stay_id === (chosenStay() ?? patient?.stay_id),
-    },
-    make("b", {}, title(bed), isUnseen && make("span", { class: "badge" }, count(bed.open_alarms.length, "open alarm"))),
-    make("small", {}, bed.explanation ?? vitals.join(" · ")),
-    riskOf(bed),
-  );
-  return make("li", {}, link);
-}
-
-function drawWard() {
-  const { status, beds } = ward;
+function drawHeader({ status, beds, open_alarms_of_those_who_left: leftOpen }) {
   const unseen = beds.filter((bed) => bed.open_alarms.length).length;
   const unknown = beds.filter((bed) => bed.risk === null).length;
-  document.title = `${status.is_current ? "" : "STALE · "}${unseen ? `(${unseen}) ` : ""}Ward monitor`;
+  const open = beds.reduce((sum, bed) => sum + bed.open_alarms.length, leftOpen);
+  document.title = `${status.is_current ? "" : "STALE · "}${open ? `(${open}) ` : ""}Ward monitor`;
   $("#summary").textContent = `${count(beds.length, "bed")} · ${unseen} with an open alarm · ${unknown} with no current risk`;
   const replay = status.replay_is_finished ? "The replay ended on " : "Replay, ";
-  $("#clock").textContent = (status.replay_first_minute === null ? "" : replay) + time(status.minute);
-  if (status.outcome) $("h1").textContent = `Early warning of ${status.outcome}`;
+  $("#clock").textContent = (status.replay_first_minute === null ? "" : replay) + time(now());
+  if (status.models.length > 1) $("h1").textContent = "Early warning";
+  else if (status.outcome) $("h1").textContent = `Early warning of ${status.outcome}`;
+  $("#to-handover").textContent = open ? `Alarms (${open} open)` : "Alarms";
+  $("#to-handover").classList.toggle("unseen", open > 0);
+  $("#to-handover").setAttribute("aria-current", isHandover());
+  $("#to-beds").setAttribute("aria-current", !isHandover() && !(isPhone.matches && chosenStay()));
   $("#synthetic").hidden = !status.is_synthetic;
   $("#fault").hidden = status.is_current;
   fill($("#fault"), !status.is_current && `No risk on this page is current. ${status.fault}`);
-
-  $("#feed-problems").hidden = !status.refused_rows && !status.feed_notices.length;
-  const problems = [
-    status.feed_notices.length && `${count(status.feed_notices.length, "file")} not read in full`,
-    status.refused_rows && `${count(status.refused_rows, "row")} refused in the last 24 h`,
-  ];
-  $("#feed-problems summary").textContent = `Feed: ${problems.filter(Boolean).join("; ")}`;
-  const lines = refused.map((row) => `${row.place}${row.line ? `, line ${row.line}` : ""}: ${row.fault.replace(/\.$/, "")}.`);
-  fill($("#feed-problems ul"), [...status.feed_notices, ...lines].map((line) => make("li", {}, line)));
-  fill($("#beds"), beds.length ? beds.map(bedRow) : make("li", { class: "muted" }, "The feed shows no open stay."));
 }
 
-function vitalTile([concept, [name, unit]]) {
-  const latest = patient.latest?.values[concept];
-  const limit = SLOW_CONCEPTS.has(concept) ? 480 : ward.status.stale_minutes;
-  const isOld = !latest || !ward.status.is_current || ward.status.minute - latest.minute > limit;
-  const day = patient.predictions.slice(-24).map((p) => p.measures.values[concept]?.value);
-  return make(
-    "div",
-    { id: concept, class: isOld ? "old" : "" },
-    make("small", {}, name),
-    make("b", {}, latest ? rounded(latest.value) : "–"),
-    latest && ` ${unit}`,
-    make("small", {}, latest ? ago(latest.minute) : "no recent value"),
-    sparkline(day),
-  );
-}
-
-function sofaTile([part, name]) {
-  const points = patient.latest?.sofa_parts[part];
-  const shown = points == null ? make("small", {}, "not measured") : make("b", {}, points);
-  return make("div", { class: points == null ? "old" : "" }, make("small", {}, name), shown);
-}
-
-function valueOf({ value, unit }) {
-  if (value === null) return "not measured";
-  if (unit === "flag" && (value === 0 || value === 1)) return value ? "yes" : "no";
-  return `${rounded(value)} ${unit ?? ""}`.trim();
-}
-
-function reasonsSection(last) {
-  if (patient.risk === null || !last?.reasons?.length) return [];
-  const largest = Math.max(...last.reasons.map((reason) => Math.abs(reason.effect)));
-  const row = (reason) => {
-    const text = make("span", {}, reason.description, make("b", {}, valueOf(reason)));
-    return make("li", {}, text, effectBar(reason.effect, largest));
-  };
-  return [
-    make("h3", {}, `Reasons at hour ${last.hour} `, make("small", {}, "Red raises the risk, blue lowers it")),
-    make("ol", { id: "reasons" }, last.reasons.map(row)),
-  ];
-}
-
-function alarmRow({ hour, minute, probability, acknowledgement: first, later_acknowledgements: later }) {
-  const seen = (first ? [first, ...later] : []).map((by) => `Acknowledged by ${by.name}, ${time(by.minute)}. ${by.note}`);
-  const cause = patient.predictions.find((p) => p.hour === hour).reasons?.find((reason) => reason.effect > 0);
-  return make(
-    "li",
-    {},
-    make("b", {}, `Hour ${hour}`),
-    ` (${time(minute)}), risk ${percent(probability)}.`,
-    (first ? seen : ["Not acknowledged."]).map((line) => make("span", {}, line)),
-    cause && make("small", {}, `Raised most by: ${cause.description} (${valueOf(cause)})`),
-  );
-}
-
-function drawAwaited(stay) {
-  const bed = ward.beds.find((each) => each.stay_id === stay) ?? { stay_id: stay };
-  const standing = stay === unknownStay ? "The monitor has no such stay." : "Loading…";
-  $("#headline").className = "";
-  fill($("#headline"), make("div", {}, make("h2", {}, title(bed)), make("p", { class: "muted" }, standing)));
-  fill($("#details"));
-}
-
-function drawPatient() {
+function draw() {
   const chosen = chosenStay();
-  document.body.classList.toggle("chosen", Boolean(chosen));
-  $("#patient").hidden = !patient && !chosen;
+  // On a slow link the last patient must leave the screen at the click, and not when the next has come.
+  if (chosen !== patient?.stay_id) patient = null;
+  if (!ward) return;
+  document.body.className = chosen ? "chosen" : isHandover() ? "handover" : "";
+  $("#patient").hidden = !chosen;
+  $("#alarm-list").hidden = !isHandover();
+  drawHeader(ward);
+  drawProblems(ward.status, ward.beds);
+  drawBeds(ward, chosen);
   drawForm(patient);
-  if (!patient) return chosen && drawAwaited(chosen);
-  const { predictions, alarms } = patient;
-  const facts = [
-    patient.bed && `Stay ${patient.stay_id}`,
-    patient.age_years && `${patient.age_years >= 90 ? "90+" : Math.floor(patient.age_years)} years`,
-    patient.sex,
-    patient.care_unit,
-    patient.state !== "left" && hoursIn(patient) >= 0 && `${Math.floor(hoursIn(patient))} h in the unit`,
-  ];
-  const standing = patient.explanation ?? `Risk of ${ward.status.outcome ?? "sepsis onset"} as of ${time(predictions.at(-1).minute)}`;
-  const about = [make("h2", {}, title(patient)), make("p", { class: "muted" }, facts.filter(Boolean).join(" · "))];
-  $("#headline").className = patient.state;
-  fill($("#headline"), make("div", {}, about, make("p", {}, standing)), riskOf(patient));
-
-  const [width, span] = [$("#details").clientWidth, patient.state === "left" ? 0 : hoursIn(patient)];
-  const key = `Dashed: the alarm threshold, ${percent(ward.status.threshold)}. Shaded: no recent vital sign`;
-  const sofa = patient.latest?.sofa;
-  fill(
-    $("#details"),
-    predictions.length > 0 && width > 0 && [
-      make("h3", { id: "key" }, "Risk by hour ", make("small", {}, key)),
-      riskTrace(predictions, ward.status.threshold, span, width),
-      make("p", { class: "muted" }, ward.status.outcome ? COHORT_ONLY : ONSET_ONLY),
-    ],
-    reasonsSection(predictions.at(-1)),
-    make("h3", {}, "Latest values ", make("small", {}, "with the last 24 hours")),
-    make("div", { class: "tiles" }, Object.entries(CONCEPTS).map(vitalTile)),
-    make("h3", { id: "sofa" }, `SOFA ${sofa ?? "not measured"} `, make("small", {}, "worst of the last 24 hours")),
-    make("div", { class: "tiles narrow" }, Object.entries(SOFA_PARTS).map(sofaTile)),
-    alarms.length > 0 && [make("h3", {}, "Alarms"), make("ol", { id: "history" }, alarms.toReversed().map(alarmRow))],
-    patient.unused.length > 0 && [
-      make("h3", { class: "old" }, "Charted, but not used for the risk"),
-      make("ul", { id: "unused" }, patient.unused.map((u) => make("li", {}, `${u.code}, ${count(u.rows, "row")}: ${u.reason}`))),
-    ],
-  );
+  if (isHandover()) drawHandover(alarms, ward.status);
+  if (patient) drawPatient(patient, ward.status);
+  else if (chosen) {
+    const bed = ward.beds.find((each) => each.stay_id === chosen) ?? { stay_id: chosen };
+    drawAwaited(bed, chosen === unknownStay ? UNKNOWN : "Loading…");
+  }
 }
 
 function markSilent(fault) {
@@ -223,33 +70,39 @@ function markSilent(fault) {
   $("#fault").textContent = fault;
   if (!ward) return;
   Object.assign(ward.status, { is_current: false, fault });
-  for (const bed of [...ward.beds, patient]) {
-    if (bed) Object.assign(bed, { state: "stale", risk: null, explanation: fault });
+  record.mark = null;
+  for (const bed of [...ward.beds, patient].filter((each) => each && each.state !== "left")) {
+    for (const risk of [bed, ...bed.risks]) Object.assign(risk, { state: "stale", risk: null, explanation: fault });
   }
 }
 
-function draw() {
-  // On a slow link the last patient must leave the screen at the click, and not when the next has come.
-  if (chosenStay() && chosenStay() !== patient?.stay_id) patient = null;
-  if (!ward) return;
-  drawWard();
-  drawPatient();
+async function patientIn(next, stay, isForced) {
+  const bed = next.beds.find((each) => each.stay_id === stay);
+  const mark = JSON.stringify([stay, bed?.risks, bed?.open_alarms]);
+  const isKept = !isForced && patient?.stay_id === stay && mark === record.mark && Date.now() - record.at < RECORD_MS;
+  if (isKept) return [{ ...patient, ...bed }, record];
+  const found = await api(`stays/${encodeURIComponent(stay)}`);
+  return [found && { ...found, shares_bed: bed?.shares_bed }, { mark, at: Date.now() }];
 }
 
-async function refresh() {
+async function refresh(isForced = true) {
   const request = ++newestRequest;
   try {
     const next = await api("ward");
-    // Once a patient is shown they stay, so that nobody acknowledges another's alarm by accident.
-    const shown = patient?.state === "left" && !isFormOpen() ? null : patient?.stay_id;
-    const stay = chosenStay() ?? shown ?? next.beds[0]?.stay_id;
+    // The address names whoever is shown, so that a reload or a copied link opens the same patient.
+    if (!chosenStay() && !isHandover() && !isPhone.matches && next.beds.length) {
+      history.replaceState(null, "", linkTo(next.beds[0]));
+    }
+    const stay = chosenStay();
     const answers = await Promise.all([
-      stay ? api(`stays/${encodeURIComponent(stay)}`) : null,
-      next.status.refused_rows ? api("refused-rows?limit=10") : [],
+      stay ? patientIn(next, stay, isForced) : [null, record],
+      isHandover() ? api(`handover?hours=${$("#shift").value}`) : null,
+      loadRefused(next.status),
     ]);
     if (request !== newestRequest) return;
-    [ward, patient, refused] = [next, ...answers];
+    [ward, [patient, record], alarms] = [next, ...answers];
     unknownStay = patient ? null : stay;
+    setClock(ward.status);
   } catch (error) {
     if (request !== newestRequest) return;
     markSilent(error instanceof Unauthorised ? LOCKED : SILENT);
@@ -258,9 +111,12 @@ async function refresh() {
 }
 
 afterAcknowledging(refresh);
+onAskingForMore(refresh);
+$("#shift").addEventListener("change", refresh);
+$("#units select").addEventListener("change", draw);
 addEventListener("hashchange", () => {
   draw();
-  if (!$("nav").offsetParent) scrollTo(0, 0);
+  if (isPhone.matches) scrollTo(0, 0);
   refresh();
 });
 addEventListener("resize", draw);
@@ -268,6 +124,7 @@ addEventListener("resize", draw);
 document.addEventListener("visibilitychange", () => document.hidden || refresh());
 
 for (;;) {
-  await refresh();
-  await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+  const began = Date.now();
+  await refresh(false);
+  await new Promise((resolve) => setTimeout(resolve, Math.min(POLL_MS, Math.max(200, began + POLL_MS - Date.now()))));
 }

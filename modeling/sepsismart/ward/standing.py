@@ -1,0 +1,63 @@
+"""Whether a bed's risk may be shown, why not if not, and which bed comes first."""
+
+import sqlite3
+from typing import Any
+
+from sepsismart.ward import views
+from sepsismart.ward.served import OUTDATED, Served
+from sepsismart.ward.stay import last_vital_minute
+
+# The next hour's risk is due after 61 minutes.
+_OVERDUE_MINUTES = 65
+_ORDER = ["alarm", "stale", "waiting", "below_threshold", "not_covered", "left"]
+
+
+def has_left(stay: sqlite3.Row, now: int) -> bool:
+    return not stay["is_active"] or (stay["end_minute"] is not None and stay["end_minute"] <= now)
+
+
+def judge(
+    stay: sqlite3.Row, served: Served, last: sqlite3.Row | None, latest: Any, status: views.Status
+) -> views.Risk:
+    state, explanation = _state(stay, served, last, latest, status)
+    return views.Risk(
+        model=served.name,
+        state=state,
+        explanation=explanation,
+        risk=last["probability"] if last and not explanation else None,
+        hour=last["hour"] if last else None,
+    )
+
+
+def _state(
+    stay: sqlite3.Row, served: Served, last: sqlite3.Row | None, latest: Any, status: views.Status
+) -> tuple[Any, str | None]:
+    now = status.minute
+    if has_left(stay, now):
+        return "left", "The patient has left the unit."
+    if not served.covers(stay["kind"]):
+        return "not_covered", "The model learned from ICU stays, and does not apply to this bed."
+    if fault := status.fault or (OUTDATED if served.is_outdated else stay["problem"]):
+        return "stale", fault
+    if latest is not None:
+        if (charted := last_vital_minute(latest)) is None:
+            return "stale", "No recent vital sign is known."
+        if now - charted > status.stale_minutes:
+            return "stale", "No vital sign for {} h {} min.".format(*divmod(now - charted, 60))
+    if last is None:
+        return "waiting", "The first risk comes when the first hour ends."
+    if now - last["minute"] > _OVERDUE_MINUTES:
+        return "stale", "The last risk is over an hour old."
+    if last["is_stale"]:
+        return "stale", "The last risk rested on no recent vital sign. The next comes on the hour."
+    return "alarm" if last["alarm"] else "below_threshold", None
+
+
+def most_urgent(risks: list[views.Risk]) -> views.Risk:
+    """Of equals, the first model's. Risks of different outcomes do not compare."""
+    return min(risks, key=lambda risk: _ORDER.index(risk.state))
+
+
+def urgency(bed: views.Bed) -> tuple[bool, bool, int, list[float], str]:
+    risks = [-(each.risk or 0) for each in bed.risks]
+    return bed.state != "alarm", not bed.open_alarms, _ORDER.index(bed.state), risks, bed.stay_id
