@@ -128,6 +128,8 @@ def test_a_question_finds_its_column_with_raw_items_and_sql_and_back_returns_to_
             "What is the lowest platelet count on day 1?": "platelets_min",
             "peak creatinine, first 24 hours": "creatinine_max",
             "labevents 50813 latest": "lactate_last",
+            "time to antibiotics": "minutes_to_antibiotic",
+            "RASS": "rass_max",
             "highest first-day lactate": "lactate_max",
         }.items():
             page.fill("input", question)

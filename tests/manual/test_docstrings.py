@@ -10,6 +10,7 @@ import pytest
     "module",
     [
         "store",
+        "surveillance",
         "table_one",
         "store.tables",
         "warehouse.building",

@@ -58,12 +58,12 @@ def test_the_page_says_what_is_missing_and_totals_the_dropped_rows(edited, monke
             ('mimic3', 'labevents', 'unmapped', '', 100, 0);
     """)
     # Drawing takes seconds, and other tests do it.
-    monkeypatch.setattr(page, "plots", mock.Mock(KEY_CONCEPTS=page.plots.KEY_CONCEPTS))
+    monkeypatch.setattr(page, "plots", mock.MagicMock(KEY_CONCEPTS=page.plots.KEY_CONCEPTS))
     with Store(gaps) as store:
         html = page.check_page(store, mock.Mock(findings=[], verdicts=[]), None)
     text = " ".join(re.sub(r"<[^>]*>", " ", html).split())
-    assert "all 3 hospitals 68 fluids eicu North 40 cultures eicu 1 of under 10 encounters" in text
-    assert "Cultures #.xls" in text and "Roe" not in text and "South" not in text
+    assert "cultures, fluids North, and 1 with under 10 encounters 43 eicu fluids South 25" in text
+    assert "Cultures #.xls" in text and "Roe" not in text
     assert "Dropped rows 130 13.0%: 30 rejected and 100 unmapped" in text
     assert "Total 1,000 870 0 30 100 130" in text
 

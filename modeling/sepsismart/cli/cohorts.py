@@ -1,7 +1,9 @@
 """Commands that describe a cohort."""
 
 import sys
+from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -49,4 +51,39 @@ def table1(query: str, warehouse: Path, by: str | None, usual: bool, out: Path |
     click.echo(f"Wrote {out}")
 
 
-COMMANDS: list[click.Command] = [table1]
+_MONTH = click.DateTime(["%Y-%m"])
+
+
+@click.command()
+@options.warehouse
+@click.option("--out", type=options.FILE, required=True, help="The .html file to write.")
+@click.option("--source", help="Only this source. By default each has its own sections.")
+@click.option("--site", help="Only this hospital.")
+@click.option("--definition", default="sepsis3", show_default=True)
+@click.option("--since", type=_MONTH, metavar="YYYY-MM", help="The first month.")
+@click.option("--until", type=_MONTH, metavar="YYYY-MM", help="The last month.")
+@click.option(
+    "--least",
+    type=click.IntRange(1),
+    default=11,
+    show_default=True,
+    help="The smallest count that is shown, other than zero.",
+)
+def surveillance(
+    warehouse: Path, out: Path, since: datetime | None, until: datetime | None, **choices: Any
+) -> None:
+    """Write one offline page for a sepsis committee. It hides small counts."""
+    from sepsismart import Store
+    from sepsismart.surveillance import LEAST, surveillance_page
+    from sepsismart.writing import write_bytes
+
+    if out.suffix.lower() != ".html":
+        raise click.ClickException(f"{out} must end in .html. A browser can print it as a PDF.")
+    first, last = (month.date() if month else None for month in (since, until))
+    with Store(warehouse) as store:
+        page = surveillance_page(store, since=first, until=last, **choices)
+    write_bytes(out, page.encode(), shareable=choices["least"] >= LEAST)
+    click.echo(f"Wrote {out}")
+
+
+COMMANDS: list[click.Command] = [table1, surveillance]

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 from sepsismart.dictionary import origins
@@ -34,6 +35,7 @@ def describe_tables(manifest: dict[str, Any], store: Store | None) -> list[Table
         strangers = [name for name in store.tables if name.startswith("marts.")]
         found += [Table(n[6:], "marts", relation=n) for n in strangers if n not in known]
         _add_built_columns(found, store)
+        found += _on_request(store)
         origins.add_compiled_sql(found, store)
         _add_concepts(found, store)
     return sorted(found, key=lambda table: table.name)
@@ -109,12 +111,29 @@ def _add_built_columns(tables: list[Table], store: Store) -> None:
             _add_definitions(table, store)
 
 
-def _add_definitions(table: Table, store: Store) -> None:
+def _on_request(store: Store) -> list[Table]:
+    """What no mart has a column for is listed too, or a search would not find it."""
+    if "marts.feature_catalog" not in store.tables:
+        return []
+    entries = store.sql("from feature_catalog where mart = 'features_on_request' order by feature")
+    about = (
+        "No table: these features are computed when `features_at` or a task names them. A concept "
+        "takes any statistic and window, and `measurements` or `treatments` has its rows."
+    )
+    table = Table("features_on_request", "marts", "features", about)
+    for entry in entries.to_dicts():
+        table.columns += _features(entry["feature"], "double", [entry], table)
+    if table.columns:
+        _add_definitions(table, store, [column.name for column in table.columns])
+    return [table] if table.columns else []
+
+
+def _add_definitions(table: Table, store: Store, names: Sequence[str] = ()) -> None:
     """Each feature's SQL, after that of the working values which it is made from."""
     if "main.stored_definitions" not in store.tables:
         return
     definitions = Definitions(store.sql)
-    plan = definitions.plan(definitions.catalog_names)
+    plan = definitions.plan(names or definitions.catalog_names)
     for column in (column for column in table.columns if column.name in plan):
         steps = [column.name]
         for step in steps:

@@ -65,44 +65,33 @@ def _result(store: Store, results: Results, proof: Note | None) -> list[Block]:
 
 
 def _lacking_feeds(store: Store) -> list[Block]:
-    """A row for each hospital. What all of a source's hospitals lack is said once."""
+    """Hospitals that lack the same feeds share a row."""
     lacking = store.sql(
         """
-        with feeds as (
-            select *, not bool_or(is_recorded) over (partition by source, feed) as by_all,
-                count(distinct site) over (partition by source) as sites
+        with hospitals as (
+            select source, site, max(encounters) as encounters,
+                string_agg(replace(feed, '_', ' '), ', ' order by feed) as feeds,
+                max(encounters) >= $least or site = source as is_named
             from clinical.site_feeds
-            where source not in (select source from meta.sources where adapter = 'registry')
-        ),
-        named as (
-            select source, replace(feed, '_', ' ') as feed, encounters, by_all, case
-                when by_all and sites > 1 then 'all ' || sites || ' hospitals'
-                when encounters >= $least or site = source then site
-            end as hospital
-            from feeds where not is_recorded
-        ),
-        pooled as (
-            select source, hospital, feed, by_all, count(*) as sites, sum(encounters) as encounters
-            from named group by all
+            where not is_recorded
+                and source not in (select source from meta.sources where adapter = 'registry')
+            group by source, site
         )
-        select source,
-            coalesce(hospital, sites || ' of under ' || $least || ' encounters') as hospital,
-            encounters::bigint as encounters, string_agg(feed, ', ' order by feed) as "lacks"
-        from pooled group by source, pooled.hospital, sites, encounters
-        order by source, bool_or(by_all) desc, pooled.hospital is null, encounters desc, 2, 4
+        select source, feeds as "lacks", concat_ws(
+            ', and ',
+            string_agg(site, ', ' order by length(site), site) filter (is_named),
+            nullif(count_if(not is_named), 0) || ' with under ' || $least || ' encounters'
+        ) as hospitals, sum(encounters)::bigint as encounters
+        from hospitals group by source, feeds order by source, encounters desc, feeds
         """,
         {"least": LEAST_GROUP},
-    ).to_dicts()
-    if not lacking:
-        return []
-    caption = "Feeds that hospitals do not record"
-    more = f"The other {len(lacking) - _SHOWN_OPEN} rows"
-    return [
+    )
+    about = (
         "A feed is a kind of record, such as cultures. Where a hospital lacks one, the labels and "
-        "scores that need it are NULL, and not negative.",
-        Table("feeds", caption, lacking[:_SHOWN_OPEN]),
-        *[Table("more_feeds", more, lacking[_SHOWN_OPEN:], True)] * (len(lacking) > _SHOWN_OPEN),
-    ]
+        "scores that need it are NULL, and not negative."
+    )
+    table = Table("feeds", "Feeds that hospitals do not record", lacking.to_dicts())
+    return [about, table] if lacking.height else []
 
 
 def _unread(store: Store) -> list[Block]:
@@ -170,7 +159,7 @@ def _coverage(store: Store) -> list[Block]:
         [LEAST_GROUP, list(plots.KEY_CONCEPTS)],
     )
     sites = by_site.filter(pl.col("site").n_unique().over("source") > 1)
-    blocks: list[Block] = [plots.coverage(by_source)] if by_source.height else []
+    blocks: list[Block] = [*plots.coverage(by_source)] if by_source.height else []
     blocks += map(plots.coverage_by_site, sites.partition_by("source", maintain_order=True))
     return blocks
 
@@ -193,7 +182,7 @@ def _distributions(store: Store) -> list[Block]:
     )
     if quantiles.is_empty():
         return [f"No measurement has {LEAST_GROUP} or more encounters."]
-    return [plots.distributions(quantiles)]
+    return [*plots.distributions(quantiles)]
 
 
 def _rejections(store: Store) -> list[Block]:

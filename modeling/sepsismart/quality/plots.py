@@ -1,7 +1,7 @@
 """The plots of the check page. Each takes aggregates."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ KEY_CONCEPTS = (
     *("platelets", "urine_output", "vasopressor", "ventilation", "antibiotic", "culture"),
 )
 _WIDTH, _LINE = 9, 0.17
-_MOST_SITES = 250
+_MOST_SITES, _ROWS_A_SHEET, _PANELS_ACROSS = 250, 55, 5
 
 
 def cohort_flow(steps: pl.DataFrame) -> Figure:
@@ -50,15 +50,19 @@ def row_fates(counts: pl.DataFrame, statuses: Sequence[str]) -> Figure:
     return plot
 
 
-def coverage(shares: pl.DataFrame) -> Figure:
-    grid = shares.pivot("source", index="concept", values="share")
-    panels = 3 if grid.width <= 6 else 2
-    rows = -(-grid.height // panels)
+def coverage(shares: pl.DataFrame) -> Iterator[Figure]:
+    """Each figure fits a sheet of paper."""
+    whole = shares.pivot("source", index="concept", values="share")
+    panels = 3 if whole.width <= 6 else 2
+    sheets = -(-whole.height // (panels * _ROWS_A_SHEET))
+    rows = -(-whole.height // (panels * sheets))
     caption = "The share of stays with each concept, in percent. Blank is never recorded."
-    with figure("coverage", caption, width=_WIDTH, height=1 + _LINE * rows, ncols=panels) as plot:
-        for axes, part in zip(plot.axes, grid.iter_slices(rows), strict=False):
-            _heat_map(axes, part, rows)
-    return plot
+    for number, grid in enumerate(whole.iter_slices(rows * panels), 1):
+        name, height = f"coverage_{number}", 1 + _LINE * rows
+        with figure(name, caption, width=_WIDTH, height=height, ncols=panels) as plot:
+            for axes, part in zip(plot.axes, grid.iter_slices(rows), strict=False):
+                _heat_map(axes, part, rows)
+        yield plot
 
 
 def coverage_by_site(shares: pl.DataFrame) -> Figure:
@@ -76,18 +80,25 @@ def coverage_by_site(shares: pl.DataFrame) -> Figure:
     return plot
 
 
-def distributions(quantiles: pl.DataFrame) -> Figure:
-    """One panel a concept. They share one pair of axes, which draws ten times as fast."""
+def distributions(quantiles: pl.DataFrame) -> Iterator[Figure]:
+    """Each figure fits a sheet of paper."""
     sources = sorted(quantiles["source"].unique())
     concepts = quantiles.partition_by("concept", maintain_order=True)
-    columns, panel = 5, len(sources) + 4.5
+    at_once = _PANELS_ACROSS * max(1, int(2 * _ROWS_A_SHEET / (len(sources) + 4.5)))
+    for start in range(0, len(concepts), at_once):
+        yield _distributions(f"distributions_{start}", concepts[start : start + at_once], sources)
+
+
+def _distributions(name: str, concepts: list[pl.DataFrame], sources: list[str]) -> Figure:
+    """One panel a concept. They share one pair of axes, which draws ten times as fast."""
+    columns, panel = _PANELS_ACROSS, len(sources) + 4.5
     rows = -(-len(concepts) // columns)
     caption = (
         "Encounters' mean values by source: the median, the middle half, and the 10th to 90th "
         "percentiles. A source that stands apart may use another unit."
     )
     height = 0.4 + 0.085 * panel * rows
-    with figure("distributions", caption, width=_WIDTH, height=height, reflows=False) as plot:
+    with figure(name, caption, width=_WIDTH, height=height, reflows=False) as plot:
         axes = plot.axes
         marks: dict[str, list[list[float]]] = {source: [] for source in sources}
         for number, concept in enumerate(concepts):
@@ -103,7 +114,7 @@ def distributions(quantiles: pl.DataFrame) -> Figure:
             for source, xs in zip(concept["source"], scaled, strict=True):
                 marks[source].append([top + 1 + sources.index(source), *xs])
         for number, source in enumerate(sources):
-            y, p10, p25, median, p75, p90 = np.array(marks[source]).T
+            y, p10, p25, median, p75, p90 = np.reshape(marks[source], (-1, 6)).T
             colour = PALETTE[number % len(PALETTE)]
             axes.hlines(y, p10, p90, color=colour, linewidth=0.8)
             axes.hlines(y, p25, p75, color=colour, linewidth=4, label=source)

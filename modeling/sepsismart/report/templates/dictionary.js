@@ -9,9 +9,11 @@ const SAME = [
   [/\b(average|avg)\b/g, "mean"],
   [/\b(latest|most recent)\b/g, "last"],
   [/\b(first (24 ?(h|hrs?|hours?)|icu day)|1st day|day (1|one))\b/g, "first day"],
-  [/\b(death|dead|mortality)\b/g, "died"],
+  [/\b(die|death|dead|mortality)\b/g, "died"],
+  [/\bkidneys?\b/g, "renal"],
+  [/\b(time|minutes|hours|delay) to\b/g, "time"],
   [/\b(\d+) (h|hrs?|(icu )?hours?)\b/g, "$1h"],
-  [/\b(a|an|the|of|in|on|at|for|during|what|which|is|was|were|how|s)\b/g, ""],
+  [/\b(a|an|the|of|in|on|at|for|during|what|which|did|is|was|were|how|s)\b/g, ""],
   [/(?<=\p{L})ae(?=m)/gu, "e"],
   [/(?<=\p{L}{3})s\b/gu, ""],
 ];
