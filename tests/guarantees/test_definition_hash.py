@@ -87,17 +87,28 @@ def test_what_defines_no_feature_changes_no_shared_hash(consumer, demo_store):
     consumer.edit("mimic3__observations.sql", lambda sql: sql + "\nlimit 1")
     consumer.edit("concepts.csv", lambda text: text.replace("Heart rate", "Pulse"))
     consumer.edit("units.csv", reverse_rows)
-    insulin = {"concept": "insulin", "family": "own", "kind": "state", "unit": "units/h"}
-    consumer.add("our_concepts.csv", **insulin, low=0, high=9.5, carry_hours=2, window_level=0)
-    consumer.add("our_units.csv", concept="insulin", unit="units/min", factor=60, shift=0)
-    consumer.add("our_drug_names.csv", pattern="%insulin%", concept="insulin", priority=1)
+    esmolol = {"concept": "esmolol", "family": "own", "kind": "state", "unit": "units/h"}
+    consumer.add("our_concepts.csv", **esmolol, low=0, high=9.5, carry_hours=2, window_level=0)
+    consumer.add("our_units.csv", concept="esmolol", unit="units/min", factor=60, shift=0)
+    consumer.add("our_drug_names.csv", pattern="%esmolol%", concept="esmolol", priority=1)
     consumer.add("our_sepsis_codes.csv", definition="mine", code_system="icd10", prefix="A41")
-    consumer.add("codes_hospital.csv", source="mimic3", code="INS", concept="insulin")
+    consumer.add("codes_hospital.csv", source="mimic3", code="ESM", concept="esmolol")
+    # Nor does a later release's concept on request, though it shares a feed or is a laboratory test.
+    late = {"low": 0, "high": 9, "carry_hours": 2, "window_level": -1, "unit": "mg/h"}
+    consumer.add(
+        "concepts.csv", concept="nitrate", family="vitals", kind="state", feed="infusions", **late
+    )
+    consumer.add(
+        "concepts.csv", concept="zinc", family="vitals", kind="measurement", lag_minutes=81, **late
+    )
+    consumer.add("drug_names.csv", pattern="%nitroglycerin%", concept="nitrate", priority=21)
+    consumer.add("codes_mimic.csv", source="mimic3", code="30121", concept="nitrate")
+    consumer.add("standard_codes.csv", code="LOINC/5763-8", concept="zinc")
     before = demo_store.sql(CATALOG)
     after = consumer.catalog(
         adapters=["mimic3", "eicu", "registry"], intubated_gcs="normal", adult_age=16, shard_hours=9
     )
-    assert changed(before, after) == set() and "insulin_max" in after["feature"]
+    assert changed(before, after) == set() and "esmolol_max" in after["feature"]
 
     # The hospital has eICU's adapter, and a code of its own for heart rate but not for sodium.
     old, new = hashes_of(before, "sodium_max"), hashes_of(after, "sodium_max")

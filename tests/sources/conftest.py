@@ -4,7 +4,15 @@ import pytest
 
 from sepsismart import Store
 from sepsismart.warehouse import build
-from sources import cases, code_cases, doubtful, misleading, standard_cases, treatment_cases
+from sources import (
+    cases,
+    code_cases,
+    concept_cases,
+    doubtful,
+    misleading,
+    standard_cases,
+    treatment_cases,
+)
 from sources.queries import Source
 from sources.raw_mimic import CareVue
 from sources.whole_hospital import hospital
@@ -34,7 +42,7 @@ def misleading_folder(built_once):
             "mimic4": doubtful.mimic4(treatment_cases.mimic(misleading.mimic4())),
             "events": doubtful.events(treatment_cases.events(misleading.events())),
         }
-        standard_cases.events(databases["events"])
+        concept_cases.events(standard_cases.events(databases["events"]))
         sources = {kind: database.write(folder / kind) for kind, database in databases.items()}
         sources |= hospital().write(folder / "general")
         findings = build(sources, folder / "warehouse.duckdb").findings

@@ -38,6 +38,8 @@ RESULTS = [
     ("48065-7", 0.5, "mg{FEU}/L", "d_dimer", 500),
     ("d_dimer", 500, "ng/mL{DDU}", "d_dimer", None),
     ("2160-0", 1, "mm[Hg]", "creatinine", None),
+    # Blood of no stated kind may be venous, which would look like failing lungs.
+    ("11556-8", 40, "mm[Hg]", "other_po2", 40),
     ("MIMIC-IV/223761", 100.4, None, "temperature", 38),
 ]
 
@@ -50,6 +52,10 @@ DRUGS = [
     ("RxNorm/11124", None, DOSE, "vancomycin"),
     ("11124", None, DOSE, "vancomycin"),
     ("OMOP/1707687", "House brand 7", DOSE, "vancomycin"),
+    # The products "meropenem 1000 MG / vaborbactam 1000 MG Injection" and "vancomycin 500 MG Injection".
+    ("RxNorm/1945218", None, DOSE, "meropenem/vaborbactam"),
+    ("OMOP/40221358", None, DOSE, "vancomycin"),
+    (None, "Amp-sulb", DOSE, "ampicillin/sulbactam"),
     ("ATC/J01DH02", None, DOSE, "meropenem"),
     ("j01cr05", None, DOSE, "piperacillin/tazobactam"),
     ("J01FA03", None, DOSE, "unspecified"),

@@ -36,6 +36,13 @@ def test_a_coded_drug_that_is_none_of_ours_casts_no_doubt(hospital):
     assert hospital.core("unread_intervals", Stay.DRUGS, "name") == []
 
 
+def test_every_measurement_has_a_loinc_code_if_we_found_one():
+    coded = {row["concept"] for row in CODES if row["code"].startswith("LOINC/")}
+    measured = {row["concept"] for row in seed("concepts.csv") if row["kind"] == "measurement"}
+    scales = {"rass", "riker_sas", "avpu", "frailty", "ecog"}
+    assert measured - coded == scales | {"pf_ratio_ventilated"}
+
+
 def test_every_code_has_its_systems_form():
     forms = r"LOINC/\d{3,6}-\d|MDC/\d{5,6}|(RxNorm|OMOP)/\d+|ATC/[A-V]\d\d([A-Z]{2}\d\d)?"
     assert [row["code"] for row in CODES if not re.fullmatch(forms, row["code"])] == []

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from sepsismart.cli import (
+    codes,
     cohorts,
     docs,
     project,
@@ -32,6 +33,6 @@ def main() -> None:
     """Turn ICU tables into Sepsis-3 labels, hourly features and models, on your own machine."""
 
 
-for module in (store, cohorts, tasks, project, docs, synthetic, quality, studies, serving):
+for module in (store, cohorts, tasks, project, codes, docs, synthetic, quality, studies, serving):
     for command in module.COMMANDS:
         main.add_command(command)

@@ -4,6 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import polars as pl
 import yaml
 
 from sepsismart import strict_yaml
@@ -11,6 +12,7 @@ from sepsismart.errors import SepsismartError
 from sepsismart.ingest import files, manifest
 from sepsismart.ingest.address import may_hold_password
 from sepsismart.ingest.drafting import tables
+from sepsismart.ingest.drafting.codes import draft_codes
 from sepsismart.ingest.drafting.registry import guess_columns
 from sepsismart.ingest.drafting.sample import Sampled, free_name, fullest, sample, slug
 from sepsismart.ingest.header import find_header, open_sheets
@@ -65,6 +67,14 @@ def draft_manifest(path: str | Path, encoding: str = "utf-8") -> str:
     head = ["# A draft. Check each line that is marked `review`.", "format_version: 1"]
     own = [_line("encoding", options.encoding)] * (options.encoding != "utf-8")
     return "\n".join([*head, *own, *lines, ""])
+
+
+def suggest_codes(path: Path, encoding: str, headers: dict[str, str | None]) -> pl.DataFrame:
+    options = strict_yaml.validate(_Options, {"encoding": encoding}, Path("--encoding"))
+    try:
+        return draft_codes(path.expanduser(), options, headers)
+    except OSError as error:
+        raise SepsismartError(f"Cannot read {error.filename}: {error.strerror}.") from error
 
 
 def _lines(path: Path, source: str, options: Reading) -> list[str]:

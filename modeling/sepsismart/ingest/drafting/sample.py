@@ -45,12 +45,16 @@ def free_name(wish: str, fallback: str, taken: set[str]) -> str:
 
 @dataclass
 class Sampled:
-    """One column. `label` has all that stands above it, and `key` the meanings of its codes."""
+    """One column. `label` has all that stands above it, and `key` the meanings of its codes.
+
+    `cells` has one entry a row, and `texts` only those that are not missing.
+    """
 
     header: str
     label: str
     texts: pl.Series
     style: Style
+    cells: pl.Series
     key: dict[str, str] = field(default_factory=dict)
 
     def is_named(self, pattern: str) -> bool:
@@ -108,10 +112,11 @@ def sample(sheet: Sheet, others: list[Sheet], blocks: int) -> list[Sampled]:
     labels = joined_names(upper, lower)
     for at, header in enumerate(headers):
         if header and words.word_key(header) not in map(words.word_key, headers[:at]):
-            texts = frame[:, at].str.strip_chars().drop_nulls()
+            every = frame[:, at].str.strip_chars()
+            texts = every.drop_nulls()
             texts = texts.filter(~texts.str.to_lowercase().is_in(words.MISSING - {"none"}))
             label = labels[at].strip()
-            columns[at] = Sampled(header, label, texts, style, _key(label))
+            columns[at] = Sampled(header, label, texts, style, every, _key(label))
     for row in remarks:
         _apply_key(row, columns)
     return list(columns.values())

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from sepsismart.ingest import manifest, words
-from sepsismart.ingest.drafting.registry import concept_named
+from sepsismart.ingest.drafting.concepts import suggest
 from sepsismart.ingest.drafting.sample import Sampled, free_name, guesses, slug
 from sepsismart.ingest.schema import ColumnType, Reading, Table, TablesManifest
 
@@ -100,5 +100,5 @@ def likely_concepts(columns: list[Sampled]) -> dict[str, str]:
     """The codes of a long table, or the headers of a wide one, that seem to name a concept."""
     coded = [c for c in columns if c.is_named(f"code|{guesses()['columns']['code']}")]
     names = coded[0].texts.unique().sort()[:500] if coded else [column.header for column in columns]
-    found = {name: concept_named(slug(name)) for name in names}
-    return {name: c for name, c in found.items() if c and name.lower() != c}
+    found = {name: suggest(name) for name in names}
+    return {name: s.concept for name, s in found.items() if s and name.lower() != s.concept}
