@@ -93,14 +93,10 @@ def test_what_defines_no_feature_changes_no_shared_hash(consumer, demo_store):
     consumer.add("our_drug_names.csv", pattern="%esmolol%", concept="esmolol", priority=1)
     consumer.add("our_sepsis_codes.csv", definition="mine", code_system="icd10", prefix="A41")
     consumer.add("codes_hospital.csv", source="mimic3", code="ESM", concept="esmolol")
-    # Nor does a later release's concept on request, though it shares a feed or is a laboratory test.
-    late = {"low": 0, "high": 9, "carry_hours": 2, "window_level": -1, "unit": "mg/h"}
-    consumer.add(
-        "concepts.csv", concept="nitrate", family="vitals", kind="state", feed="infusions", **late
-    )
-    consumer.add(
-        "concepts.csv", concept="zinc", family="vitals", kind="measurement", lag_minutes=81, **late
-    )
+    # Nor does a later release's concept on request, be it a drug or a laboratory test.
+    late = {"low": 0, "high": 9, "carry_hours": 2, "window_level": -1, "family": "vitals"}
+    consumer.add("concepts.csv", concept="nitrate", kind="state", feed="infusions", **late)
+    consumer.add("concepts.csv", concept="zinc", kind="measurement", lag_minutes=81, **late)
     consumer.add("drug_names.csv", pattern="%nitroglycerin%", concept="nitrate", priority=21)
     consumer.add("codes_mimic.csv", source="mimic3", code="30121", concept="nitrate")
     consumer.add("standard_codes.csv", code="LOINC/5763-8", concept="zinc")

@@ -52,7 +52,7 @@ DRUGS = [
     ("RxNorm/11124", None, DOSE, "vancomycin"),
     ("11124", None, DOSE, "vancomycin"),
     ("OMOP/1707687", "House brand 7", DOSE, "vancomycin"),
-    # The products "meropenem 1000 MG / vaborbactam 1000 MG Injection" and "vancomycin 500 MG Injection".
+    # Two products, each an injection of a given strength.
     ("RxNorm/1945218", None, DOSE, "meropenem/vaborbactam"),
     ("OMOP/40221358", None, DOSE, "vancomycin"),
     (None, "Amp-sulb", DOSE, "ampicillin/sulbactam"),

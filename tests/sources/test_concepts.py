@@ -57,7 +57,7 @@ def at(store, stay, minutes, feature):
 )
 def test_a_concept_is_a_feature_by_its_name(misleading_store, stay, feature, expected):
     found = at(misleading_store, stay, list(expected), feature)
-    assert found == pytest.approx(list(expected.values()), rel=1e-4)
+    assert found == [value and pytest.approx(value, rel=1e-4) for value in expected.values()]
 
 
 def test_what_was_given_is_in_treatments_and_an_order_is_not(misleading_store):

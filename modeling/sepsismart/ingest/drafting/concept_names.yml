@@ -15,6 +15,8 @@ names:
   tidal_volume: [vt, vte, expiratory tidal volume, inspiratory tidal volume]
   pao2: [po2]
   paco2: [pco2]
+  other_po2: [po2 venous]
+  other_pco2: [pco2 venous]
   base_excess: [be]
   bicarbonate: [actual bicarbonate, hco3]
   ionized_calcium: [ionised calcium, ca ion, ica, free calcium]
