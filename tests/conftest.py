@@ -35,12 +35,16 @@ def unavailable():
 
 
 @pytest.fixture(scope="session")
-def shared(unavailable):
+def shared_folder():
+    return Path(os.environ.get("SEPSISMART_SHARED", REPOSITORY.parent / "shared"))
+
+
+@pytest.fixture(scope="session")
+def shared(unavailable, shared_folder):
     """The folder of open data sets and reference answers, which lies beside the checkout."""
-    folder = Path(os.environ.get("SEPSISMART_SHARED", REPOSITORY.parent / "shared"))
-    if not (folder / "data").is_dir():
-        unavailable(f"needs the open data sets in {folder}")
-    return folder
+    if not (shared_folder / "data").is_dir():
+        unavailable(f"needs the open data sets in {shared_folder}")
+    return shared_folder
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -67,6 +67,8 @@
         'mimic4': usual + ['locations', 'microbiology'],
         'eicu': usual + ['locations', 'microbiology'],
         'events': usual + ['locations', 'microbiology'],
+        'meds': usual + ['locations', 'microbiology'],
+        'clif': usual + ['locations', 'microbiology'],
     } %}
     {% do tables.update(var('adapter_tables', {})) %}
     {% set names = [] %}

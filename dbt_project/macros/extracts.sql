@@ -21,6 +21,8 @@
         'eicu',
         'challenge2019',
         'events',
+        'meds',
+        'clif',
     ])) }}
 {% endmacro %}
 

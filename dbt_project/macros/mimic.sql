@@ -39,17 +39,22 @@
     end
 {%- endmacro %}
 
-{# Emergency-room results often carry no admission id. The windows never overlap, so no row doubles. #}
 {% macro mimic_admission_windows(release, hours_before=24) %}
+    {{ sepsismart.admission_windows(ref('stg_' ~ release ~ '__admissions'), hours_before) }}
+{% endmacro %}
+
+{# Emergency-room results often carry no admission id. The windows never overlap, so no row doubles. #}
+{% macro admission_windows(admissions, hours_before) %}
     select
         patient_id,
         encounter_id,
+        admit_minute,
         discharge_minute,
         greatest(admit_minute - 60 * {{ hours_before }}, max(coalesce(discharge_minute, 2147483646)) over (
             partition by patient_id order by admit_minute nulls last, encounter_id
             rows between unbounded preceding and 1 preceding
         ) + 1) as from_minute
-    from {{ ref('stg_' ~ release ~ '__admissions') }}
+    from {{ admissions }}
 {% endmacro %}
 
 {% macro mimic_in_admission_window(events) -%}

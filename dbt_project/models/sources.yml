@@ -89,6 +89,41 @@ sources:
       - {name: outcomes, description: "One row per stay or encounter with a known outcome."}
       - {name: stays, description: "One row per ICU stay."}
 
+  - name: meds
+    description: A data set in MEDS, as `extracts/meds.yml` reads it.
+    config: *extracts
+    tables:
+      - {name: codes, description: "One row per code that the data set describes."}
+      - {name: dataset, description: "One row per data set, with its name."}
+      - {name: events, description: "One row per event."}
+      - {name: subject_splits, description: "One row per subject."}
+
+  - name: clif
+    description: The tables of CLIF 2.1, as `extracts/clif.yml` reads them.
+    config: *extracts
+    tables:
+      - {name: adt, description: "One row per period in one location."}
+      - {name: crrt_therapy, description: "One row per charting of renal replacement."}
+      - {name: ecmo_mcs, description: "One row per charting of ECMO or of a pump that supports the heart."}
+      - {name: hospital_diagnosis, description: "One row per billed diagnosis code."}
+      - {name: hospitalization, description: "One row per hospital admission."}
+      - {name: intake_output, description: "One row per volume taken in or put out."}
+      - {name: labs, description: "One row per laboratory result."}
+      - {name: medication_admin_continuous, description: "One row per start, change, check or stop of an infusion."}
+      - {name: medication_admin_intermittent, description: "One row per dose that was given, or not given."}
+      - {name: medication_orders, description: "One row per order of a drug."}
+      - {name: microbiology_culture, description: "One row per specimen and organism."}
+      - {name: microbiology_susceptibility, description: "One row per organism and drug tested."}
+      - {name: output, description: "One row per volume put out, as CLIF 3.0 has it."}
+      - {name: patient, description: "One row per patient."}
+      - {name: patient_assessments, description: "One row per assessment."}
+      - {name: patient_procedures, description: "One row per billed procedure code."}
+      - {name: respiratory_support, description: "One row per charting of a device and its settings."}
+      - {name: sepsismart_attributes, description: "One row per exported attribute that CLIF has no place for."}
+      - {name: sepsismart_intervals, description: "One row per exported treatment that CLIF has no place for."}
+      - {name: sepsismart_observations, description: "One row per exported observation that CLIF has no place for."}
+      - {name: vitals, description: "One row per vital sign."}
+
   - name: registry
     description: Registries, whose files have one row a patient, with what their manifests declare.
     config: *extracts

@@ -11,6 +11,7 @@ import pytest
     [
         "store",
         "surveillance",
+        "standards.exporting",
         "table_one",
         "store.tables",
         "warehouse.building",

@@ -51,6 +51,7 @@ select
     coalesce(counts.encounters, 0) as encounters_with_feed,
     coalesce(
         case
+            when named.scope is not null then true
             -- A stray row among thousands of patients is no feed.
             when declared.scope = 'by_site'
                 then counts.encounters >= {{ var('least_feed_share', 0.01) }} * sites.encounters
@@ -61,5 +62,8 @@ select
     ) as is_recorded
 from sites
 cross join feeds
-left join {{ ref('meta_feeds') }} as declared on sites.source = declared.source and feeds.feed = declared.feed
+left join {{ ref('meta_feeds') }} as declared
+    on sites.source = declared.source and feeds.feed = declared.feed and declared.scope in ('all', 'by_site')
+left join {{ ref('meta_feeds') }} as named
+    on sites.source = named.source and feeds.feed = named.feed and named.scope = concat('site ', sites.site)
 left join counts on sites.source = counts.source and sites.site = counts.site and feeds.feed = counts.feed

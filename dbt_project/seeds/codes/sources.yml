@@ -50,3 +50,8 @@ seeds:
       A flag with no `value` is read from the terms of `text_values` alone. A value that cannot be read is left out.
     config:
       column_types: {source: string, code: string, unit: string, value: double}
+
+  - name: meds_terms
+    description: >
+      `like` patterns over lower-case MEDS codes. The field `code` tells what kind of event a code is, and any other
+      is an observation. The field `discharge` tells where the patient went. The lowest `priority` wins.

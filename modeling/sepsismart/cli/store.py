@@ -151,7 +151,7 @@ def manifest(path: Path, out: Path | None, encoding: str) -> None:
 
 
 @click.command()
-@click.argument("standard", type=click.Choice(["clif"]))
+@click.argument("standard", type=click.Choice(["meds", "clif"]))
 @click.argument("folder", metavar="DIR", type=options.FOLDER)
 @options.warehouse
 @click.option("--source", metavar="NAME", help="The source to write, if there are several.")

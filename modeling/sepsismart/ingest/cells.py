@@ -76,8 +76,10 @@ def read_column(texts: pa.Array, name: str, table: Table, style: Style, options:
 
 
 def _plain(texts: pa.Array, kind: str, style: Style, options: Reading) -> Typed | None:
-    if kind == "timestamp" and not options.timestamp_format and not options.time_zone:
-        if (values := times.plain(texts)) is None:
+    if kind == "timestamp" and not options.timestamp_format:
+        if (values := times.with_offsets(texts)) is not None:
+            return Typed(values, clocks={times.ZONED})
+        if options.time_zone or (values := times.plain(texts)) is None:
             return None
         has_times = (pc.max(pc.binary_length(texts)).as_py() or 0) > len("2021-03-25")
         return Typed(values, clocks={times.LOCAL} if has_times else set())

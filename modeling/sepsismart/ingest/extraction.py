@@ -24,7 +24,7 @@ from sepsismart.ingest.address import Address, may_hold_password, place
 from sepsismart.ingest.convert import Converter, arrow_schema, remarks
 from sepsismart.ingest.files import SYNTHETIC_MARK, SourceFolder, sha256
 from sepsismart.ingest.hl7v2.files import tables_of
-from sepsismart.ingest.schema import Manifest, TablesManifest
+from sepsismart.ingest.schema import Feed, Manifest, TablesManifest
 from sepsismart.progress import progress_bar
 from sepsismart.writing import private_folder
 
@@ -83,7 +83,7 @@ def as_pairs(sources: Sources) -> list[tuple[Path, Path | Address]]:
     pairs = list(sources.items() if isinstance(sources, Mapping) else sources)
     if any(may_hold_password(kind) for kind, _ in pairs):
         raise SepsismartError("Give the kind before an address, as in events=postgresql://...")
-    return [(manifests.locate(kind), place(data)) for kind, data in pairs]
+    return [(manifests.locate(kind, place(data)), place(data)) for kind, data in pairs]
 
 
 def adapters_of(pairs: Iterable[tuple[Path, object]]) -> list[str]:
@@ -145,6 +145,14 @@ def extract(
     return writer.done
 
 
+def _holds(part: Path, feed: Feed) -> bool:
+    tests = [
+        pl.col(column).cast(str).str.contains_any([text], ascii_case_insensitive=True)
+        for column, text in feed.only_with.items()
+    ]
+    return not tests or not pl.read_parquet(part, glob=False).filter(tests).is_empty()
+
+
 @dataclass
 class _Writer:
     root: Path
@@ -204,6 +212,7 @@ class _Writer:
         self, manifest: TablesManifest, folder: SourceFolder, files: dict[str, list[Path]]
     ) -> None:
         source, rows, clocks = manifest.source, dict.fromkeys(files, 0), dict[str, Path]()
+        parts = dict[str, Path]()
         for name, found in files.items():
             if not found:
                 self._write_empty(manifest.adapter, name, arrow_schema(manifest, name))
@@ -218,7 +227,7 @@ class _Writer:
                 make = partial(convert, found, report=report)
                 part, is_old = caching.cached(self.cache, source, name, key, make)
             caching.link(part, self._next_part(manifest.adapter, name))
-            rows[name] = pq.read_metadata(part).num_rows
+            parts[name], rows[name] = part, pq.read_metadata(part).num_rows
             self._record(source, name, rows[name], digest, key, ", unchanged" * is_old)
             self.done.notices += remarks(part)["notices"]
             clocks |= dict.fromkeys(remarks(part)["clocks"], found[0])
@@ -231,9 +240,10 @@ class _Writer:
                 f"their order is unknown. {advice}rite every time in the same way."
             )
         for name, feed in manifest.feeds.items():
-            if not feed.tables or any(rows[table] for table in feed.tables):
+            if not feed.tables or any(rows[t] and _holds(parts[t], feed) for t in feed.tables):
                 self.done.feeds.append((source, name, "by_site" if feed.by_site else "all"))
-                self.done.add_content(source, self.done.feeds[-1])
+                self.done.add_content(source, self.done.feeds[-1], *feed.sites)
+                self.done.feeds += [(source, name, f"site {site}") for site in feed.sites]
 
     def _write_registry(self, read: registry.Registry, path: Path) -> None:
         digest, keys = SourceFolder(read.file.parent).digest(read.file), []

@@ -186,8 +186,8 @@ class SourceFolder:
 
     def digest(self, file: Path) -> str:
         """The file's SHA-256, which must be the publisher's where a checksum list names it."""
-        digest = sha256(file)
-        if self.published_digest(file) not in (None, digest):
+        digest, published = sha256(file), self.published_digest(file)
+        if published not in (None, digest) and not _has_gained_a_newline(file, published):
             raise SepsismartError(
                 f"{file} does not match its checksum in {CHECKSUMS}. Download it again, or, "
                 f"if you changed it on purpose, delete its line from {CHECKSUMS}."
@@ -202,6 +202,12 @@ class SourceFolder:
         listing = self.path / CHECKSUMS
         text = listing.read_text("utf-8-sig", errors="replace") if listing.is_file() else ""
         return {name.lower(): digest for name, digest in parse_checksums(text).items()}
+
+
+def _has_gained_a_newline(file: Path, digest: str | None) -> bool:
+    """Editors and git hooks end a JSON file with one, which changes nothing that it says."""
+    is_json = file.suffix.lower() == ".json"
+    return is_json and hashlib.sha256(file.read_bytes().rstrip()).hexdigest() == digest
 
 
 def _is_unpacked_copy(plain: Path, packed: Path) -> bool:

@@ -14,7 +14,7 @@ from sepsismart.ingest import delimited, numbers, times
 from sepsismart.ingest.cells import Style
 from sepsismart.ingest.files import WORKBOOKS
 from sepsismart.ingest.schema import Reading, Table
-from sepsismart.ingest.sheets import Layout, Sheet, parquet_sheet, workbook_sheets
+from sepsismart.ingest.sheets import Layout, Sheet, parquet_sheet, record_sheet, workbook_sheets
 from sepsismart.ingest.words import MISSING, fold, word_key
 
 MAX_TITLE_ROWS = 50
@@ -40,6 +40,8 @@ def open_sheets(file: Path, options: Reading, prefer: Sequence[str] = ()) -> lis
         raise SepsismartError(f"{file} is a {suffix} file. Save it as CSV, xlsx or Parquet.")
     if suffix == ".parquet":
         return [parquet_sheet(file)]
+    if suffix == ".json":
+        return [record_sheet(file)]
     if suffix not in WORKBOOKS:
         with delimited.opened(file, options) as (stream, _):
             return delimited.text_sheets(file, stream.read(delimited.MAX_LINE_BYTES), options)

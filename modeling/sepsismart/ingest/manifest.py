@@ -19,9 +19,17 @@ def bundled_kinds() -> dict[str, Path]:
     return {path.stem: path for path in sorted(MANIFESTS.glob("*.yml"))}
 
 
-def locate(kind: str | Path) -> Path:
-    """The manifest that KIND stands for: a bundled one by its name, or the user's by its path."""
+def locate(kind: str | Path, data: object = None) -> Path:
+    """The manifest that KIND stands for: a bundled one by its name, or the user's by its path.
+
+    One that lies among the `data`, and starts from that bundled one, takes its place.
+    """
     kinds = bundled_kinds()
+    own = data / OWN_MANIFEST if isinstance(data, Path) and str(kind).lower() in kinds else None
+    if own and own.is_file():
+        if (adapter := strict_yaml.load(own).get("adapter")) != str(kind).lower():
+            raise SepsismartError(f"{own} says `adapter: {adapter}`, but the kind given is {kind}.")
+        return own
     path = kinds.get(str(kind).lower(), Path(kind).expanduser())
     if not path.is_file():
         raise SepsismartError(
@@ -61,7 +69,8 @@ def _overlaid(base: dict[str, Any], own: dict[str, Any], path: Path) -> dict[str
     adapter, tables = base["adapter"], base.get("tables")
     if tables is None:
         raise SepsismartError(f"{path}: write `adapter: registry` and `extends: {own['adapter']}`.")
-    if adapter != EVENTS and own.get("source", base["source"]) != base["source"]:
+    names_its_source = all("source" in table["columns"] for table in tables.values())
+    if not names_its_source and own.get("source", base["source"]) != base["source"]:
         raise SepsismartError(f"{path}: the source of the {adapter} adapter is {base['source']}.")
     for name, table in _entries(own.get("tables", {}), tables, f"{path}: tables").items():
         _entries(table, Table.model_fields, f"{path}: tables.{name}")

@@ -134,6 +134,8 @@ def parse(block: Block, header: Header, table: Table, options: Reading) -> Rows:
                 differs, fault, pa.scalar(None, "string") if faults is None else faults
             )
     rows = Rows(pa.table(texts | ({FAULT: faults} if faults else {})), table, header.style, options)
+    if not (header.sheet.separator or header.sheet.name):  # Nobody types notes into Parquet.
+        return rows
     named = list(header.layout.names.values())
     is_gap, is_note = notes.sort_rows(cells.select(read), named, block.share_read == 1)
     if (at := np.flatnonzero(is_note)).size:

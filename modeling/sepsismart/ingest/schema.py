@@ -118,8 +118,15 @@ class Table(Strict):
 
 
 class Feed(Strict):
+    """A source has it if one of `tables` has a row, which holds each text of `only_with`.
+
+    With `by_site`, a site has it if its own rows show it, or if it is one of `sites`.
+    """
+
     tables: list[str] = []
+    only_with: dict[Name, str] = {}
     by_site: bool = False
+    sites: Texts = []
 
 
 class Manifest(Reading):
@@ -158,4 +165,6 @@ class TablesManifest(Manifest):
         for name, feed in self.feeds.items():
             if unknown := [table for table in feed.tables if table not in self.tables]:
                 raise ValueError(f"feeds.{name}: there is no table {unknown[0]}")
+            if any(feed.only_with.keys() - self.tables[t].written.keys() for t in feed.tables):
+                raise ValueError(f"feeds.{name}.only_with: there is no such column")
         return self

@@ -1,6 +1,7 @@
 """A file as a sheet of text cells. Workbooks and Parquet are here, and `delimited` has the rest."""
 
 import io
+import json
 import warnings
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
@@ -82,13 +83,30 @@ def parquet_sheet(file: Path) -> Sheet:
                 yield Block(spans, partial(texts, batch, layout), done / parquet.metadata.num_rows)
 
     def texts(batch: pa.RecordBatch, layout: Layout) -> pa.Table:
-        with _refusing((pl.exceptions.PolarsError,), f"{file} has a column of lists or of bytes."):
-            cast = {str(at): pl.Series(batch[names[at]]).cast(pl.String) for at in layout.names}
+        with _refusing((pl.exceptions.PolarsError,), f"{file} has a column of structs or bytes."):
+            cast = {str(at): _as_text(pl.Series(batch[names[at]])) for at in layout.names}
         return pa.table({at: column.to_arrow().cast(pa.string()) for at, column in cast.items()})
 
     with file.open("rb") as data, _refusing((pa.ArrowException, OSError), damage):
         names = pq.read_schema(data).names
     return Sheet(file, [names], blocks)
+
+
+def _as_text(column: pl.Series) -> pl.Series:
+    if isinstance(column.dtype, pl.List):
+        return column.cast(pl.List(pl.String)).list.join("|")
+    return column.cast(pl.String)
+
+
+def record_sheet(file: Path) -> Sheet:
+    """A JSON object, as a table of one row."""
+    with _refusing((ValueError, AttributeError), f"{file} is not a JSON object. Copy it again."):
+        record = {key: str(value or "") for key, value in json.loads(file.read_bytes()).items()}
+
+    def blocks(layout: Layout) -> Iterator[Block]:
+        yield Block([(file, 1, 1)], partial(_columns, [list(record.values())], layout), 1.0)
+
+    return Sheet(file, [list(record)], blocks)
 
 
 def workbook_sheets(file: Path) -> list[Sheet]:

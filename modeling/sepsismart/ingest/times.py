@@ -40,6 +40,15 @@ def plain(texts: pa.Array) -> pa.Array | None:
     return None
 
 
+def with_offsets(texts: pa.Array) -> pa.Array | None:
+    """The times in UTC, if there are any and all are ISO 8601 with an offset."""
+    with suppress(pa.ArrowInvalid):
+        texts[:200].cast(pa.timestamp("us", "UTC"))
+        if texts.null_count < len(texts):
+            return texts.cast(pa.timestamp("us", "UTC")).cast(pa.timestamp("us"))
+    return None
+
+
 def read(texts: pl.Series, options: Reading, orders: frozenset[str]) -> pl.DataFrame:
     """Each text's `local` time, its `value` on its `clock`, whether it `is_day`; or its `problem`.
 

@@ -13,8 +13,10 @@ select
     categories.category,
     categories.category_group,
     case
-        when is_order then 'orders'
+        when is_order then case when category is not null or given.concept is null then 'orders' end
         when precision_minutes > 1 then null
+        -- A note that names norepinephrine is no infusion of it.
+        when ingredient != given.concept and ingredient in (select concept from seeds.concepts) then null
         when field = 'continuous' then field
         -- A dose has one time in CLIF, so one that runs for hours has no place there.
         when field = 'intermittent' and rate is null and end_minute <= start_minute + 240 then field
@@ -69,21 +71,19 @@ select
         when discharged_to = 'acute_hospital' then 'Acute Care Hospital'
         else 'Other'
     end as discharge_category,
-    utc(followed_minute) as followed_dttm
+    utc(followed_minute) as followed_dttm,
+    period
 from admissions
 left join context using (encounter_key);
 
--- Periods may not overlap, so time is cut wherever one starts or ends, and a stay outranks a location.
+-- Periods may not overlap, so time is cut wherever a stay or a location starts or ends.
 create temp view clif_adt as
-with periods as (
-    select encounter_key, start_minute, end_minute, setting, care_unit, stay_id from unit_stays
-    union all
-    select encounter_key, start_minute, end_minute, setting, care_unit, null from places
-),
-
-cuts as (
+with cuts as (
     select encounter_key, minute, lead(minute) over (partition by encounter_key order by minute) as next_minute
-    from (select distinct encounter_key, unnest([start_minute, end_minute]) as minute from periods)
+    from (
+        select distinct encounter_key, unnest([start_minute, end_minute]) as minute
+        from (from unit_stays union all by name from places)
+    )
     where minute is not null
 ),
 
@@ -92,37 +92,43 @@ pieces as (
         cuts.encounter_key,
         cuts.minute,
         cuts.next_minute,
-        arg_max(periods, (stay_id is not null, start_minute, care_unit)) as period
+        stays.stay_id,
+        -- A stay takes its unit from its first period.
+        places.setting is null or cuts.minute is not distinct from stays.start_minute as is_of_stay,
+        if(is_of_stay, stays.setting, places.setting) as setting,
+        if(is_of_stay, stays.care_unit, places.care_unit) as care_unit
     from cuts
-    inner join periods
-        on cuts.encounter_key = periods.encounter_key
-        and cuts.minute >= periods.start_minute and cuts.minute < coalesce(periods.end_minute, cuts.minute + 1)
-    group by all
-),
+    left join unit_stays as stays
+        on
+            cuts.encounter_key = stays.encounter_key
+            and cuts.minute >= stays.start_minute
+            and cuts.minute < coalesce(stays.end_minute, 1e12)
+    left join places
+        on
+            cuts.encounter_key = places.encounter_key
+            and cuts.minute >= places.start_minute
+            and cuts.minute < coalesce(places.end_minute, 1e12)
+    where coalesce(stays.setting, places.setting) is not null
 
-runs as (
-    select
-        pieces.*,
-        row_number() over (partition by encounter_key order by minute)
-        - row_number() over (partition by encounter_key, period order by minute) as run
-    from pieces
+    union all
+
+    select encounter_key, start_minute, end_minute, stay_id, true, setting, care_unit
+    from unit_stays
+    where end_minute <= start_minute or start_minute is null
 )
 
 select
     encounter_id as hospitalization_id,
     site as hospital_id,
     null::varchar as hospital_type,
-    utc(min(minute)) as in_dttm,
-    utc(arg_max_null(next_minute, minute)) as out_dttm,
-    period.care_unit as location_name,
-    case period.setting when 'step_down' then 'stepdown' when 'theatre' then 'procedural' else period.setting end
-        as location_category,
-    case when period.setting = 'icu' then coalesce(category_of('location_type', period.care_unit), 'general_icu') end
-        as location_type,
-    period.stay_id
-from runs
-inner join admissions using (encounter_key)
-group by encounter_id, site, period, run;
+    utc(minute) as in_dttm,
+    utc(next_minute) as out_dttm,
+    care_unit as location_name,
+    case setting when 'step_down' then 'stepdown' when 'theatre' then 'procedural' else setting end as location_category,
+    case when setting = 'icu' then coalesce(category_of('location_type', care_unit), 'general_icu') end as location_type,
+    stay_id
+from pieces
+inner join admissions using (encounter_key);
 
 create temp view clif_vitals as
 select
@@ -156,12 +162,15 @@ where clif_table = 'labs';
 -- CLIF's tools read the total, so it is added up where only its three parts were charted.
 create temp view clif_patient_assessments as
 with parts as (
-    select encounter_id, event_minute, known_minute, category, value from coded where clif_table = 'patient_assessments'
+    select encounter_id, event_minute, known_minute, category, category_group, value
+    from coded
+    where clif_table = 'patient_assessments'
 ),
 
 totals as (
-    select encounter_id, event_minute, max(known_minute), 'gcs_total', sum(value)
+    select encounter_id, event_minute, max(known_minute), 'gcs_total', min(category_group), sum(value)
     from parts
+    where category like 'gcs%'
     group by encounter_id, event_minute
     having list_sort(list(category)) = ['gcs_eye', 'gcs_motor', 'gcs_verbal'] and min(value) > 0
 )
@@ -170,9 +179,9 @@ select
     encounter_id as hospitalization_id,
     utc(event_minute) as recorded_dttm,
     category as assessment_category,
-    'Neurological' as assessment_group,
-    nullif(value, 0) as numerical_value,
-    case when value = 0 then 'untestable' end as categorical_value,
+    category_group as assessment_group,
+    case when category = 'gcs_verbal' and value = 0 then 'untestable' end as categorical_value,
+    case when categorical_value is null then value end as numerical_value,
     null::varchar as text_value,
     utc(known_minute) as known_dttm
 from (from parts union all from totals);
@@ -181,14 +190,14 @@ create temp view therapy_hours as
 select encounter_id, concept, event_minute + shift as event_minute, known_minute + shift as known_minute, value
 from main.stored_derived_facts
 inner join admissions using (encounter_key)
-where concept in ('ventilation', 'rrt');
+where concept in ('ventilation', 'noninvasive_ventilation', 'rrt');
 
 -- The warehouse does not tell a cannula from a mask, so both are `Other`, with a name.
 create temp view clif_respiratory_support as
 with signs as (
     select encounter_id, concept, event_minute, known_minute, value from coded where clif_table = 'respiratory_support'
     union all
-    select * from therapy_hours where concept = 'ventilation'
+    select * from therapy_hours where concept != 'rrt'
 ),
 
 moments as (
@@ -198,10 +207,18 @@ moments as (
         max(known_minute) as known_minute,
         max(value) filter (concept = 'ventilation') as ventilation,
         max(value) filter (concept = 'oxygen_device') as device,
+        max(value) filter (concept = 'noninvasive_ventilation') as noninvasive,
+        max(value) filter (concept = 'high_flow') as high_flow,
         max(value) filter (concept = 'fio2') as fio2,
         max(value) filter (concept = 'oxygen_flow') as flow,
         max(value) filter (concept = 'peep') as peep,
-        max(value) filter (concept = 'tidal_volume') as tidal_volume
+        max(value) filter (concept = 'tidal_volume') as tidal_volume,
+        max(value) filter (concept = 'plateau_pressure') as plateau_pressure_obs,
+        max(value) filter (concept = 'peak_pressure') as peak_inspiratory_pressure_obs,
+        max(value) filter (concept = 'mean_airway_pressure') as mean_airway_pressure_obs,
+        max(value) filter (concept = 'minute_volume') as minute_vent_obs,
+        max(value) filter (concept = 'pressure_support') as pressure_support_set,
+        max(value) filter (concept = 'set_resp_rate') as resp_rate_set
     from signs
     group by all
 ),
@@ -210,7 +227,7 @@ in_context as (
     select
         moments.*,
         last_value(ventilation ignore nulls) over recent as last_ventilation,
-        last_value(nullif(device, 0) ignore nulls) over recent as last_device
+        last_value(noninvasive ignore nulls) over recent as last_noninvasive
     from moments
     window recent as (partition by encounter_id order by event_minute range 480 preceding)
 )
@@ -219,7 +236,8 @@ select
     encounter_id as hospitalization_id,
     utc(event_minute) as recorded_dttm,
     case
-        when ventilation = 1 then case when last_device = 2 then 'NIPPV' else 'IMV' end
+        when ventilation = 1 then case when last_noninvasive = 1 then 'NIPPV' else 'IMV' end
+        when high_flow = 1 and (ventilation = 0 or last_ventilation is distinct from 1) then 'High Flow NC'
         when device = 0 and last_ventilation is distinct from 1 then 'Room Air'
         when ventilation = 0 then 'Other'
     end as device_category,
@@ -229,14 +247,18 @@ select
     fio2 / 100 as fio2_set,
     flow as lpm_set,
     null::double as tidal_volume_set,
-    null::double as resp_rate_set,
+    resp_rate_set,
     null::double as pressure_control_set,
-    null::double as pressure_support_set,
+    pressure_support_set,
     null::double as peak_inspiratory_pressure_set,
     null::double as inspiratory_time_set,
     peep as peep_set,
     tidal_volume as tidal_volume_obs,
     null::double as resp_rate_obs,
+    plateau_pressure_obs,
+    peak_inspiratory_pressure_obs,
+    mean_airway_pressure_obs,
+    minute_vent_obs,
     utc(known_minute) as known_dttm
 from in_context
 where device_category is not null or coalesce(fio2, flow, peep) is not null;
@@ -267,11 +289,11 @@ with drips as (
     select
         drugs.* exclude (end_minute),
         case
-            -- A rate that was charted at one moment holds until the next entry, or until the features give it up.
-            when end_minute = start_minute then least(start_minute + carry_minutes, min(start_minute) over (
+            -- As in `treatments`, a rate that was charted at one moment holds until the next, if that comes soon.
+            when end_minute = start_minute then coalesce(min(start_minute) over (
                 partition by encounter_key, category order by start_minute
-                range between 1 following and unbounded following
-            ))
+                range between 1 following and carry_minutes following
+            ), start_minute + 1)
             else coalesce(end_minute, discharge_minute)
         end as end_minute,
         max(coalesce(end_minute, start_minute)) over () as last_minute
@@ -314,7 +336,7 @@ select
     category_group as med_group,
     'iv' as med_route_category,
     case when not is_on then 0 when rate_unit != 'flag' then rate end as med_dose,
-    nullif(rate_unit, 'flag') as med_dose_unit,
+    regexp_replace(nullif(rate_unit, 'flag'), '/h$', '/hr') as med_dose_unit,
     case
         when not is_on then 'stop'
         when lag(is_on) over in_time is not true then 'start'
@@ -385,7 +407,7 @@ draws as (
 select
     *,
     row_number() over (order by encounter_key, event_minute, concept, specimen, organism)::varchar as organism_id,
-    case when grew then category_of('organism', organism) when specimen is not null then 'no_growth' end
+    case when grew then category_of('organism', organism) when not grew then 'no_growth' end
         as organism_category
 from draws
 full join results using (encounter_key, concept, event_minute, precision_minutes);
@@ -418,7 +440,7 @@ select
     test.antibiotic as antimicrobial_name,
     (
         select min(category) from categories
-        where field = 'intermittent' and regexp_full_match(lower(test.antibiotic), pattern)
+        where field = 'intermittent' and regexp_full_match(test.antibiotic, pattern)
     ) as antimicrobial_category,
     test.interpretation as susceptibility_name,
     case test.interpretation when 'S' then 'susceptible' when 'I' then 'indeterminate' when 'R' then 'non_susceptible' else 'NA' end
@@ -466,12 +488,7 @@ select
     encounter_id as hospitalization_id, utc(event_minute) as event_dttm, utc(known_minute) as known_dttm,
     concept as code, value, is_unverified, item, precision_minutes, null::varchar as rejection
 from coded
-where
-    clif_table is null
-    and concept not in ('culture', 'blood_culture', 'screen')
-    and not (concept = 'culture_positive' and (encounter_key, event_minute) in (
-        select (encounter_key, event_minute) from cultured where grew
-    ))
+where clif_table is null and concept not in ('culture', 'blood_culture', 'screen')
 
 union all
 
@@ -482,8 +499,8 @@ inner join admissions using (encounter_key);
 create temp view sepsismart_intervals as
 select
     encounter_id as hospitalization_id, utc(start_minute) as start_dttm, utc(end_minute) as end_dttm,
-    utc(known_minute) as known_dttm, concept as code, name, rate, rate_unit, amount, amount_unit, route, is_total,
-    precision_minutes
+    utc(known_minute) as known_dttm, concept as code, name, rate, rate_unit, amount, amount_unit, route, is_order,
+    is_total, precision_minutes
 from drugs
 where clif_table is null and concept not in ('ventilation', 'rrt', 'culture', 'blood_culture', 'screen');
 
@@ -493,4 +510,5 @@ from noted
 inner join admissions using (encounter_key)
 where
     name not in ('icd10_procedure', 'discharged_to')
+    and (name, value_text) not in (('admission_urgency', 'elective'), ('admitted_from', 'emergency_room'))
     and (name not in ('icd9', 'icd10') or known_minute is not null or stay_id is not null);

@@ -6,6 +6,11 @@ continuous:
     milrinone, norepinephrine, phenylephrine, vasopressin]
   sedation: [dexmedetomidine, fentanyl, hydromorphone, ketamine, lorazepam, midazolam, morphine, pentobarbital, propofol,
     remifentanil]
+  paralytics: [cisatracurium, rocuronium, vecuronium]
+  endocrine: [insulin]
+  anticoagulation: [heparin]
+  diuretics: [furosemide]
+  cardiac: [amiodarone]
 
 intermittent:
   CMS_sepsis_qualifying_antibiotics: [amikacin, amoxicillin, amoxicillin_clavulanate, amphotericin_b, ampicillin,
@@ -19,7 +24,8 @@ intermittent:
     levofloxacin, lincomycin, linezolid, meropenem, meropenem_vaborbactam, metronidazole, micafungin, minocycline,
     moxifloxacin, nafcillin, nitrofurantoin, norfloxacin, ofloxacin, omadacycline, oritavancin, oxacillin,
     penicillin: penicillin.*, piperacillin_tazobactam, plazomicin, polymyxin_b, quinupristin_dalfopristin, rezafungin,
-    rifampin, streptomycin, sulbactam_durlobactam, sulfadiazine, tedizolid, telavancin, tetracycline, ticarcillin,
+    rifampin, streptomycin, sulbactam_durlobactam, sulfadiazine, sulfisoxazole, tedizolid, telavancin,
+    telithromycin, tetracycline, ticarcillin,
     ticarcillin_clavulanate, tigecycline, tobramycin, trimethoprim,
     trimethoprim_sulfamethoxazole: sulfamethoxazole/trimethoprim, vancomycin]
   steroid: [betamethasone, dexamethasone, hydrocortisone, methylprednisolone, prednisolone, prednisone]

@@ -7,12 +7,12 @@ import yaml
 from sepsismart.errors import SepsismartError
 from sepsismart.ingest.files import SYNTHETIC_MARK
 from sepsismart.ingest.manifest import OWN_MANIFEST
-from sepsismart.standards import clif
+from sepsismart.standards import clif, meds
 from sepsismart.standards.queries import run_script
 from sepsismart.store import Store
 from sepsismart.writing import replacing
 
-WRITERS = {"clif": clif.write}
+WRITERS = {"meds": meds.write, "clif": clif.write}
 
 
 def export(
@@ -61,7 +61,7 @@ def export(
 
 
 def _chosen(store: Store, source: str | None) -> str:
-    if "main.stored_treatments" not in store.tables:
+    if "clinical.laboratory_rows" not in store.tables:
         raise SepsismartError(
             f"{store.path} was built by an earlier release. Run `sepsismart build`, then export."
         )
@@ -81,11 +81,14 @@ def _chosen(store: Store, source: str | None) -> str:
 def _describe(store: Store, standard: str, folder: Path) -> None:
     """Neither format says which feeds a hospital records, nor which zone it lies in."""
     zone, is_synthetic = store.sql("select time_zone, is_synthetic from exported").row(0)
-    feeds = store.sql("select feed, scope from meta.feeds semi join exported using (source)")
+    feeds = store.sql("select feed, scope = 'by_site', sites from recorded_feeds order by feed")
     manifest = {
         "format_version": 1,
         "adapter": standard,
-        "feeds": {feed: {"by_site": scope == "by_site"} for feed, scope in sorted(feeds.rows())},
+        "feeds": {
+            feed: {"by_site": True, "sites": sites or []} if is_by_site else {}
+            for feed, is_by_site, sites in feeds.rows()
+        },
     } | ({"time_zone": zone, "clock_change": "after"} if zone else {})
     (folder / OWN_MANIFEST).write_text(yaml.safe_dump(manifest, sort_keys=False), "utf-8")
     if is_synthetic:

@@ -7,22 +7,23 @@ inner join main.timelines using (source)
 where source = getvariable('source')
 group by all;
 
--- A source with no calendar gets a made-up one: a patient's first admission on 1 January 2000, and each later one
+-- Drugs that are none of ours are not exported, and they may be all that shows a hospital's feed.
+create temp view recorded_feeds as
+select feed, scope, list(site order by site) filter (is_recorded) as sites
+from meta.feeds
+left join clinical.site_feeds using (source, feed)
+where source = getvariable('source') and scope in ('all', 'by_site')
+group by all;
+
+-- A source with no calendar gets a made-up one: a patient's first admission on 1 January 2200, and each later one
 -- two years on.
 create temp table admissions as
 with clocks as (
     select encounter_key, min(minutes_to_calendar) as shift from main.timelines group by encounter_key
 ),
 
-outcomes as (
-    select
-        stays.encounter_key,
-        bool_or(outcomes.died_hospital) as died_hospital,
-        min(stays.start_minute + outcomes.death_minute) as death_minute,
-        max(outcomes.death_precision_minutes) as death_precision_minutes,
-        max(stays.start_minute + outcomes.followed_minute) as followed_minute,
-        arg_min(stays.age_years, stays.start_minute) as age_years,
-        min(stays.sex) as sex
+follow_up as (
+    select stays.encounter_key, max(stays.start_minute + outcomes.followed_minute) as followed_minute
     from core.stays
     inner join core.outcomes using (stay_key)
     group by stays.encounter_key
@@ -34,7 +35,7 @@ shifted as (
         clocks.shift is not null as has_calendar,
         coalesce(
             clocks.shift,
-            epoch(date '2000-01-01') // 60 - coalesce(encounters.admit_minute, 0) + 730 * 1440 * (
+            epoch(date '2200-01-01') // 60 - coalesce(encounters.admit_minute, 0) + 730 * 1440 * (
                 row_number() over (partition by patient_id order by encounter_order, encounter_id) - 1
             )
         )::bigint as shift
@@ -46,22 +47,25 @@ shifted as (
 select
     encounter_key,
     encounter_id,
-    patient_id,
-    site,
+    shifted.patient_id,
+    shifted.site,
+    shifted.period,
     shift,
     admit_minute + shift as admit_minute,
-    discharge_minute + shift as discharge_minute,
-    coalesce(shifted.age_years, outcomes.age_years) as age_years,
-    coalesce(shifted.sex, outcomes.sex) as sex,
-    outcomes.died_hospital,
+    shifted.discharge_minute + shift as discharge_minute,
+    mart.age_years,
+    mart.sex,
+    mart.died_hospital,
     -- On a made-up calendar, a date of death would claim a survival from each earlier admission.
     case
-        when has_calendar or count(*) over (partition by patient_id) = 1 then outcomes.death_minute + shift
+        when has_calendar or count(*) over (partition by shifted.patient_id) = 1
+            then mart.death_minute + admit_minute + shift
     end as death_minute,
-    outcomes.death_precision_minutes,
-    outcomes.followed_minute + shift as followed_minute
+    mart.death_precision_minutes,
+    follow_up.followed_minute + shift as followed_minute
 from shifted
-left join outcomes using (encounter_key);
+inner join marts.encounters as mart using (source, encounter_id)
+left join follow_up using (encounter_key);
 
 -- The warehouse holds ages and no birth dates, so a birth is 1 January of the year that the first age points to.
 create temp view patients as
@@ -88,14 +92,28 @@ from core.stays
 inner join admissions using (encounter_key);
 
 create temp view places as
-select encounter_key, start_minute, end_minute, setting, care_unit from unit_stays where false;
+select encounter_key, start_minute + shift as start_minute, end_minute + shift as end_minute, setting, care_unit
+from core.unit_periods
+inner join admissions using (encounter_key);
 
-create temp view specimens as
+-- `test` numbers what one specimen went through, such as a stain and a culture.
+create temp table specimens as
 select
-    encounter_key, null::varchar as specimen_id, null::varchar as specimen, null::bigint as event_minute,
-    null::bigint as known_minute, null::varchar as organism, null::varchar as antibiotic, null::varchar as interpretation,
-    1 as precision_minutes, false as grew, 'culture' as concept
-from admissions where false;
+    encounter_key,
+    specimen_id,
+    dense_rank() over (order by encounter_key, specimen_id, specimen_name, event_minute)::varchar as test,
+    specimen_name as specimen,
+    case when is_screen then 'screen' when laboratory_rows.specimen = 'blood' then 'blood_culture' else 'culture' end
+        as concept,
+    event_minute + shift as event_minute,
+    known_minute + shift as known_minute,
+    precision_minutes,
+    organism_name as organism,
+    case when laboratory_rows.organism is not null then true when not is_unreported then false end as grew,
+    antibiotic,
+    interpretation
+from clinical.laboratory_rows
+inner join admissions using (encounter_key);
 
 create temp view charted as
 select
@@ -113,7 +131,15 @@ from main.stored_observations
 inner join admissions using (encounter_key)
 inner join seeds.concepts as concepts using (concept)
 anti join main.repeated_amounts using (encounter_key, origin, row_id, part)
-where value is not null;
+-- `specimens` has these.
+anti join clinical.laboratory_rows as results
+    on
+        concept in ('culture', 'blood_culture', 'screen', 'culture_positive')
+        and admissions.encounter_key = results.encounter_key
+        and stored_observations.origin = results.origin
+        and stored_observations.row_id is not distinct from results.row_id
+-- Ventilation that only follows from another concept will follow from it again.
+where value is not null and not (concept = 'ventilation' and part between 100 and 199);
 
 -- What was given or ordered. `rate` is NULL for an unknown dose, and 0 for a stop.
 create temp table given as
@@ -158,7 +184,10 @@ left join main.ingredient_map as drugs
         and coalesce(intervals.item_code, '') = drugs.code
         and coalesce(intervals.label, '') = drugs.label
 -- An amount with no rate counts only where it shows that a drip runs.
-where status != 'rejected' and (not is_amount_only or rate = 0 or shown.origin is not null)
+where
+    status != 'rejected'
+    and (not is_amount_only or rate = 0 or shown.origin is not null)
+    and not (intervals.concept = 'ventilation' and part between 100 and 199)
 
 union all by name
 

@@ -1,0 +1,5 @@
+{{ config(enabled=adapter_enabled('clif')) }}
+
+select * from (
+    {{ outcomes_of_admissions('select * from ' ~ ref('clif_admissions') ~ ' where rejection is null', 'hospitalization') }}
+) as outcomes
