@@ -5,11 +5,11 @@ from unittest import mock
 
 import pytest
 
-from sepsismart.scoring import batch
+from sepsismart.scoring import batch, budget
 from sepsismart.ward import service
 
 
-@pytest.mark.parametrize("module", [batch, service])
+@pytest.mark.parametrize("module", [batch, budget, service])
 def test_the_examples_run(module, run_dir, demo_warehouse, compiled, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "warehouse.duckdb").symlink_to(demo_warehouse)

@@ -85,4 +85,5 @@ def p_value(p: float | None) -> str | None:
 
 def number(value: float) -> str:
     """Four significant digits, without an exponent."""
+    value = round(float(value), 10) + 0.0  # Neither a rounding error nor a negative zero.
     return np.format_float_positional(value, 4, unique=False, fractional=False, trim="-")

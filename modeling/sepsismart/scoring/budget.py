@@ -154,7 +154,7 @@ def _facts(found: dict[str, Any]) -> dict[str, str]:
         "Threshold": f"A risk of {percent(found['threshold'], 2)}, which gives these patients "
         f"{found['alarms_per_100_days']:.1f} alarms {BUDGET}. The model's earlier threshold gave "
         f"{found['alarms_per_100_days_before']:.1f}.",
-        "Test": f"With thresholds from the other half of the patients, each half got "
+        "Test": f"With thresholds from the other half of the patients, the rate was "
         f"{found['in_the_other_half']['all']:.1f}. Verdict: {found['verdict']}.",
     }
 

@@ -98,13 +98,15 @@ def audit_study(
         rungs = [*map(read_json, paths)]
         # The baselines are scored on the last rung's patients.
         *_, patients = [rung.pop("patients", tested.patients) for rung in rungs]
-        last = ready.cohort.take(np.flatnonzero(np.isin(ready.cohort.patients, patients)))
+        index = np.flatnonzero(np.isin(ready.cohort.patients, patients))
+        last = ready.cohort.take(index)
         baselines = _baselines(last)
         found = {**stamp, "study": spec.name, "sources": spec.sources}
         found |= {"published": ladder.published, "rungs": rungs, "baselines": baselines}
+        asked |= {"Last tested on": f"{question.size(ready, index)}."}
         asked |= {"Result": _answer(ladder, rungs)}
         sections = [Section("Summary", [*head, Facts(asked), *notes])]
-        sections.append(_section(ladder, rungs, baselines, last))
+        sections.append(_section(spec, ladder, rungs, baselines, last))
         page = render_page(f"Audit: {spec.title or spec.name}", overview.SUBTITLE, sections)
         write_files(sections, work / "products" / "audit")
         (work / "products" / "audit.html").write_text(page, encoding="utf-8")
@@ -153,7 +155,11 @@ def _answer(ladder: Ladder, rungs: list[dict[str, Any]]) -> str:
 
 
 def _section(
-    ladder: Ladder, rungs: list[dict[str, Any]], baselines: dict[str, float], last: Cohort
+    spec: Spec,
+    ladder: Ladder,
+    rungs: list[dict[str, Any]],
+    baselines: dict[str, float],
+    last: Cohort,
 ) -> Section:
     rows: list[dict[str, Any]] = [{"Protocol": "Published", "AUC": f"{ladder.published:.3f}"}]
     previous = None
@@ -169,7 +175,7 @@ def _section(
             }
         )
     rows += [
-        {"Protocol": f"{wording.capital(wording.spelled(name))} alone", "AUC": f"{Estimate(auc)}"}
+        {"Protocol": wording.model_name(spec, BASELINE + name), "AUC": f"{Estimate(auc)}"}
         | {"Rows": last.rows[BASELINE + name].count()}
         for name, auc in baselines.items()
     ]
@@ -178,7 +184,7 @@ def _section(
         "tested. The upper rungs show a protocol's effect, not how well a model would work."
     )
     caption = "The ladder, with 95% intervals"
-    caption += ". Baselines are scored on the last rung's patients" * bool(baselines)
+    caption += ". A baseline is scored on the last rung's patients who have it" * bool(baselines)
     blocks: list[Block] = [text, _plot(ladder, rungs), Table("ladder", caption, rows)]
     return Section("From the paper's protocol to ours", [*blocks, *ladder.remarks])
 

@@ -95,7 +95,8 @@ def load_baselines(store: Store, spec: Spec, rows: pl.DataFrame, columns: Column
             too_late.append(name)
         elif spec.baselines is not None:
             absent.append(name)
-    if trusted := [name for name in names if columns.unusable.get(name) == UNLISTED]:
+    own = [name for name in names if name not in stay_scores and name not in of_hours]
+    if trusted := [name for name in own if columns.unusable.get(name) == UNLISTED]:
         found.notes.append(f"Baselines that feature_catalog cannot date: {', '.join(trusted)}.")
     if absent:
         found.notes.append(f"Baselines that this data lacks: {', '.join(absent)}.")

@@ -148,16 +148,16 @@ def _nomogram(model: dict[str, Any], own_colour: str) -> Figure:
             row = len(labels)
             labels.append(label)
             result.axes.hlines(row, *span, color=colour, linewidth=1.2)
-            result.axes.vlines(at, row, row + 0.1, color=colour, linewidth=1)
             title = textwrap.shorten(label, 52, placeholder="…")
             result.axes.text(0, row - 0.1, title, va="bottom", fontsize=8, in_layout=False)
-            taken = -np.inf
-            for x, text in sorted(zip(at, texts, strict=True)):
+            taken, ticks = -np.inf, []
+            for tick, text in sorted(zip(at, texts, strict=True)):
                 # As far apart as a phone needs them. A short scale's two ends stand side by side.
-                x = max(x, taken + _LETTER * len(text)) if len(at) == 2 else x
+                x = max(tick, taken + _LETTER * len(text)) if len(at) == 2 else tick
                 if x >= taken + _LETTER * len(text):
                     result.axes.text(x, row + 0.16, text, ha="center", va="top", fontsize=8)
-                    taken = x + _LETTER * (len(text) + 1)
+                    taken, ticks = x + _LETTER * (len(text) + 1), [*ticks, tick]
+            result.axes.vlines(ticks, row, row + 0.1, color=colour, linewidth=1)
 
         points = np.arange(0, 101, 10)
         scale("Points", points, [f"{p}" for p in points], (0, 100), INK)
@@ -171,7 +171,7 @@ def _nomogram(model: dict[str, Any], own_colour: str) -> Figure:
             scale(field["label"], at, texts, (0, length), own_colour)
         totals = _ticks(0, most, 10, False)
         scale("Total points", totals * 100 / most, [f"{t:g}" for t in totals], (0, 100), INK)
-        risks = np.array([0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95])
+        risks = np.array([0.01, 0.02, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95])
         risks = risks[(risks >= expit(base)) & (risks <= expit(base + most * per_point))]
         at = (logit(risks) - base) / per_point * 100 / most
         scale("Risk", at, [f"{risk:.0%}" for risk in risks], (0, 100), INK)

@@ -143,8 +143,9 @@ def _curves(results: Results) -> Figure:
         limits = {"xlim": (0, 1), "ylim": (0, 1.01)}
         roc.set(xlabel="1 - specificity", ylabel="Sensitivity", **limits)
         precision_recall.set(xlabel="Recall (sensitivity)", ylabel="Precision", **limits)
-        roc.legend(loc="lower right", title="AUROC")
-        precision_recall.legend(loc="best", title="AUPRC")
+        backed = {"frameon": True, "edgecolor": "none"}
+        roc.legend(loc="lower right", title="AUROC", **backed)
+        precision_recall.legend(loc="best", title="AUPRC", **backed)
     return result
 
 

@@ -15,11 +15,16 @@ _SOURCES = {
     "mimic4": "MIMIC-IV",
     "eicu": "eICU",
     "challenge2019": "the PhysioNet 2019 Challenge",
-    "hou2020": "the sepsis cohort of Hou et al.",
+    "hou2020": "the cohort of Hou et al.",
     "support2": "the SUPPORT study",
 }
+_REGISTRIES = {
+    "hou2020": "in the ICU with sepsis",
+    "support2": "with sepsis and respiratory or multiple organ failure",
+    "ksa": "with sepsis",
+}
 _WHO = {
-    "cohort_sepsis3": "who had sepsis on their first ICU day and were still in the ICU at its end",
+    "cohort_sepsis3": "with sepsis by the end of their first ICU day, and still in the ICU",
     "cohort_sepsis_coded": "with a discharge code of sepsis who were in the ICU for over a day",
     "cohort_at_risk": "in the ICU who did not yet have sepsis",
 }
@@ -51,14 +56,16 @@ def who(study: Study) -> str:
         steps = rows_of(study.store, "cohort_attrition", spec.sources).sort("step")
         steps = steps.filter(pl.col("step") > 0, cohort="cohort_registry")
         rules = [*dict.fromkeys(steps["description"]), *rules]
-        text = f"{people} in {sources(study)}"
+        kinds = {_REGISTRIES.get(name) for name in spec.sources}
+        kind = kinds.pop() if len(kinds) == 1 else None
+        text = f"{people} {f'{kind}, from' if kind else 'in the registry'} {sources(study)}"
     elif spec.task:
         text = f"{people} in the {place} whom the task '{spec.task.get('name')}' selects"
         text += f", from {sources(study)}"
     else:
         kind = None if _runs_past_onset(cohort) else about(spec.training_set[0]).cohort
         text = f"{people} {_WHO.get(kind or '', 'in the ICU')}, from {sources(study)}"
-    return " ".join(f"{part.rstrip('.')}." for part in [text, "; ".join(rules)] if part)
+    return " ".join(f"{part.rstrip('.')}." for part in [text, *rules])
 
 
 def when(study: Study) -> str:

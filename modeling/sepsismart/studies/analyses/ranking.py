@@ -48,10 +48,8 @@ class Rankings(_OfTheConsensus):
         )
         labels = np.array([results.cohort.names[name] for name in features])
         top = min(15, len(features))
-        caption = (
-            "Each ranker's importances, averaged over the training folds. "
-            "Dark ones were selected in most folds."
-        )
+        caption = "Each ranker's importances, averaged over the training folds."
+        caption += " Dark ones were selected in most folds." * bool((kept > 0.5).any())
         with figure("rankings", caption, height=3 * (0.7 + 0.17 * top), nrows=3) as result:
             for axes, ranker, values in zip(result.axes, RANKERS, importances, strict=True):
                 best = np.argsort(-values, kind="stable")[:top]

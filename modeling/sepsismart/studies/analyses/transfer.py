@@ -82,7 +82,8 @@ class Transfer(Analysis):
                 names = [results.cohort.names[name] for name in names]
                 listed = "; ".join(names[:10]) + (" and others" if len(names) > 10 else "")
                 blocks.append(f"Features that only {trial['target']} has: {listed}.")
-        blocks.append(_curves(trials))
+        if any(len({m["patients"] for m in trial["on_target"]} - {0}) > 1 for trial in trials):
+            blocks.append(_curves(trials))
         return blocks + [_table(t, "on_source", f"retest_{i}") for i, t in enumerate(trials)]
 
 
@@ -116,7 +117,9 @@ def _without_labels(results: Results, trials: list[dict[str, Any]]) -> Table:
     results.metrics["transfer"]["mean_utility_without_labels"] = mean = utility["mean"]
     detail = f"mean over directions; 95% CI {mean.interval()}"
     results.highlights.append(("Utility with no target labels", f"{mean.value:.3f}", detail))
-    results.statements.append(f"In a hospital that it never saw, its mean utility is {mean}.")
+    results.statements.append(
+        f"In a hospital that it never saw, the main model's mean utility is {mean}."
+    )
     caption = "The main model in hospitals that it never saw, with its own threshold, on every hour"
     return Table("transfer", caption, [*rows, {"Direction": "Mean", "Utility": f"{mean}"}])
 
@@ -130,9 +133,9 @@ def _verdict(trial: dict[str, Any]) -> str:
     if not gains:
         return f"{_direction(trial)}: {trial['patients']:,} target patients hold too few cases."
     return (
-        f"{_direction(trial)}, with {trial['patients']:,} target patients: transfer changes "
-        f"utility by {gains['source_only']:+.3f} against the source's model alone, and by "
-        f"{gains['target_only']:+.3f} against a model of the target alone."
+        f"A model of {trial['source']} went on to learn from {trial['patients']:,} patients of "
+        f"{trial['target']}. That changes its utility there by {gains['source_only']:+.3f}. Its "
+        f"lead over a model of those patients alone is {gains['target_only']:+.3f}."
     )
 
 
@@ -165,7 +168,7 @@ def _curves(trials: list[dict[str, Any]]) -> Figure:
             for axes, (model, metric, label) in zip(row, panels, strict=True):
                 marks = [mark for mark in trial["on_target"] if mark["model"] == model]
                 _draw(axes, marks, metric)
-                axes.set(title=f"{_direction(trial)[:34]}\n{_MODELS[model]}", ylabel=label)
+                axes.set(title=f"{_direction(trial)[:34]}:\n{_MODELS[model]}", ylabel=label)
         for axes in result.axes[0, ::2]:
             axes.legend(loc="best")
     return result

@@ -20,9 +20,16 @@ _OF_MODELS = [GREEN, PINK, SKY]
 _OF_BASELINES = [INK, ORANGE, "#7b3294", "#8c510a", "#6b7d00", "#00595e"]
 _SPELLED = {
     **{name: name.upper() for name in ("mlp", "svm", "svc", "lstm", "lda", "qda", "rda", "icu")},
-    **{name: name.upper() for name in ("smote", "ctgan", "apache", "iv", "aps", "sps")},
+    **{name: name.upper() for name in ("smote", "ctgan", "apache", "iv")},
     **{"xgboost": "XGBoost", "lightgbm": "LightGBM", "catboost": "CatBoost", "knn": "kNN"},
     **{"adaboost": "AdaBoost", "iva": "IVa", "tomek": "Tomek", **SCORES},
+}
+_BASELINES = {
+    "hours_in_icu": "time in the ICU",
+    **{f"physician_risk_{n}m": f"the physician's {n}-month estimate" for n in (2, 6)},
+    **{f"support_risk_{n}m": f"the SUPPORT {n}-month model" for n in (2, 6)},
+    "aps": "the APACHE III physiology score",
+    "sps": "the SUPPORT physiology score",
 }
 _WINDOWED = ("svm", "mlp", "xgboost", "lightgbm", "lstm")
 _LEARNERS = {
@@ -64,7 +71,7 @@ def model_name(spec: Spec, name: str) -> str:
     if name == FINAL:
         return MAIN
     if name.startswith(BASELINE):
-        return f"{capital(spelled(name.removeprefix(BASELINE)))} alone"
+        return f"{capital(mention(spec, name).removeprefix('the '))} alone"
     return capital(spelled(name)) + " (paper's)" * (name == spec.paper)
 
 
@@ -73,7 +80,7 @@ def mention(spec: Spec, name: str) -> str:
     if name == FINAL:
         return "the main model"
     if name.startswith(BASELINE):
-        return spelled(name.removeprefix(BASELINE))
+        return _BASELINES.get(score := name.removeprefix(BASELINE)) or spelled(score)
     return ("the paper's" if name == spec.paper else "the") + f" {spelled(name)} model"
 
 
@@ -133,7 +140,7 @@ def tested_on(results: Results, group: Group) -> str:
     first = next(iter(group.lead))
     if first in results.recipes:
         return first_folds(results, len(results.fits[first]))
-    return f"the rows that have {listing([mention(results.spec, name) for name in group.lead])}"
+    return f"the {len(group.final.y):,} rows with this baseline"
 
 
 def lead(difference: Estimate) -> str:
