@@ -128,12 +128,12 @@ def test_only_the_predictions_hold_identifiers(whole_study):
 
 
 def test_a_spreadsheet_runs_no_formula_from_a_table(tmp_path):
-    cells = ["=1+1", "@SUM(A1)", "-2+3", " +cmd|x", "-0.25", "-0.02 (-0.05 to 0.01)", -3]
+    cells = ["=1+1", "@SUM(A1)", "-2+3", " +cmd|x", "-0.25", "+0.02 (+0.01 to +0.05)", -3]
     write_files([Section("", [Table("t", "", [{"=a": cell} for cell in cells])])], tmp_path)
     with (tmp_path / "tables" / "t.csv").open(encoding="utf-8-sig", newline="") as file:
         written = [cell for (cell,) in csv.reader(file)]
     assert written[:5] == ["'=a", "'=1+1", "'@SUM(A1)", "'-2+3", "' +cmd|x"]
-    assert written[5:] == ["-0.25", "-0.02 (-0.05 to 0.01)", "-3"]
+    assert written[5:] == ["-0.25", "+0.02 (+0.01 to +0.05)", "-3"]
 
 
 def shown_risk(page, patient):

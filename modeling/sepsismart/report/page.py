@@ -15,7 +15,7 @@ import numpy as np
 from sepsismart.report.figures import Figure
 from sepsismart.writing import inert
 
-_ESTIMATE = re.compile(r"[-+]\d[\d.,%()\s±-]*(to [-+\d.%)]+)?")
+_ESTIMATE = re.compile(r"[-+]\d([\d.,%()\s±-]|(?<=\()\+)*(to [-+\d.%)]+)?")
 
 DASH = "\N{EN DASH}"
 # A table turns into a list of cards below the first of these widths that it fits, in em.

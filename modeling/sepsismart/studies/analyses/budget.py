@@ -18,7 +18,8 @@ _RATE = "alarms_per_100_days"
 def report(results: Results, ward: Ward, budgets: list[float]) -> list[Block]:
     own = budget_of(results.spec.final.alarm)
     alarms = {(own, TRAINING): results.held_out[FINAL].alarm} if own else {}
-    alarms |= _from_unlabelled_rows(results, sorted({*budgets, *[own] * bool(own)}))  # type: ignore[type-var, list-item]
+    tried = sorted({*budgets, own} if own else set(budgets))
+    alarms |= _from_unlabelled_rows(results, tried)
     found = results.metrics["alarm_budgets"] = [
         _judged(results, ward, budget, origin, alarm) for (budget, origin), alarm in alarms.items()
     ]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sepsismart.report.figures import GREY, INK, figure, label_rows
-from sepsismart.report.page import Block, Table
+from sepsismart.report.page import Block, Table, cell
 from sepsismart.report.table_one import characteristic, chi_square_p, is_flag
 from sepsismart.studies.analyses import question, wording
 from sepsismart.studies.results import Analysis, Findings, Results
@@ -68,7 +68,7 @@ class Missingness(Analysis):
         rows = [
             {"Feature": cohort.names[cohort.features[i]], "All": f"{overall[i]:.1%}"}
             | {name: f"{share[i]:.1%}" for name, share in zip(names, shares, strict=True)}
-            | {"p": wording.p_value(p_values.get(i))}
+            | ({"p": cell(wording.p_value(p_values[i]))} if tested else {})
             for i in order
         ]
         related = sum(p is not None and p < 0.05 / len(order) for p in p_values.values())

@@ -150,7 +150,8 @@ def _nomogram(model: dict[str, Any], own_colour: str) -> Figure:
             result.axes.hlines(row, *span, color=colour, linewidth=1.2)
             title = textwrap.shorten(label, 52, placeholder="…")
             result.axes.text(0, row - 0.1, title, va="bottom", fontsize=8, in_layout=False)
-            taken, ticks = -np.inf, []
+            ticks: list[float] = []
+            taken = -np.inf
             for tick, text in sorted(zip(at, texts, strict=True)):
                 # As far apart as a phone needs them. A short scale's two ends stand side by side.
                 x = max(tick, taken + _LETTER * len(text)) if len(at) == 2 else tick

@@ -31,9 +31,9 @@ def warnings_of(study: Study, too_small: str) -> tuple[list[Block], list[Block]]
     short += [wording.count(len(findings), "quality finding")] if findings else []
     if findings is None:
         findings = [Note("The warehouse's quality was not checked. Run sepsismart check.")]
-    tone = "bad" if any(note.tone == "bad" for note in findings) else "warning"
-    head: list[Block] = [Note(f"Caution: {', '.join(short)}.", tone)] if short else []  # type: ignore[arg-type]
-    return head, [note for note in [*notes, *findings] if note.text]
+    is_bad = any(note.tone == "bad" for note in findings)
+    head = Note(f"Caution: {', '.join(short)}.", "bad" if is_bad else "warning")
+    return [head] if short else [], [note for note in [*notes, *findings] if note.text]
 
 
 def quality_findings(study: Study) -> list[Note] | None:

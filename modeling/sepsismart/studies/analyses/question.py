@@ -48,8 +48,8 @@ def who(study: Study) -> str:
     spec, cohort = study.spec, study.cohort
     if spec.population:
         return spec.population
-    youngest = cohort.rows["age_years"].min()
-    people = "Adults" if youngest is not None and youngest >= ADULT else "Patients"  # type: ignore[operator]
+    ages = cohort.rows["age_years"].drop_nulls()
+    people = "Adults" if len(ages) and (ages >= ADULT).all() else "Patients"
     place = "ICU" if cohort.key == "stay_id" else "hospital"
     rules = [condition for condition, _ in cohort.exclusions]
     if not cohort.rows["is_timed"].any():

@@ -55,7 +55,8 @@ class Subgroups(Analysis):
             results.held_out[FINAL],
             [*results.plotted_models[1:], *results.baselines[:1]],
         )
-        rows, facts, too_small = [], {}, []
+        rows, too_small = [], []
+        facts: dict[str, dict[str, Any]] = {}
         for kind, title, mask in self._masks(results):
             part = final.where(mask[final.index])
             if not len(part.y):

@@ -1,6 +1,7 @@
 """The TRIPOD+AI checklist (Collins et al., BMJ 2024;385:e078378), filled in from the run."""
 
 import numpy as np
+import polars as pl
 
 from sepsismart.estimators.alarms import alarm_rule
 from sepsismart.report.page import Section, Table, percent
@@ -222,9 +223,9 @@ def _compared(results: Results) -> str:
     for side, index in (("Training", split.train), ("Test", split.test)):
         rows = results.cohort.rows[index]
         people = rows.unique("patient", keep="first")
-        age, male = people["age_years"].median(), (people["sex"] == "male").mean()
+        age, male = people.select(pl.median("age_years"), (pl.col("sex") == "male").mean()).row(0)
         parts = [f"outcome in {percent(results.cohort.y[index].mean())} of rows"]
-        parts += [] if age is None else [f"median age {age:.0f}"]  # type: ignore[str-bytes-safe]
-        parts += [] if male is None else [f"{male:.0%} male"]  # type: ignore[str-bytes-safe]
+        parts += [] if age is None else [f"median age {age:.0f}"]
+        parts += [] if male is None else [f"{male:.0%} male"]
         lines.append(f"{side}: {', '.join(parts)}.")
     return " ".join(lines)

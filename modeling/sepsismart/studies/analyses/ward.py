@@ -75,7 +75,8 @@ def _shown(scores: dict[str, Estimate], titles: list[str]) -> dict[str, str]:
 
 
 def _models(results: Results, rows: pl.DataFrame, ward: Ward, hidden: list[str]) -> list[Table]:
-    final, tables, details = results.held_out[FINAL], [], []
+    final, details = results.held_out[FINAL], []
+    tables: list[Table] = []
     by_folds: dict[int, list[str]] = {len(results.splits): []}
     for name in [*results.recipes, *results.baselines]:
         by_folds.setdefault(len(results.fits[name]), []).append(name)

@@ -1,5 +1,7 @@
 """The figures of the report's section on alarms."""
 
+from typing import Any
+
 import numpy as np
 
 from sepsismart.report.figures import BLUE, GREY, INK, Figure, figure
@@ -66,9 +68,9 @@ def traces(results: Results, ward: Ward) -> Figure:
     if absent := [title.lower() for title in kinds if title not in stays]:
         caption += f" No stay is of this kind: {'; '.join(absent)}."
     rows, columns = (2, 2) if len(stays) == len(kinds) else (1, len(stays))
-    size = {"width": min(8, 4 * columns), "height": 2.3 * rows, "nrows": rows, "ncols": columns}
+    size: dict[str, Any] = {"width": min(8, 4 * columns), "height": 2.3 * rows}
     folds = [split.fold for split in results.splits]
-    with figure("traces", caption, squeeze=False, **size) as result:  # type: ignore[arg-type]
+    with figure("traces", caption, nrows=rows, ncols=columns, squeeze=False, **size) as result:
         for axes, (title, stay) in zip(result.axes.flat, stays.items(), strict=True):
             at = np.flatnonzero(ward.stay == stay)
             hour, risk, alarm = ward.hour[at], 100 * final.risk[at], final.alarm[at]
