@@ -94,7 +94,7 @@ def write_warehouse(path, hours, revision=""):
                     'All' as description, 0 as excluded, count(*) as remaining
                 from marts.stays;
             create table marts.feature_catalog as
-                select *, null::varchar as source, null::varchar as unit,
+                select *, null::varchar as source, null::varchar as unit, null::varchar as concept,
                     'prediction_time' as known_at, feature = 'fio2_last' as is_treatment,
                     md5(feature || if(feature = 'news2', '{revision}', '')) as definition_hash
                 from entries;
