@@ -124,7 +124,7 @@ def _with_usual(
     store: Store, cohort: pl.DataFrame, key: str
 ) -> tuple[pl.DataFrame, dict[str, str]]:
     """The usual columns come first. One that the query has too is the query's own."""
-    keys, own, labels = ["source", key], cohort.columns, {}
+    keys, own, labels = ["source", key], cohort.columns, dict[str, str]()
     cohort = cohort.with_columns(pl.col(keys).cast(str))
     for mart, columns in _USUAL[key].items():
         built = store.columns(mart) if f"marts.{mart}" in store.tables else []

@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
 from typing import Any
 
 from sepsismart.dictionary import origins
@@ -14,6 +13,8 @@ from sepsismart.store.marts import HOURLY_MARTS
 # These compute the same features as the hourly marts, and do not read them.
 _HOURLY_SETS = ("train_onset", "train_later_sepsis")
 _OF_AN_HOUR = ("features_static", *HOURLY_MARTS)
+_ON_REQUEST = "features_on_request"
+_COMPUTED_ON_READING = (*HOURLY_MARTS, *_HOURLY_SETS, _ON_REQUEST)
 
 
 def describe_tables(manifest: dict[str, Any], store: Store | None) -> list[Table]:
@@ -36,6 +37,7 @@ def describe_tables(manifest: dict[str, Any], store: Store | None) -> list[Table
         found += [Table(n[6:], "marts", relation=n) for n in strangers if n not in known]
         _add_built_columns(found, store)
         found += _on_request(store)
+        _add_definitions(found, store)
         origins.add_compiled_sql(found, store)
         _add_concepts(found, store)
     return sorted(found, key=lambda table: table.name)
@@ -107,34 +109,32 @@ def _add_built_columns(tables: list[Table], store: Store) -> None:
             else:
                 entries = [e for mart in marts for e in catalog.get((mart, name), [])]
                 table.columns += _features(name, kind, entries, table) or [Column(name, kind)]
-        if table.relation == f"marts.{table.name}" and table.name in (*HOURLY_MARTS, *_HOURLY_SETS):
-            _add_definitions(table, store)
 
 
 def _on_request(store: Store) -> list[Table]:
     """What no mart has a column for is listed too, or a search would not find it."""
     if "marts.feature_catalog" not in store.tables:
         return []
-    entries = store.sql("from feature_catalog where mart = 'features_on_request' order by feature")
+    entries = store.sql("from feature_catalog where mart = ? order by feature", [_ON_REQUEST])
     about = (
         "No table: these features are computed when `features_at` or a task names them. A concept "
         "takes any statistic and window, and `measurements` or `treatments` has its rows."
     )
-    table = Table("features_on_request", "marts", "features", about)
+    table = Table(_ON_REQUEST, "marts", "features", about)
     for entry in entries.to_dicts():
         table.columns += _features(entry["feature"], "double", [entry], table)
-    if table.columns:
-        _add_definitions(table, store, [column.name for column in table.columns])
     return [table] if table.columns else []
 
 
-def _add_definitions(table: Table, store: Store, names: Sequence[str] = ()) -> None:
+def _add_definitions(tables: list[Table], store: Store) -> None:
     """Each feature's SQL, after that of the working values which it is made from."""
     if "main.stored_definitions" not in store.tables:
         return
+    homes = [t for t in tables if t.layer == "marts" and t.name in _COMPUTED_ON_READING]
+    on_request = [c.name for t in homes if t.name == _ON_REQUEST for c in t.columns]
     definitions = Definitions(store.sql)
-    plan = definitions.plan(names or definitions.catalog_names)
-    for column in (column for column in table.columns if column.name in plan):
+    plan = definitions.plan(list(dict.fromkeys([*definitions.catalog_names, *on_request])))
+    for column in (column for table in homes for column in table.columns if column.name in plan):
         steps = [column.name]
         for step in steps:
             steps += [n for n in dict.fromkeys(plan[step]["needs"]) if "__" in n and n not in steps]

@@ -114,11 +114,11 @@ def _distributions(name: str, concepts: list[pl.DataFrame], sources: list[str]) 
             for source, xs in zip(concept["source"], scaled, strict=True):
                 marks[source].append([top + 1 + sources.index(source), *xs])
         for number, source in enumerate(sources):
-            y, p10, p25, median, p75, p90 = np.reshape(marks[source], (-1, 6)).T
+            ys, p10, p25, median, p75, p90 = np.reshape(marks[source], (-1, 6)).T
             colour = PALETTE[number % len(PALETTE)]
-            axes.hlines(y, p10, p90, color=colour, linewidth=0.8)
-            axes.hlines(y, p25, p75, color=colour, linewidth=4, label=source)
-            axes.plot(median, y, "|", color="white", markersize=4)
+            axes.hlines(ys, p10, p90, color=colour, linewidth=0.8)
+            axes.hlines(ys, p25, p75, color=colour, linewidth=4, label=source)
+            axes.plot(median, ys, "|", color="white", markersize=4)
         axes.set(xlim=(-0.02, columns - 0.1), ylim=(rows * panel - 2, -2))
         axes.set_axis_off()
         axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=7)

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from sepsismart.report.page import Block, Note, Table, percent
+from sepsismart.report.page import DASH, Block, Note, Table, percent
 from sepsismart.store import Store
 from sepsismart.surveillance import plots
 from sepsismart.surveillance.admissions import NOT_RECORDED, Admissions, either, period_name
@@ -19,7 +19,7 @@ def breakdown(
     total = sum(count.value for count in counts)
     rows = [
         {heading: label, "Cases": str(count)}
-        | {"Share": None if count.is_hidden else percent(count.value / total, 0)}
+        | {"Share": DASH if count.is_hidden else percent(count.value / total, 0)}
         for label, count in zip(groups, counts, strict=True)
     ]
     return [Table(name, caption, rows)]
@@ -42,7 +42,7 @@ def over_time(admissions: Admissions) -> list[Block]:
     totals = disclosure.counts([mask for _, mask in periods])
     rows = [
         {"Period": period_name(names), "Cases": str(own), "Admissions": str(total)}
-        | {"Per 100": None if own.is_hidden else f"{100 * own.value / total.value:.1f}"}
+        | {"Per 100": DASH if own.is_hidden else f"{100 * own.value / total.value:.1f}"}
         for (names, _), own, total in zip(periods, cases, totals, strict=True)
     ]
     caption = "Cases by the month of admission, among those that could be judged"

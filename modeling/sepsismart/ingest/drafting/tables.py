@@ -16,7 +16,7 @@ def as_events(samples: Samples, options: Reading) -> dict[str, dict[str, Any]] |
     """Each table of the contract with its file and headers, or None if the files do not fit it."""
     events = manifest.load(manifest.locate(manifest.EVENTS))
     assert isinstance(events, TablesManifest)
-    tables = {}
+    tables: dict[str, dict[str, Any]] = {}
     for name, table in events.tables.items():
         fits = {file: _headers(columns, table, options) for file, columns in samples.items()}
         files = _named(name, fits)
