@@ -113,7 +113,7 @@ def test_bundles_show_a_shift_and_give_no_small_count_away(page):
     assert bundles["Hour-1 bundle"][1:] == ["160", "440", "0"]
     # The exact numbers are 298 of 597, and 599 of 600.
     assert bundles["SEP-1, approximated"][1:] == ["~300", "~300", "<11"]
-    assert bundles["Blood culture before the antibiotic"][:3] == ["≥98%", "~600", "<11"]
+    assert bundles["Blood culture before the antibiotic"][:3] == ["≥98%", "590-600", "<11"]
     assert table(page, "delays")["All"] == ["100", "50-150"]
     # 54 waited over 3 hours, and are all among the 60 with a code. Exact counts would give the 6.
     assert table(page, "delay_bands")["Over 3 h"][0] == "~55"

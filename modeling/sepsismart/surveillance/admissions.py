@@ -110,6 +110,7 @@ class Admissions:
         for names, mask in pooled(groups, fits):
             own = ", ".join(name for name in names if name in large)
             label = own if large.issuperset(names) else f"{own} and others" if own else others
+            label = others if len(large.intersection(names)) > 2 else label
             named[label] = mask | named.get(label, False)
         return named if len(named) > 1 or len(groups) == 1 else {}
 

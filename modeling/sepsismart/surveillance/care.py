@@ -32,11 +32,15 @@ _LEAST_POINTS = 3
 _DELAY_HOURS = (0, 1, 3, 6, 12)
 
 
-def overall(admissions: Admissions, flag: str, among: Mask | None = None) -> Share:
-    cases = admissions.cases if among is None else among
-    return rates.shares(admissions.disclosure, [cases], admissions.yes(flag), admissions.no(flag))[
-        0
-    ]
+def overall(admissions: Admissions, flag: str) -> Share:
+    cases, disclosure = admissions.cases, admissions.disclosure
+    yes, no = admissions.yes(flag), admissions.no(flag)
+    # Beside the exact total, even a rounded count of nearly all the cases could tell the rest.
+    for most, order in ((yes, 1), (no, -1)):
+        if disclosure.is_small(cases & ~most) and disclosure.fits()(cases & most):
+            rest = disclosure.count(cases & ~most)
+            return Share(*(disclosure.count(cases) - rest, rest)[::order])
+    return rates.shares(disclosure, [cases], yes, no)[0]
 
 
 def in_percent(share: Share) -> str:
@@ -44,9 +48,9 @@ def in_percent(share: Share) -> str:
     yes, no = share.yes, share.no
     if found := share.estimate:
         return percent(found.value, 0)
-    if yes.is_hidden == no.is_hidden or not (yes.low or no.low):
+    if not (yes.low or no.low):
         return DASH
-    if yes.is_hidden:
+    if yes.low < no.low:
         return f"≤{math.ceil(100 * yes.high / (yes.high + no.low))}%"
     return f"≥{math.floor(100 * yes.low / (yes.low + no.high))}%"
 
