@@ -92,8 +92,10 @@ BUNDLES = {
     ),
     "fluids_on_a_ward": (
         SHOCK | {"fluids": [], "setting": "ward"},
-        {"crystalloid_ml": None, "hour1_reason": "the hospital records no fluids there"},
+        {"crystalloid_ml": None, "hour1_reason": "the hospital records no fluids outside the ICU"},
     ),
+    "fluids_since_360": (SHOCK | {"fluids": [], "arrives": -360}, {"fluids_met": False}),
+    "fluids_since_359": (SHOCK | {"fluids": [], "arrives": -359}, {"fluids_met": None}),
     "vasopressor_150": (
         LASTING | {"vasopressor": 150},
         {"needs_vasopressor": True, "minutes_to_vasopressor": 150, "hour1_met": True},
@@ -149,7 +151,9 @@ class Hospital(Events):
     def admit(self, name, *moves, leaves=5 * DAY, day=0, age=60):
         """Later rows are of this admission. A move is a minute and a setting."""
         self.name, self.start = name, ADMITTED + timedelta(days=day)
-        self.add("encounters", {"admit": 0, "discharge": leaves}, patient_id=name, age_years=age)
+        self.add(
+            "encounters", {"admit": 0, "discharge": leaves}, patient_id=name, age_years=age, sex="F"
+        )
         for minute, setting in moves:
             self.add("locations", {"start": minute}, setting=setting)
 
@@ -186,7 +190,8 @@ class Hospital(Events):
         care = {"setting": "icu", "culture": 0, "specimen": "Blood culture", "dose": 30}
         care |= {"lactates": {10: 1}, "pressures": {0: 120}, "pulse": 91, "weight": 80}
         care |= {"fluid": "Lactated Ringers", "fluids": [], "leaves": 2 * DAY} | changes
-        self.admit(name, (0, care["setting"]), leaves=SUSPICION + care["leaves"])
+        moves = [(0, "ed"), (SUSPICION + care.get("arrives", -540), care["setting"])]
+        self.admit(name, *moves, leaves=SUSPICION + care["leaves"])
         self.grow(SUSPICION + care["culture"], care["specimen"])
         at_once = {"creatinine": 3, "heart_rate": care["pulse"], "resp_rate": 21}
         for code, value in (at_once | {"weight": care["weight"]}).items():

@@ -193,10 +193,12 @@ after_fluids as (
     group by starts.encounter_key, starts.suspicion_minute, starts.bundle
 ),
 
+-- Where only the ICU charts fluids, what a patient had in the 6 hours before is known only if they were spent there.
 placed as (
     select
         anchored.*,
         places.has_lactate,
+        places.has_fluids,
         timelines.has_infusions,
         places.has_fluids and not anchored.has_unread_fluids and (
             places.has_ward_fluids
@@ -204,8 +206,11 @@ placed as (
                 select 1 from {{ ref('stay_spans') }} as stays
                 where
                     stays.encounter_key = anchored.encounter_key
-                    and anchored.zero_minute + anchored.anchor_minute - stays.start_minute
-                    between 0 and 60 * stays.last_hour
+                    and stays.start_minute <= greatest(
+                        anchored.zero_minute + anchored.anchor_minute - 360,
+                        timelines.start_minute + timelines.arrival_minute + 60
+                    )
+                    and stays.start_minute + 60 * stays.last_hour >= anchored.zero_minute + anchored.anchor_minute
             )
         ) as fluids_are_charted
     from anchored

@@ -18,7 +18,8 @@
         case
             when {{ care }}.needs_fluids is null then 'no blood pressure is recorded'
             when {{ care }}.has_unread_fluids then 'a fluid could not be read'
-            when not {{ care }}.fluids_are_charted then 'the hospital records no fluids there'
+            when not {{ care }}.has_fluids then 'the hospital records no fluids'
+            when not {{ care }}.fluids_are_charted then 'the hospital records no fluids outside the ICU'
             else 'no weight is recorded'
         end
     {% endset %}
