@@ -68,12 +68,12 @@ select
     true,
     null,
     null,
-    min_by(care_unit, start_minute),
+    min_by(care_unit, place),
     'icu',
     min_by(admitted_at, start_minute),
     min(time_zone),
     min(origin),
-    min_by(row_id, start_minute),
+    min_by(row_id, place),
     2,
     null
 from numbered
