@@ -86,3 +86,13 @@
 {% macro unrecognised_drug() -%}
     'an unrecognised intravenous drug may be an antibiotic'
 {%- endmacro %}
+
+{# The parts of a score that have points, as in 'liver 2, renal 1'. #}
+{% macro failing_organs(scores, parts) -%}
+    nullif(concat_ws(
+        ', '
+        {%- for part in parts %},
+            case when {{ scores }}.{{ part }} > 0 then concat('{{ part }} ', {{ scores }}.{{ part }}) end
+        {%- endfor %}
+    ), '')
+{%- endmacro %}

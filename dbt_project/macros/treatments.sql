@@ -63,3 +63,20 @@
 {% macro copies_of_a_volume() -%}
     (partition by encounter_key, concept, code, item, event_minute, value order by known_minute, row_id)
 {%- endmacro %}
+
+{# The facts of ventilation, less those from an hour before a mask is charted to 4 hours after. #}
+{% macro invasive_ventilation(facts) -%}
+    select signs.encounter_key, signs.event_minute
+    from {{ facts }} as signs
+    left join (
+        select distinct encounter_key, hour
+        from (
+            select
+                encounter_key,
+                {{ sepsismart.each_integer(sepsismart.hour_of('event_minute - 60'), sepsismart.hour_of('event_minute + 240')) }} as hour
+            from {{ facts }} as devices
+            where (concept = 'oxygen_device' and value = 2) or (concept = 'noninvasive_ventilation' and value = 1)
+        ) as hours
+    ) as masks on signs.encounter_key = masks.encounter_key and {{ sepsismart.hour_of('signs.event_minute') }} = masks.hour
+    where signs.concept = 'ventilation' and signs.value > 0 and masks.hour is null
+{%- endmacro %}

@@ -15,11 +15,11 @@ with judged as (
                         and hours_culture_to_antibiotic + hours_antibiotic_to_culture is not null
                     ))
                     and (organ_failure = 'first_day' or (
-                        organ_failure in ('threshold', 'rise', 'rise_within_24h')
+                        organ_failure in ('threshold', 'rise', 'rise_within_24h', 'sofa2')
                         and hours_before + hours_after is not null
                     ))
             when 'codes' then definition in (select definition from {{ ref('all_sepsis_codes') }})
-            else method in ('angus', 'reported')
+            else method in ('angus', 'cdc_ase', 'reported')
         end as is_complete
     from {{ ref('all_sepsis_definitions') }}
 )

@@ -34,7 +34,7 @@ def mimic3(shared, raw):
 
 
 def test_each_query_of_the_page_has_a_test_here():
-    assert len(blocks("cookbook.md", "sql")) == 16
+    assert len(blocks("cookbook.md", "sql")) == 23
 
 
 def test_mortality_by_first_day_sofa(answer, mimic3, raw):

@@ -10,6 +10,7 @@ from sources import (
     concept_cases,
     doubtful,
     misleading,
+    score_cases,
     standard_cases,
     treatment_cases,
 )
@@ -43,6 +44,7 @@ def misleading_folder(built_once):
             "events": doubtful.events(treatment_cases.events(misleading.events())),
         }
         concept_cases.events(standard_cases.events(databases["events"]))
+        score_cases.events(databases["events"])
         sources = {kind: database.write(folder / kind) for kind, database in databases.items()}
         sources |= hospital().write(folder / "general")
         findings = build(sources, folder / "warehouse.duckdb").findings

@@ -56,7 +56,7 @@
 {# A feature's SQL and that of each of the user's features that it names. It may not take a name that has a meaning. #}
 {% macro own_sql(name) %}
     {% set own, plan = sepsismart.own_features(), {} %}
-    {% set bundled = dict(sepsismart.feature_library(), own={}) %}
+    {% set bundled = dict(sepsismart.library_with_scores(), own={}) %}
     {% do sepsismart.plan_features(plan, [name], bundled) if execute %}
     {% if name in plan %}
         {% do exceptions.raise_compiler_error('In the var features, the name ' ~ name ~ ' is taken. Choose another.') %}
@@ -122,7 +122,7 @@
         {%- endfor %}
     from ({{ placed }}) as placed
     left join (
-        {{ sepsismart.features_of(
+        {{ sepsismart.scores_of(
             columns, 'select timeline_key, timeline_minute as minute from (' ~ placed ~ ') as placed where timeline_minute is not null'
         ) }}
     ) as features on placed.timeline_key = features.timeline_key and placed.timeline_minute = features.minute

@@ -56,3 +56,4 @@ models:
       - {name: cirrhosis, description: "Cirrhosis (for SAPS 3).", config: {meta: {unit: flag}}}
       - {name: immunosuppression, description: "Chemotherapy, radiotherapy or long-term steroids (for SAPS 3).", config: {meta: {unit: flag}}}
       - {name: heart_failure_class_iv, description: "Heart failure of NYHA class IV (for SAPS 3), from history only.", config: {meta: {unit: flag}}}
+      - {name: end_stage_renal_disease, description: "End-stage renal disease, or chronic dialysis.", config: {meta: {unit: flag}}}

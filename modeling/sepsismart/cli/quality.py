@@ -103,13 +103,14 @@ def diff(old: Path, new: Path, markdown: bool, stays: Path | None) -> None:
     "--plot", type=options.FILE, help="Draw the stay's timeline in this .png or .svg file."
 )
 def explain(source: str, stay_id: str, warehouse: Path, definition: str, plot: Path | None) -> None:
-    """Say why a stay is or is not septic. Each fact names its source row.
+    """Say why a stay is or is not septic, and what became of it. Each fact names its source row.
 
     STAY_ID may be an encounter_id, for the episodes of an admission in any setting.
     """
     from sepsismart import Store
     from sepsismart.quality import explain as explanations
     from sepsismart.quality.admission import explain_admission, is_only_an_admission
+    from sepsismart.quality.course import course
     from sepsismart.quality.terminal import show
     from sepsismart.quality.timeline import timeline
     from sepsismart.writing import write_bytes
@@ -122,7 +123,7 @@ def explain(source: str, stay_id: str, warehouse: Path, definition: str, plot: P
                 raise SepsismartError(f"--plot draws a stay, and {stay_id} is an admission.")
             return show(explain_admission(store, source, stay_id, definition))
         explanation = explanations.explain(store, source, stay_id, definition)
-    show(explanation.blocks())
+        show([*explanation.blocks(), *course(store, source, stay_id)])
     if plot:
         figure = timeline(explanation)
         if plot.suffix.lower() == ".png" and not figure.png:

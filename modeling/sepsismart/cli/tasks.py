@@ -18,7 +18,7 @@ def task(
 ) -> None:
     """Write a task's training set, after proving that nothing in it looks ahead.
 
-    NAME is vasopressor, length_of_stay, or a train_* mart.
+    NAME is vasopressor, kidney_injury, dic, sic, length_of_stay, or a train_* mart.
     """
     from sepsismart import Store
 

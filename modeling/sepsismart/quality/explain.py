@@ -11,11 +11,13 @@ from sepsismart.quality.admission import VERDICTS, admission_blocks, hours, sour
 from sepsismart.report.page import Table
 from sepsismart.store import Store
 
+_SOFA_PARTS = ("respiration", "coagulation", "liver", "cardiovascular", "cns", "renal")
 _ORGAN_RULES = {
     "threshold": "SOFA of {sofa_points} or more",
     "rise": "a rise in SOFA of {sofa_points} over its lowest so far",
     "rise_within_24h": "a rise in SOFA of {sofa_points} within 24 h",
     "first_day": "a first-day SOFA of {sofa_points} or more",
+    "sofa2": "SOFA-2 of {sofa_points} or more",
 }
 
 
@@ -38,6 +40,10 @@ class Explanation:
             f"{label['source']} stay {label['stay_id']}, by {label['definition']}: "
             f"{VERDICTS[label['is_septic']]} ({label['reason']})."
         )
+
+    @property
+    def score(self) -> str:
+        return "SOFA-2" if self.rule["organ_failure"] == "sofa2" else "SOFA"
 
     def blocks(self) -> list[str | Table]:
         tables = [self._infection(), self._organs(), self._codes(), self._definitions()]
@@ -67,6 +73,8 @@ class Explanation:
             ]
             yield f"Suspicion at {hours(label['suspicion_minute'])}: {', '.join(pair)}."
             needed = _ORGAN_RULES.get(rule["organ_failure"], "organ failure").format_map(rule)
+            if rule["method"] == "cdc_ase":
+                needed = "an organ dysfunction within two calendar days of the blood culture"
             if rule["hours_before"] is not None:
                 needed += (
                     f", from {rule['hours_before']} h before suspicion "
@@ -75,10 +83,12 @@ class Explanation:
             yield f"Needed: {needed}."
             if label["organ_failure_minute"] is None:
                 yield "That was not found."
+            elif label["sofa"] is None:
+                yield f"Found at {hours(label['organ_failure_minute'])}."
             else:
                 yield (
-                    f"Found at {hours(label['organ_failure_minute'])}: SOFA {label['sofa']}, "
-                    f"against a baseline of {label['baseline_sofa']}."
+                    f"Found at {hours(label['organ_failure_minute'])}: "
+                    f"{self.score} {label['sofa']}, against a baseline of {label['baseline_sofa']}."
                 )
         if label["onset_minute"] is not None:
             yield f"Onset at {hours(label['onset_minute'])}."
@@ -105,7 +115,21 @@ class Explanation:
         ]
         return Table("infection", "Cultures, and the start of each antibiotic", rows)
 
+    def _dysfunctions(self) -> Table:
+        rows = [
+            {
+                "dysfunction": row["item"],
+                "value": "new" if row["value"] is None else f"{row['value']:.4g} {row['unit']}",
+                "time": hours(row["event_minute"]),
+                "source row": source_row(row),
+            }
+            for row in self.evidence.filter(kind="organ").to_dicts()
+        ]
+        return Table("organs", "The first sign of each organ dysfunction", rows)
+
     def _organs(self) -> Table:
+        if self.rule["method"] == "cdc_ase":
+            return self._dysfunctions()
         organs = self.evidence.filter(kind="organ").sort("component", "item")
         rows = [
             {
@@ -122,7 +146,10 @@ class Explanation:
         hour = organs["sofa_hour"].max()
         when = ", its highest" if self.label["organ_failure_minute"] is None else ""
         when = " (the first day)" if self.rule["organ_failure"] == "first_day" else when
-        return Table("organs", f"SOFA at hour {hour!s}{when}; an organ not listed counts 0", rows)
+        if self.score == "SOFA-2":
+            when = " (urine, dialysis, SpO2 and support count too, and have no row here)"
+        caption = f"{self.score} at hour {hour!s}{when}; an organ not listed counts 0"
+        return Table("organs", caption, rows)
 
     def _codes(self) -> Table:
         codes = self.evidence.filter(kind="code").to_dicts()
@@ -160,15 +187,19 @@ def explain(store: Store, source: str, stay_id: str, definition: str) -> Explana
         known = ", ".join(labels["definition"])
         raise SepsismartError(f"There is no definition '{definition}'. There are {known}.")
     evidence = of_stay("sepsis_evidence", "event_minute, item, origin, row_id")
+    rule = store.table("seeds.sepsis_definitions").filter(definition=definition).row(0, named=True)
+    if rule["organ_failure"] == "sofa2":
+        scores = of_stay("scores_hourly", "hour").select("hour", "^sofa2_.*$")
+        scores = scores.rename(lambda name: name.removeprefix("sofa2_"))
+    else:
+        scores = of_stay("sofa_hourly", "hour").select("hour", *_SOFA_PARTS)
     return Explanation(
         stay=stays.row(0, named=True),
         label=labels.filter(definition=definition).row(0, named=True),
-        rule=store.table("seeds.sepsis_definitions")
-        .filter(definition=definition)
-        .row(0, named=True),
+        rule=rule,
         labels=labels,
         evidence=evidence.filter(pl.col("definition").fill_null(definition) == definition),
-        sofa=of_stay("sofa_hourly", "hour"),
+        sofa=scores,
         admission=admission_blocks(store, source, stays["encounter_id"][0], definition),
     )
 

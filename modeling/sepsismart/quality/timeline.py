@@ -11,7 +11,6 @@ from sepsismart.errors import SepsismartError
 from sepsismart.quality.explain import Explanation
 from sepsismart.report.figures import BLUE, GREEN, GREY, INK, PALETTE, RED, Figure, figure
 
-_ORGANS = ("respiration", "coagulation", "liver", "cardiovascular", "cns", "renal")
 _MARGIN_HOURS = 48
 
 
@@ -37,7 +36,7 @@ def timeline(explanation: Explanation) -> Figure:
         height_ratios=[3, lane_height],
     ) as plot:
         organs, infection = plot.axes
-        _draw_organs(organs, sofa)
+        _draw_organs(organs, sofa, explanation.score)
         _draw_events(infection, lanes)
         for axes in plot.axes:
             _draw_moments(axes, label, rule)
@@ -47,15 +46,15 @@ def timeline(explanation: Explanation) -> Figure:
     return plot
 
 
-def _draw_organs(axes: Any, sofa: pl.DataFrame) -> None:
+def _draw_organs(axes: Any, sofa: pl.DataFrame, score: str) -> None:
     # Row `hour` is the state at that hour, and stands until the next.
     hours = sofa["hour"].to_numpy()
     edges, below = np.append(hours, hours[-1] + 1), np.zeros(len(hours))
-    for organ, colour in zip(_ORGANS, PALETTE, strict=False):
+    for organ, colour in zip(sofa.drop("hour").columns, PALETTE, strict=False):
         above = below + sofa[organ].fill_null(0).to_numpy()
         axes.stairs(above, edges, baseline=below, fill=True, color=colour, alpha=0.8, label=organ)
         below = above
-    axes.set(ylabel="SOFA, worst of the last 24 h", ylim=(0, max(4, below.max() + 1)))
+    axes.set(ylabel=f"{score}, worst of the last 24 h", ylim=(0, max(4, below.max() + 1)))
     axes.yaxis.set_major_locator(MaxNLocator(integer=True))
 
 

@@ -29,7 +29,7 @@ intermittent:
     ticarcillin_clavulanate, tigecycline, tobramycin, trimethoprim,
     trimethoprim_sulfamethoxazole: sulfamethoxazole/trimethoprim, vancomycin]
   steroid: [betamethasone, dexamethasone, hydrocortisone, methylprednisolone, prednisolone, prednisone]
-  antipsychotic: [haloperidol, olanzapine, quetiapine, risperidone]
+  antipsychotic: [haloperidol, olanzapine, quetiapine, risperidone, ziprasidone]
 
 route:
   any: [iv: ^intra(ven|osse), im: ^(intramusc|subcut), buccal_sublingual: ^sublingual, enteral: ^enteral]

@@ -37,6 +37,10 @@ class Definitions:
     def __init__(self, sql: Callable[..., pl.DataFrame]) -> None:
         self._sql = sql
         rows = sql("from main.stored_definitions").rows()
+        # The scores can be asked for by name, but are not among the features that come by default.
+        self._scores = sql("from marts.feature_catalog where mart = 'features_scores'")
+        if self._scores.height:
+            rows += sql("from main.stored_score_definitions").rows()
         self._descriptions = {(group, name): text for group, name, _, text in rows}
         self.own = {name: text for group, name, text, _ in rows if group == "own"}
         self._library = {
@@ -92,7 +96,8 @@ class Definitions:
     def describe(self, names: Sequence[str], define: Define | None = None) -> pl.DataFrame:
         """A row of the catalog for each name, whether or not the catalog lists it."""
         plan, own = self.plan(names, define), self._checked(define)
-        listed = self._catalog.rows_by_key("feature", named=True, include_key=True, unique=True)
+        catalog = pl.concat([self._catalog, self._scores])
+        listed = catalog.rows_by_key("feature", named=True, include_key=True, unique=True)
 
         def row_of(name: str) -> dict[str, Any]:
             if name in listed:
@@ -103,7 +108,7 @@ class Definitions:
             parts = [row_of(need) for need in found["needs"]]
             # What a subquery reads cannot be told, so it may be anything.
             if "select" in found["sql"].lower():
-                parts += [row for row in listed.values() if row["mart"] != "features_own"]
+                parts += self._catalog.remove(mart="features_own").to_dicts()
             return {
                 "mart": "features_own",
                 "feature": name,
@@ -170,7 +175,8 @@ class Definitions:
         stem, window = _WINDOW.fullmatch(name.lower()).groups("")  # type: ignore[union-attr]
         statistics = ("min", "max", "mean", "median", "sum", "count", "sd", "last", "change")
         stems = [f"{c}_{s}" for c in self._library["concepts"] for s in statistics]
-        close = difflib.get_close_matches(name.lower(), self.catalog_names, cutoff=0.85)
+        listed = [*self.catalog_names, *self._scores["feature"]]
+        close = difflib.get_close_matches(name.lower(), listed, cutoff=0.85)
         close += [found + window for found in difflib.get_close_matches(stem, stems, 6)]
         close += difflib.get_close_matches(name.lower(), self.catalog_names)
         valid = [

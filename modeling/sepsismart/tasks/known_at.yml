@@ -104,6 +104,7 @@ features_first_day: {row: cut >= 1440, kept: all}
 features_hourly: {row: 60 * hour <= cut, kept: all}
 features_window: {row: 60 * hour <= cut, kept: all}
 
+features_scores: {row: 60 * hour <= cut, kept: all}
 cohort_registry: {row: cut >= 0, kept: all}
 features_registry: {row: cut >= 0, kept: all}
 
@@ -111,3 +112,5 @@ features_registry: {row: cut >= 0, kept: all}
 comorbidities: {row: is_past, kept: all}
 cohort_sepsis_coded: {row: is_past, kept: all}
 retrospective: {row: is_past, kept: all}
+label_aki: {row: is_past, kept: all}
+label_coagulopathy: {row: is_past, kept: all}

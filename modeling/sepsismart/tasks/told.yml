@@ -67,6 +67,17 @@ rules:
     condition: |
       (part.source, part.site) in (select (source, site) from clinical.site_feeds where is_recorded and feed = 'cultures')
 
+  - tables: [label_aki]
+    condition: (part.source, part.stay_id) in (select (source, stay_id) from {table} where stage is not null)
+
+  - tables: [label_coagulopathy]
+    words: [has_sic, sic, sic_onset_minute]
+    condition: (part.source, part.stay_id) in (select (source, stay_id) from {table} where has_sic is not null)
+
+  - tables: [label_coagulopathy]
+    words: [has_overt_dic, dic, dic_at_least, dic_onset_minute]
+    condition: (part.source, part.stay_id) in (select (source, stay_id) from {table} where has_overt_dic is not null)
+
   - tables: [cohort_sepsis3, cohort_sepsis_coded, cohort_at_risk]
     condition: |
       (part.source, part.stay_id) in (

@@ -1,6 +1,6 @@
 {% set marts = [
     ref('features_static'), ref('features_first_day'), ref('features_hourly'), ref('features_window'),
-    ref('retrospective'),
+    ref('features_scores'), ref('retrospective'),
 ] %}
 {% set subjects = rows_of(
     'select concept as subject from ' ~ ref('all_concepts')

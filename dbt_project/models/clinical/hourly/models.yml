@@ -17,3 +17,5 @@ models:
     description: One row per stay and concept, with the times of its first and last facts and their number.
   - name: feature_timelines
     description: One row per stay, and per encounter for the time before its first stay, with all that a feature needs beside facts.
+  - name: score_definitions
+    description: One row per definition of a feature of `features_scores` or of a working value, with its SQL.

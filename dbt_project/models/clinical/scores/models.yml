@@ -26,3 +26,5 @@ models:
     description: One row per stay and diagnosis code, procedure code or item of past history of its encounter.
   - name: stay_conditions
     description: One row per stay and chronic condition, by the codes of Quan 2005 or by the stated history.
+  - name: sofa2
+    description: One row per stay or admission and hour, with SOFA-2, for the first day and the hours that a suspicion can reach.

@@ -51,7 +51,8 @@ scores as (
         timeline_key,
         minute,
         0 as precedence,
-        0 as stay_key,
+        timeline_key as scored_key,
+        minute as scored_minute,
         {% for part in parts %}
             cast({{ names.worst[loop.index0] }} as integer) as {{ part }},
         {% endfor %}
@@ -72,24 +73,28 @@ scores as (
         stays.start_minute - admissions.start_minute + 60 * sofa.hour,
         case when sofa.hour > 0 then 2 else 1 end,
         stays.stay_key,
+        60 * sofa.hour,
         sofa.{{ parts | join(', sofa.') }},
         sofa.sofa,
         sofa.carried_sofa
     from {{ ref('sofa') }} as sofa
     inner join {{ ref('stay_spans') }} as stays on sofa.stay_key = stays.stay_key
     inner join admissions on stays.encounter_key = admissions.encounter_key
-    where sofa.clock = 'event' and sofa.hour is not null and admissions.timeline_key in (select timeline_key from windows)
+    where
+        sofa.clock = 'event' and sofa.hour is not null and admissions.timeline_key in (select timeline_key from windows)
 ),
 
 ranked as (
     select
         scores.*,
         row_number() over (
-            partition by timeline_key, {{ hour_of('minute') }} order by precedence desc, minute desc, stay_key asc
+            partition by timeline_key, {{ hour_of('minute') }} order by precedence desc, minute desc, scored_key asc
         ) as choice
     from scores
 )
 
-select timeline_key, {{ hour_of('minute') }} as hour, minute, {{ parts | join(', ') }}, sofa, carried_sofa
+select
+    timeline_key, {{ hour_of('minute') }} as hour, minute, {{ parts | join(', ') }}, sofa, carried_sofa,
+    scored_key, scored_minute
 from ranked
 where choice = 1

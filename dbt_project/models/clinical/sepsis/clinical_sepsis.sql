@@ -124,3 +124,7 @@ select
     baseline_sofa,
     confirmed_minute
 from judged
+
+union all
+
+select * from {{ ref('ase_labels') }}

@@ -15,7 +15,7 @@ judged as (
             when feeds.has_diagnoses then false
         end as is_septic
     from {{ ref('core_stays') }} as stays
-    inner join {{ ref('all_sepsis_definitions') }} as definitions on definitions.method != 'clinical'
+    inner join {{ ref('all_sepsis_definitions') }} as definitions on definitions.method not in ('clinical', 'cdc_ase')
     inner join {{ ref('stay_feeds') }} as feeds on stays.stay_key = feeds.stay_key
     inner join {{ ref('core_outcomes') }} as outcomes on stays.stay_key = outcomes.stay_key
     left join matches on stays.stay_key = matches.stay_key and definitions.definition = matches.definition

@@ -70,7 +70,26 @@ candidates as (
     from window_hours
     inner join hourly_scores
         on window_hours.timeline_key = hourly_scores.timeline_key and window_hours.hour = hourly_scores.hour
-    where hourly_scores.minute between window_hours.from_minute and window_hours.to_minute
+    where
+        window_hours.organ_failure != 'sofa2'
+        and hourly_scores.minute between window_hours.from_minute and window_hours.to_minute
+
+    union all
+
+    select
+        window_hours.definition,
+        window_hours.timeline_key,
+        window_hours.suspicion_minute,
+        window_hours.sofa_points,
+        sofa2.minute,
+        sofa2.sofa2,
+        0
+    from window_hours
+    inner join {{ ref('sofa2') }} as sofa2
+        on window_hours.timeline_key = sofa2.timeline_key and window_hours.hour = sofa2.hour
+    where
+        window_hours.organ_failure = 'sofa2'
+        and sofa2.minute between window_hours.from_minute and window_hours.to_minute
 
     union all
 

@@ -97,6 +97,8 @@ unit_tests:
       - input: "ref('sepsismart', 'all_sepsis_definitions')"
         format: sql
         rows: select * from seeds.bundled_sepsis_definitions
+      - input: "ref('sepsismart', 'sofa2')"
+        rows: []
       - input: "ref('sepsismart', 'admission_sofa')"
         rows: []
       - input: "ref('sepsismart', 'suspected_infections')"

@@ -32,7 +32,9 @@ deciding_hours as (
     select
         labels.stay_key,
         labels.definition,
+        labels.organ_failure = 'sofa2' as is_sofa2,
         case
+            when labels.organ_failure = 'sofa2' then {{ hour_of('coalesce(labels.organ_failure_minute, 1440)') }}
             when labels.organ_failure != 'first_day'
                 then coalesce({{ hour_of('labels.organ_failure_minute') }}, peaks.hour)
         end as hour
@@ -87,6 +89,22 @@ worst as (
     where {{ in_shard() }} and clock = 'event' and daily_urine is not null
 ),
 
+sofa2_systems as (
+    select
+        deciding_hours.*,
+        parts.component,
+        case parts.component
+            {% for component in sofa2_components() %}
+                when '{{ component }}' then sofa2.{{ component }}
+            {% endfor %}
+        end as points
+    from deciding_hours
+    inner join {{ ref('sofa2') }} as sofa2
+        on deciding_hours.stay_key = sofa2.timeline_key and deciding_hours.hour = sofa2.hour
+    cross join (values ('{{ sofa2_components() | join("'), ('") }}')) as parts (component)
+    where deciding_hours.is_sofa2
+),
+
 evidence as (
     select
         deciding_hours.stay_key,
@@ -110,6 +128,48 @@ evidence as (
         on deciding_hours.stay_key = worst.stay_key and deciding_hours.hour is not distinct from worst.hour
     inner join scores
         on deciding_hours.stay_key = scores.stay_key and deciding_hours.hour is not distinct from scores.hour
+    where not deciding_hours.is_sofa2
+
+    union all
+
+    -- The lowest GCS of a day may be a sedated one, which SOFA-2 passes over. A system with no row gives its points.
+    select
+        systems.stay_key,
+        systems.definition,
+        'organ',
+        coalesce(worst.event_minute, 60 * systems.hour),
+        1,
+        coalesce(worst.concept, concat('sofa2_', systems.component)),
+        cast(nullif(coalesce(worst.value, systems.points), {{ unknown_dose() }}) as double),
+        systems.component,
+        systems.points,
+        systems.hour,
+        worst.origin,
+        worst.row_id
+    from sofa2_systems as systems
+    left join worst
+        on
+            systems.stay_key = worst.stay_key
+            and systems.hour = worst.hour
+            and worst.component = case systems.component
+                when 'kidney' then 'renal' when 'hemostasis' then 'coagulation' else systems.component
+            end
+    where systems.points is not null
+
+    union all
+
+    select
+        labels.stay_key, labels.definition, 'organ', events.event_minute - stays.start_minute, 1, events.item,
+        events.value, null, null, null, events.origin, events.row_id
+    from {{ ref('label_sepsis') }} as labels
+    inner join {{ ref('all_sepsis_definitions') }} as definitions
+        on labels.definition = definitions.definition and definitions.method = 'cdc_ase'
+    inner join {{ ref('core_stays') }} as stays on labels.stay_key = stays.stay_key
+    inner join {{ ref('ase_criteria') }} as events
+        on
+            stays.encounter_key = events.encounter_key
+            and labels.culture_minute + stays.start_minute = events.culture_minute
+    where {{ in_shard('labels.stay_key') }} and events.item is not null
 
     union all
 

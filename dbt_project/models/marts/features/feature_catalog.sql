@@ -83,7 +83,9 @@ select * from bundled
         )),
         min(source_hashes)
     from bundled
-    where ({{ 'select' in sql }} and mart != 'features_on_request') or instr({{ text_literal(sql) }}, coalesce(concept, feature)) > 0
+    where
+        ({{ 'select' in sql }} and mart not in ('features_on_request', 'features_scores'))
+        or instr({{ text_literal(sql) }}, coalesce(concept, feature)) > 0
 {% endfor %}
 
 union all

@@ -26,6 +26,12 @@ models:
       One row per stay and hour: longer windows, trends and scores as known then. `feature_catalog` describes the other columns.
     columns: *stay_hour
 
+  - name: features_scores
+    description: >
+      One row per stay and hour: SOFA-2, kidney injury, coagulopathy and the vasopressors' dose as known then. No default
+      training set holds them. `feature_catalog` describes the other columns.
+    columns: *stay_hour
+
   - name: feature_catalog
     description: >
       One row per mart and feature, and per source for the columns of a registry.

@@ -38,7 +38,8 @@ select
     case
         when labels.is_septic
             then {{ onset_setting(
-                'coalesce(labels.onset_minute, labels.suspicion_minute) - stays.hospital_admission_minute'
+                'coalesce(labels.onset_minute, labels.suspicion_minute) '
+                ~ '- coalesce(midnights.minute - clocks.start_minute, stays.hospital_admission_minute)'
             ) }}
     end as onset_setting,
     {{ time_in_stay('clocks', 'labels.onset_minute') }} as onset_at,
@@ -48,3 +49,5 @@ inner join {{ ref('stays') }} as stays on labels.timeline_key = stays.stay_key
 inner join {{ ref('core_stays') }} as clocks on labels.timeline_key = clocks.stay_key
 inner join {{ ref('stay_feeds') }} as feeds on labels.timeline_key = feeds.stay_key
 left join shock on labels.timeline_key = shock.stay_key and labels.definition = shock.definition
+left join ({{ ase_midnights() }}) as midnights
+    on clocks.encounter_key = midnights.encounter_key and labels.definition = midnights.definition

@@ -38,7 +38,7 @@ select
     ) as integer) as episode_number,
     periods.setting,
     periods.care_unit,
-    {{ onset_setting('episodes.onset_minute - timelines.admit_minute') }} as onset_setting,
+    {{ onset_setting('episodes.onset_minute - coalesce(midnights.minute, timelines.admit_minute)') }} as onset_setting,
     episodes.sofa,
     episodes.baseline_sofa,
     episodes.organs,
@@ -50,6 +50,8 @@ from episodes
 inner join {{ ref('timelines') }} as timelines on {{ on_timeline('episodes', 'onset_minute') }}
 inner join {{ ref('core_encounters') }} as encounters on episodes.encounter_key = encounters.encounter_key
 left join {{ ref('encounter_outcomes') }} as outcomes on episodes.encounter_key = outcomes.encounter_key
+left join ({{ ase_midnights() }}) as midnights
+    on episodes.encounter_key = midnights.encounter_key and episodes.definition = midnights.definition
 left join places
     on
         episodes.encounter_key = places.encounter_key

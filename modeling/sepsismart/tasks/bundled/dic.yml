@@ -1,0 +1,7 @@
+format_version: 1
+description: overt disseminated intravascular coagulation within 24 hours
+cohort: select source, stay_id from stays where age_years >= 18 and setting = 'icu'
+predict: {from: 2h, every: 1h}
+outcome:
+  event: select source, stay_id, dic_onset_minute as minute from label_coagulopathy
+  within: 24h
