@@ -66,6 +66,8 @@
         'mimic3': usual + ['locations', 'microbiology'],
         'mimic4': usual + ['locations', 'microbiology'],
         'eicu': usual + ['locations', 'microbiology'],
+        'fhir': usual + ['locations', 'microbiology'],
+        'omop': usual | reject('eq', 'stays') | list + ['locations', 'microbiology'],
         'events': usual + ['locations', 'microbiology'],
         'meds': usual + ['locations', 'microbiology'],
         'clif': usual + ['locations', 'microbiology'],

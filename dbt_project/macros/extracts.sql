@@ -20,6 +20,8 @@
         'mimic4',
         'eicu',
         'challenge2019',
+        'fhir',
+        'omop',
         'events',
         'meds',
         'clif',

@@ -124,6 +124,32 @@ sources:
       - {name: sepsismart_observations, description: "One row per exported observation that CLIF has no place for."}
       - {name: vitals, description: "One row per vital sign."}
 
+  - name: fhir
+    description: FHIR R4 resources, as `ingest/fhir.sql` flattens them.
+    config: *extracts
+    tables:
+      - {name: resources, description: "One row per resource, and per further part of one, such as a component."}
+
+  - name: omop
+    description: The tables of the OMOP Common Data Model, as `extracts/omop.yml` reads them.
+    config: *extracts
+    tables:
+      - {name: care_site, description: "One row per hospital or unit."}
+      - {name: concept, description: "One row per concept of the vocabulary."}
+      - {name: condition_occurrence, description: "One row per diagnosis."}
+      - {name: death, description: "One row per death."}
+      - {name: device_exposure, description: "One row per use of a device."}
+      - {name: drug_exposure, description: "One row per order or dose."}
+      - {name: fact_relationship, description: "One row per link between two facts."}
+      - {name: measurement, description: "One row per measured value."}
+      - {name: observation, description: "One row per other finding."}
+      - {name: observation_period, description: "One row per span in which a person was observed."}
+      - {name: person, description: "One row per person."}
+      - {name: procedure_occurrence, description: "One row per procedure."}
+      - {name: specimen, description: "One row per specimen."}
+      - {name: visit_detail, description: "One row per part of a visit, such as a time in one unit."}
+      - {name: visit_occurrence, description: "One row per visit."}
+
   - name: registry
     description: Registries, whose files have one row a patient, with what their manifests declare.
     config: *extracts

@@ -11,6 +11,20 @@ seeds:
     config:
       column_types: {code: string, unit: string, value: double}
 
+  - name: fhir_terms
+    description: >
+      `like` patterns over FHIR's lower-case systems and codes, and over a resource's tags, which are its coded
+      elements as `element=code`. The lowest `priority` wins. They are model-labelled.
+    config:
+      column_types: {meaning: string}
+
+  - name: omop_terms
+    description: >
+      What OMOP's concept ids mean in the columns that hold no measurement or drug, such as units, routes and kinds of
+      visit. They are model-labelled.
+    config:
+      column_types: {concept_id: bigint, meaning: string, label: string}
+
   - name: eicu_terms
     description: >
       `like` patterns over eICU's lower-case paths and free-text labels. The lowest `priority` wins,

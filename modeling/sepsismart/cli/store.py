@@ -29,8 +29,8 @@ _sources = click.option(
     required=True,
     callback=_pairs,
     help="A source and where its files are. KIND is mimic3, mimic4, eicu, challenge2019, ksa, "
-    "hou2020, support2, events, or the path of your own manifest. PATH may be a "
-    "postgresql:// address. Repeat it for more sources.",
+    "hou2020, support2, events, fhir, omop, meds, clif, hl7, or the path of your own manifest. "
+    "PATH may be a postgresql:// address. Repeat it for more sources.",
 )
 
 

@@ -28,6 +28,8 @@ def demo(folder: Path, stays: int) -> None:
 @click.option("--stays", type=click.IntRange(1, 250_000), default=500, show_default=True)
 @click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True)
 @click.option("--hl7", is_flag=True, help="Write HL7 v2 messages instead.")
+@click.option("--fhir", is_flag=True, help="Write a FHIR bulk export instead.")
+@click.option("--omop", is_flag=True, help="Write the OMOP CDM's tables instead.")
 @click.option(
     "--beds", type=click.IntRange(1, 1000), default=16, show_default=True, help="Of a played ward."
 )
@@ -35,7 +37,7 @@ def demo(folder: Path, stays: int) -> None:
     "--minutes", type=click.FloatRange(0), help="How long to play.  [default: until interrupted]"
 )
 def synthesize(
-    target: str, stays: int, seed: int, hl7: bool, beds: int, minutes: float | None
+    target: str, stays: int, seed: int, beds: int, minutes: float | None, **formats: bool
 ) -> None:
     """Write made-up patients as raw files, or play a ward of them as HL7.
 
@@ -49,9 +51,15 @@ def synthesize(
         play_ward(target, beds, seed, minutes, click.echo)
         return
     folder = Path(target)
-    if hl7:
-        synthetic.write_hl7(synthetic.simulate(stays, seed), folder / "hl7")
-        written = {"hl7": folder / "hl7"}
+    writers = {
+        "hl7": synthetic.write_hl7,
+        "fhir": synthetic.write_fhir,
+        "omop": synthetic.write_omop,
+    }
+    if written := {kind: folder / kind for kind in writers if formats[kind]}:
+        cohort = synthetic.simulate(stays, seed)
+        for kind, path in written.items():
+            writers[kind](cohort, path)
     else:
         written = synthetic.write_sources(folder, stays, stays, seed)
     for kind, path in written.items():

@@ -40,7 +40,8 @@ def entry_key(fingerprint: str, first_file: Path, manifest: TablesManifest, name
 @cache
 def _reader() -> str:
     """A release that reads files differently must not reuse what an earlier one extracted."""
-    return digest([file.read_text("utf-8") for file in sorted(Path(__file__).parent.glob("*.py"))])
+    files = sorted(f for f in Path(__file__).parent.iterdir() if f.suffix in (".py", ".sql"))
+    return digest([file.read_text("utf-8") for file in files])
 
 
 def cached(

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -22,7 +23,7 @@ from sepsismart.ingest.sheets import Block
 from sepsismart.ingest.words import usual_spellings
 
 _TEXT = pa.dictionary(pa.int32(), pa.string())
-_REMARKS = b"sepsismart"
+REMARKS = b"sepsismart"
 
 _Done = tuple[pa.Table, set[str], list[str]]
 _STARTS = ("start_time", "start_minute", "admit_time", "admit_minute")
@@ -37,9 +38,12 @@ def arrow_schema(manifest: TablesManifest, table: str) -> pa.Schema:
     )
 
 
-def remarks(part: Path) -> dict[str, list[str]]:
-    """The `clocks` that a converted table's times were on, and `notices` of rows left out."""
-    return json.loads(pq.read_metadata(part).metadata[_REMARKS])
+def remarks(part: Path) -> dict[str, Any]:
+    """The `clocks` that a converted table's times were on, and `notices` of rows left out.
+
+    One that holds several kinds of raw row counts each in `raw_rows`.
+    """
+    return json.loads(pq.read_metadata(part).metadata[REMARKS])
 
 
 @dataclass(frozen=True)
@@ -65,7 +69,7 @@ class Converter:
                 written, clocks = written + len(table), clocks | own_clocks
                 notices += own_notices
             found = {"clocks": sorted(clocks), "notices": notices[: reading.PROBLEMS_SHOWN]}
-            writer.add_key_value_metadata({_REMARKS: json.dumps(found)})
+            writer.add_key_value_metadata({REMARKS: json.dumps(found)})
 
     @property
     def _columns(self) -> dict[str, Column]:

@@ -91,6 +91,8 @@ def text_blocks(file: Path, options: Reading, layout: Layout) -> Iterator[Block]
                 data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
             if (is_last := not stream.peek(1)) and not data.endswith(b"\n"):
                 data += b"\n"
+            if not layout.has_quotes:
+                data = data.replace(b'"', b"")
             data, lengths, rest = whole_rows(data, layout.separator)
             if (too_long := np.flatnonzero(lengths > MAX_LINE_BYTES)).size:
                 raise SepsismartError(f"{file}, row {row + too_long[0]}: {TOO_LONG}.")

@@ -18,8 +18,8 @@ from rich.console import Console
 from sepsismart.engine import checked_memory_limit, memory_bytes
 from sepsismart.errors import SepsismartError
 from sepsismart.ingest import cache as caching
+from sepsismart.ingest import fhir, registry, times
 from sepsismart.ingest import manifest as manifests
-from sepsismart.ingest import registry, times
 from sepsismart.ingest.address import Address, may_hold_password, place
 from sepsismart.ingest.convert import Converter, arrow_schema, remarks
 from sepsismart.ingest.files import SYNTHETIC_MARK, SourceFolder, sha256
@@ -186,6 +186,11 @@ class _Writer:
             if manifest.messages:
                 data, notices = tables_of(data, manifest, self.cache)
                 self.done.notices += notices
+            if manifest.adapter == fhir.ADAPTER:
+                folder, found = fhir.find_files(data)
+                self.done.add_source(manifest, path, folder.path)
+                plans.append((manifest, folder, {fhir.TABLE: found}))
+                continue
             folder = SourceFolder(data)
             files = {name: folder.find(name, table) for name, table in manifest.tables.items()}
             self.done.add_source(manifest, path, folder.path)
@@ -222,13 +227,16 @@ class _Writer:
                 task = progress.add_task(f"{source} {name}", total=1)
                 report = partial(lambda task, done: progress.update(task, completed=done), task)
                 convert = Converter(manifest, name, self.workers).convert
+                if manifest.adapter == fhir.ADAPTER:
+                    convert = partial(fhir.convert, manifest, self.workers)
                 digest = caching.fingerprint(folder, found)
                 key = caching.entry_key(digest, found[0], manifest, name)
                 make = partial(convert, found, report=report)
                 part, is_old = caching.cached(self.cache, source, name, key, make)
             caching.link(part, self._next_part(manifest.adapter, name))
             parts[name], rows[name] = part, pq.read_metadata(part).num_rows
-            self._record(source, name, rows[name], digest, key, ", unchanged" * is_old)
+            for kind, count in remarks(part).get("raw_rows", {name: rows[name]}).items():
+                self._record(source, kind, count, digest, key, ", unchanged" * is_old)
             self.done.notices += remarks(part)["notices"]
             clocks |= dict.fromkeys(remarks(part)["clocks"], found[0])
         if len(clocks) > 1:

@@ -4,6 +4,7 @@ import glob
 import hashlib
 import re
 import struct
+from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
 from typing import cast
@@ -148,10 +149,17 @@ class SourceFolder:
             if not (entry.suffix == ".gz" and entry.with_suffix("") in files)
         )
 
+    def everything(self) -> list[Path]:
+        return [self.path / name for name in self._glob("**")]
+
+    @property
+    def _glob(self) -> Callable[[str], list[str]]:
+        # Unlike Path.glob, this follows links to folders and leaves out hidden files.
+        return partial(glob.glob, root_dir=self.path, recursive=True)
+
     def _matching(self, pattern: str, table: Table) -> list[Path]:
         """The files that the pattern names, or else those that differ only in their format."""
-        # Unlike Path.glob, this follows links to folders and leaves out hidden files.
-        find = partial(glob.glob, root_dir=self.path, recursive=True)
+        find = self._glob
         others = _any_case(re.sub(r"\.\w+$", ".*", pattern))
         names = find(_any_case(pattern)) or [name for name in find(others) if stem(Path(name))]
         found, seen = sorted(self.path / name for name in names), dict[tuple, Path]()

@@ -88,7 +88,8 @@ def find_header(sheets: Sequence[Sheet], table: Table, options: Reading) -> Head
     has_second_row = len(sheet.top) > rows + 1 and is_second_header(*sheet.top[rows : rows + 2])
     rows += has_second_row
     offset = sheet.offsets[rows - 1] if sheet.separator else 0
-    layout = Layout(rows, least, max(least, len(cells)), names, sheet.separator, offset)
+    has_quotes = not (table.unquoted_tabs and sheet.separator == "\t")
+    layout = Layout(rows, least, max(least, len(cells)), names, sheet.separator, offset, has_quotes)
     return Header(sheet, layout, positions, _style(sheet, rows, positions, table), has_second_row)
 
 

@@ -96,6 +96,7 @@ class Table(Strict):
     optional: bool = False
     file: Texts = []
     folder: str | None = None
+    unquoted_tabs: bool = False
     pattern: str | None = Field(default=None, pattern=r"^[^/]")
 
     @property

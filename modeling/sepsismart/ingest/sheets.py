@@ -41,6 +41,7 @@ class Layout:
     names: dict[int, str]
     separator: str
     offset: int
+    has_quotes: bool = True
 
 
 @dataclass

@@ -6,9 +6,11 @@ patients can go through two adapters. Nothing learned from these data is clinica
 
 from sepsismart.synthetic.cohort import Cohort, simulate
 from sepsismart.synthetic.eicu import HOSPITAL_WITHOUT_CULTURES, write_eicu
+from sepsismart.synthetic.fhir import write_fhir
 from sepsismart.synthetic.hl7_messages import write_hl7
 from sepsismart.synthetic.ksa import PLANTED_EFFECTS, simulate_ksa, write_ksa
 from sepsismart.synthetic.mimic3 import write_mimic3
+from sepsismart.synthetic.omop import write_omop
 from sepsismart.synthetic.sources import write_sources
 
 __all__ = [
@@ -18,8 +20,10 @@ __all__ = [
     "simulate",
     "simulate_ksa",
     "write_eicu",
+    "write_fhir",
     "write_hl7",
     "write_ksa",
     "write_mimic3",
+    "write_omop",
     "write_sources",
 ]
