@@ -48,7 +48,7 @@ def _care_units(_context: object, _option: object, given: tuple[str, ...]) -> di
 @click.option(
     "--feed",
     multiple=True,
-    metavar="FOLDER|mllp://HOST:PORT|postgresql://...",
+    metavar="FOLDER|mllp://HOST:PORT|https://FHIR_SERVER|postgresql://...",
     help="Where events arrive; repeat it for several.  [default: $SEPSISMART_FEED, or else feed]",
 )
 @click.option(

@@ -76,6 +76,7 @@ class LiveTables:
             use warehouse;
             copy from database compiled to warehouse;
             detach compiled;
+            create schema if not exists marts;
             use warehouse.marts;
         """)
 
@@ -88,13 +89,13 @@ class LiveTables:
 
     @contextmanager
     def loaded(
-        self, tables: Mapping[str, pl.DataFrame], feeds: Sequence[str] = ()
+        self, tables: Mapping[str, pl.DataFrame], feeds: Sequence[str] = (), adapter: str = EVENTS
     ) -> Iterator[None]:
         """`feeds` are those that the source records for everyone, as `meta.feeds` declares them."""
         declared = pl.Series("feed", feeds, pl.String).to_frame().with_columns(scope=pl.lit("all"))
         self._write("meta", "feeds", declared)
         for table, rows in tables.items():
-            self._write(EVENTS, table, rows)
+            self._write(adapter, table, rows)
         # Rolling back leaves the tables empty again, so that memory does not grow.
         self._connection.begin()
         try:
@@ -110,7 +111,8 @@ class LiveTables:
         [file] = (self._extracts / adapter / table).iterdir()
         with file.open("rb") as old:
             schema = pl.read_parquet_schema(old)
-        rows = rows.with_columns(source=pl.lit(self.source), row_id=pl.int_range(pl.len()))
+        numbers = pl.col("row_id") if "row_id" in rows else pl.int_range(pl.len())
+        rows = rows.with_columns(source=pl.lit(self.source), row_id=numbers)
         rows = rows.with_columns(pl.lit(None).alias(name) for name in schema.keys() - rows.columns)
         rows.select(pl.col(name).cast(kind) for name, kind in schema.items()).write_parquet(file)
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from rich.console import Console
 
 from sepsismart.errors import SepsismartError
+from sepsismart.ingest import fhir
 from sepsismart.ingest.address import SCHEMES
 from sepsismart.ingest.feed import Clock, Feed, wall_minute
 from sepsismart.ingest.folder import FolderFeed
@@ -21,6 +22,9 @@ from sepsismart.scoring.model import Model, Redefined
 from sepsismart.ward import mllp, require_extra
 from sepsismart.ward.board import Board
 from sepsismart.ward.features import LiveFeatures, LiveTables, marts_read
+from sepsismart.ward.fhir import FhirFeed
+from sepsismart.ward.fhir_client import SCHEMES as FHIR_SCHEMES
+from sepsismart.ward.fhir_records import MODELS as FHIR_MODELS
 from sepsismart.ward.glance import Glance
 from sepsismart.ward.mllp import Listeners, MllpFeed
 from sepsismart.ward.monitor import Monitor
@@ -28,7 +32,7 @@ from sepsismart.ward.replay import ReplayFeed
 from sepsismart.ward.scorer import Scorer
 from sepsismart.ward.served import Served
 from sepsismart.ward.state import Identity, State
-from sepsismart.warehouse.compiling import compile_features
+from sepsismart.warehouse.compiling import compile_features, compile_models
 from sepsismart.warehouse.project import Project
 
 
@@ -117,6 +121,10 @@ def open_board(
         identities = [*feeds, *[mllp.IDENTITY] * bool(endpoints)]
         state = stack.enter_context(closing(State(folder, *identities)))
         scorer, glance = _scoring(settings, models, state, source, stack, console)
+        for number, feed in enumerate(feeds.values()):
+            if isinstance(feed, FhirFeed):
+                work = state.folder / f"fhir-{number}"
+                feed.use(LiveTables(_fhir_adapter(settings, first, state, console), work, source))
         if endpoints:
             options = settings.time_zone, settings.care_units, settings.keep_days
             feeds[mllp.IDENTITY] = hl7 = MllpFeed(state.folder, clock, *options)
@@ -178,6 +186,17 @@ def _scoring(
     return Scorer(models, state, features, settings.stale_minutes), glance
 
 
+def _fhir_adapter(settings: Settings, model: Model, state: State, console: Console | None) -> Path:
+    return compile_models(
+        state.folder / "compiled-fhir",
+        Project(settings.project),
+        model.study.provenance.variables,
+        console or Console(stderr=True),
+        fhir.ADAPTER,
+        {"steps": FHIR_MODELS},
+    )
+
+
 def _live_feed(address: str, state: Path, clock: Clock, zone: str | None) -> tuple[Feed, str]:
     """A feed, and the identity that binds a state to it so that two wards' patients never mix."""
     if address.startswith(SCHEMES):
@@ -186,11 +205,14 @@ def _live_feed(address: str, state: Path, clock: Clock, zone: str | None) -> tup
 
         database = PostgresFeed(address, clock, zone)
         return database, database.identity
+    if address.startswith(FHIR_SCHEMES):
+        server = FhirFeed(address, clock, zone)
+        return server, server.identity
     folder = Path(address).expanduser()
     # What is neither may be a mistyped address with a password in it, so it is not repeated.
     if not folder.is_dir() and set(address) & set("@="):
         raise SepsismartError(
-            "The feed is neither a folder nor an mllp:// or postgresql:// address."
+            "The feed is neither a folder nor an mllp://, https:// or postgresql:// address."
         )
     if state.resolve().is_relative_to(folder.resolve()):
         raise SepsismartError(f"The state {state} would lie inside the feed. Give another --state.")

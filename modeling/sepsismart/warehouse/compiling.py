@@ -4,6 +4,7 @@ import json
 import shutil
 from collections.abc import Mapping, Sequence
 from graphlib import TopologicalSorter
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -30,23 +31,38 @@ def compile_features(
 ) -> Path:
     """A folder with the empty extracts, dbt's tables and the steps. It holds no patient data."""
     models = [*_INPUTS, *more_marts]
-    made_from = [FORMAT_VERSION, project.fingerprint, variables, tool_versions(), *more_marts]
+    steps = {"steps": models, "observation_steps": ["core_observations"]}
+    return compile_models(cache, project, variables, console, EVENTS, steps, ["feature_catalog"])
+
+
+def compile_models(
+    cache: Path,
+    project: Project,
+    variables: Mapping[str, Any],
+    console: Console,
+    adapter: str,
+    steps: Mapping[str, list[str]],
+    constants: Sequence[str] = (),
+) -> Path:
+    """Each of `steps` names a file, and the models that its steps make. `constants` need none."""
+    made_from = [FORMAT_VERSION, project.fingerprint, variables, tool_versions(), steps]
     compiled = cache / digest(made_from)[:16]
     if compiled.is_dir():
         return compiled
-    console.out("Compiling the feature models", highlight=False)
+    what = "feature models" if adapter == EVENTS else f"{adapter} adapter"
+    console.out(f"Compiling the {what}", highlight=False)
     project.check_variables(variables)
     shutil.rmtree(cache, ignore_errors=True)
     with workspace(cache / "warehouse.duckdb") as space:
-        given = {"extracts": space.extracts.name, "adapters": [EVENTS]}
-        select = " ".join(f"+{model}" for model in (*models, "feature_catalog"))
+        given = {"extracts": space.extracts.name, "adapters": [adapter]}
+        select = " ".join(f"+{model}" for model in chain(*steps.values(), constants))
         with Dbt(space, project, {**variables, **given}) as dbt:
             extract({}, space.extracts)
             dbt.build(console, [*only(select), "--write-json", "--exclude-resource-type", "test"])
         nodes = json.loads(space.manifest.read_bytes())["nodes"]
         draft = space.work / "compiled"
         draft.mkdir()
-        for name, wanted in {"steps": models, "observation_steps": ["core_observations"]}.items():
+        for name, wanted in steps.items():
             (draft / f"{name}.json").write_text(json.dumps(_steps(nodes, wanted)), encoding="utf-8")
         for path in [space.extracts, *space.work.glob(f"{space.draft.name}*")]:
             path.rename(draft / path.name)
