@@ -160,7 +160,9 @@ def test_length_of_stay_is_refused_with_a_form_that_a_study_runs(study, store):
     assert both["label"].to_list() == (both["label_right"] <= 48).to_list()
     # This hospital's stays are short.
     task["outcome"]["within"] = "4h"
-    assert "When: Every hour, from 1 hour to 7 days after ICU admission." in study(task).summary
+    # A baseline may be one of the features too.
+    run = study(task, baselines="heart_rate_last")
+    assert "When: Every hour, from 1 hour to 7 days after ICU admission." in run.summary
 
 
 def test_a_numeric_label_is_refused_with_a_form_that_gives_yes_or_no(study, store):

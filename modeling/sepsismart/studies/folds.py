@@ -132,7 +132,8 @@ class Plan:
                 parts.append(HeldOut(index, fold, y, patients, risk, alarm, risk))
         held = HeldOut.joined(parts)
         if name not in self.recipes:
-            is_rising = name.removeprefix(BASELINE) in self.cohort.rising
+            # A task's event may be a good one, such as discharge, which low scores foretell.
+            is_rising = name.removeprefix(BASELINE) in self.cohort.rising and not self.spec.task
             sign = 1 if is_rising or sum(fit["slope"] for fit in fits) >= 0 else -1
             held.score = sign * self.cohort.rows[name].to_numpy()[held.index]
         order = np.argsort(held.index)

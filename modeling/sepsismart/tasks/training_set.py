@@ -140,7 +140,8 @@ class TrainingSet:
             str(self.task.mart)
         )
         rows = self.schedule.rows(units, features if is_stored else [])
-        if asked := [name for name in (*features, *extra) if name not in rows.columns]:
+        wanted = dict.fromkeys([*features, *extra])
+        if asked := [name for name in wanted if name not in rows.columns]:
             points = rows.select("source", self.schedule.key, "minute")
             values = self.store.unproved_features_at(points, asked, self.task.definitions or None)
             rows = rows.hstack(values.select(asked))
