@@ -15,7 +15,7 @@ from isal import igzip
 from sepsismart.synthetic import simulate, write_eicu
 
 ID_COLUMNS = {"subject_id", "hadm_id", "icustay_id", "patientunitstayid"}
-ID_COLUMNS |= {"patienthealthsystemstayid"}
+ID_COLUMNS |= {"patienthealthsystemstayid", "stay_id", "specimen_id", "pharmacy_id"}
 ID_STEP = 10_000_000
 YEAR_MINUTES = 365 * 1440
 CHARTED_ALL_YEAR = {"vitalperiodic", "vitalaperiodic", "nursecharting", "lab", "intakeoutput"}

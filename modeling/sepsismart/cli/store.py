@@ -154,12 +154,13 @@ def manifest(path: Path, out: Path | None, encoding: str) -> None:
 @click.argument("standard", type=click.Choice(["meds", "clif"]))
 @click.argument("folder", metavar="DIR", type=options.FOLDER)
 @options.warehouse
+@options.memory_limit
 @click.option("--source", metavar="NAME", help="The source to write, if there are several.")
-def export(standard: str, folder: Path, warehouse: Path, source: str | None) -> None:
+def export(standard: str, folder: Path, **choices: Any) -> None:
     """Write a source's facts into a new folder, as MEDS or as CLIF 2.1."""
     from sepsismart import standards
 
-    for file, rows in standards.export(standard, folder, warehouse, source).items():
+    for file, rows in standards.export(standard, folder, **choices).items():
         click.echo(f"{file:<48} {rows:,} rows")
     click.echo(f"Wrote {folder}. It holds patients' records.")
 

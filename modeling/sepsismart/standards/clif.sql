@@ -37,7 +37,7 @@ left join codes on charted.concept = codes.concept and codes.is_exported = 'true
 create temp view clif_patient as
 select
     patient_id,
-    birth_date,
+    null::date as birth_date,
     utc(death_minute) as death_dttm,
     'Unknown' as race_category,
     'Unknown' as ethnicity_category,

@@ -20,6 +20,7 @@ def export(
     folder: str | Path,
     warehouse: str | Path = "warehouse.duckdb",
     source: str | None = None,
+    memory_limit: str | None = None,
 ) -> dict[str, int]:
     """Writes one source's facts as MEDS or CLIF. `sepsismart build` reads the folder back.
 
@@ -33,6 +34,8 @@ def export(
         The DuckDB file that holds the marts.
     source
         Which source to write. It is needed only if the warehouse holds several.
+    memory_limit
+        A size such as "4GB". By default, half of the machine's memory.
 
     Returns
     -------
@@ -51,7 +54,7 @@ def export(
         raise SepsismartError(f"'{standard}' is no format to export. Give {' or '.join(WRITERS)}.")
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise SepsismartError(f"{folder} is not an empty folder. Export into a new one.")
-    with Store(warehouse) as store, replacing(folder) as draft:
+    with Store(warehouse, memory_limit) as store, replacing(folder) as draft:
         store.connection.execute("set variable source = ?", [_chosen(store, source)])
         run_script(store.connection, "record.sql")
         draft.mkdir()

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from sepsismart.standards.queries import run_script
 
-_EVENTS_IN_A_SHARD = 2_000_000
+_EVENTS_IN_A_SHARD = 1_000_000
 # Parquet alone does not tell a large_string from a string, and MEDS's schema does.
 _CORE_TYPES = {"text_value": pa.large_string(), "parent_codes": pa.list_(pa.string())}
 _COLUMNS = {
