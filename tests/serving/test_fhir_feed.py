@@ -69,7 +69,9 @@ def server(clock, monkeypatch):
 @pytest.fixture
 def reader(server, clock, adapter, tmp_path):
     reader = Reader(FhirFeed(server.url, clock), tmp_path / "journal")
-    reader.feed.use(LiveTables(next(adapter.iterdir()), tmp_path / "work", "events"))
+    reader.feed.use(
+        LiveTables(next(adapter.glob("*/steps.json")).parent, tmp_path / "work", "events")
+    )
     with closing(reader.feed), closing(reader.state):
         yield reader
 
