@@ -10,6 +10,7 @@ In a database it makes the schema `ward_benchmark`, and drops it afterwards.
 
 import argparse
 import json
+import random
 import re
 import socket
 import sqlite3
@@ -184,7 +185,7 @@ def lost(state: Path, sent: list[tuple[str, int, int]], is_hl7: bool) -> int:
 
 def run(given: argparse.Namespace, feed: Mllp | Folder | Postgres, scratch: Path) -> None:
     beds = [str(bed) for bed in range(1, given.beds + 1)]
-    old = set(beds[: given.old_beds])
+    old = set(random.Random(0).sample(beds, given.old_beds))
     # Admissions are spread over the hour, so that some bed's hour ends in every minute.
     hours = {bed: 24 * (given.days - 1) * (bed in old) + 6 for bed in beds}
     admitted = {bed: wall_minute() - 60 * hours[bed] - int(bed) * 7 % 60 for bed in beds}
@@ -220,7 +221,8 @@ def run(given: argparse.Namespace, feed: Mllp | Folder | Postgres, scratch: Path
                 ):
                     if (due := waiting[bed["bed"]].pop(0)[1]) >= began:
                         delays[bed["bed"]].append(time.time() - due)
-            time.sleep(max(0, asked + PAGE_POLL_SECONDS - time.time()))
+            # Without the jitter, each bed would keep one place in the page's rhythm.
+            time.sleep(max(0, asked + PAGE_POLL_SECONDS * random.uniform(0.9, 1.1) - time.time()))
 
     server.start()
     try:

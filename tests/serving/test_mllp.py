@@ -5,6 +5,7 @@ import ssl
 import subprocess
 import threading
 from contextlib import closing
+from types import SimpleNamespace
 
 import httpx
 import polars as pl
@@ -13,13 +14,14 @@ import uvicorn
 
 from hl7v2.messages import NAME, adt, reading, result
 from sepsismart.errors import SepsismartError
+from sepsismart.ingest.feed import Position
 from sepsismart.ingest.hl7v2.address import Endpoint
-from sepsismart.ward import journal, server
+from sepsismart.ward import journal, mllp, server
 from sepsismart.ward.access import Access
 from sepsismart.ward.grain import at_grain
 from sepsismart.ward.mllp import Listeners, MllpFeed
 from sepsismart.ward.service import Settings
-from serving.wards import NOON, Reader, observed, risk_is_heart_rate
+from serving.wards import NOON, Reader, observed, risk_is_heart_rate, stored
 
 FREE = "mllp://127.0.0.1:0"
 
@@ -88,6 +90,42 @@ def test_what_was_acknowledged_outlasts_a_look_that_was_never_stored(tmp_path, c
     with closing(MllpFeed(tmp_path, clock)) as reader.feed, closing(reader.state):
         assert reader.read().rows("observations", "value", encounter="v1") == [("2",)]
         assert reader.read().look.rows == [[]]
+
+
+def test_a_cancellation_a_merge_and_a_discharge_reach_the_beds(tmp_path, clock):
+    def beds(*texts):
+        assert all(b"MSA|AA" in feed.receive(text.encode(), "adt") for text in texts)
+        columns = "stay_id, json_extract(details, '$.bed'), end_minute"
+        return stored(reader.read().state, f"select {columns} from stays where is_active")
+
+    with closing(feed := MllpFeed(tmp_path, clock)):
+        reader = Reader(feed, tmp_path / "journal")
+        assert beds(adt("A01", -1), adt("A02", 0, "SICU^^7"), result(0, 2)) == [("v1-1", "7", None)]
+        assert beds(adt("A12", 0)) == [("v1-1", "4", None)]
+        assert beds(adt("A42", 0, "", "MRG|||||v1", visit="v2")) == [("v2-1", "4", None)]
+        assert reader.rows("observations", "value", encounter="v2") == [("2",)]
+        assert beds(adt("A03", 0, visit="v2")) == [("v2-1", "4", NOON)]
+        assert beds(adt("A11", 0, visit="v2")) == []
+        assert stored(reader.state, "select * from refused_rows") == []
+        reader.state.close()
+
+
+def test_a_look_waits_for_the_end_of_a_backlog(tmp_path, clock, monkeypatch):
+    backlog = [result(-60 * hours, hours, drawn=-60 * hours) for hours in (1, 2, 3, 4)]
+    with closing(feed := MllpFeed(tmp_path, clock)):
+        # Each time that the look pauses, one more message comes.
+        def send(_seconds=None):
+            return backlog and feed.receive(backlog.pop().encode(), "lab")
+
+        monkeypatch.setattr(mllp, "time", SimpleNamespace(sleep=send, monotonic=lambda: 0))
+        send()
+        assert len(feed.look(Position(NOON, [], {})).rows[0]) == 4
+
+
+def test_a_web_page_cannot_post_a_message(listen):
+    posted = b"POST / HTTP/1.1\r\n\r\n\x0b%b\x1c\r" % adt("A01", 0).encode()
+    with connected(listen()) as browser, pytest.raises(ConnectionError):
+        answers(browser, posted, adt("A01", 0))
 
 
 def test_beyond_loopback_it_needs_tls_or_senders(listen, certificate):

@@ -1,6 +1,7 @@
 """Several models and several feeds on one board, beds outside the ICU, drift and labels."""
 
 import json
+import random
 
 import numpy as np
 import polars as pl
@@ -9,6 +10,9 @@ import pytest
 from sepsismart.errors import SepsismartError
 from sepsismart.estimators.spread import drifted, marks_of, spread_of
 from sepsismart.ingest.folder import FolderFeed
+from sepsismart.scoring.model import Model
+from sepsismart.studies.cohort import Cohort
+from sepsismart.studies.study import _settings
 from sepsismart.ward import journal
 from sepsismart.ward.labels import label
 from sepsismart.ward.state import State
@@ -78,6 +82,29 @@ def test_each_model_scores_the_beds_that_it_learned_from(start, run_dir, anywher
         start(run_dir=[run_dir, run_dir])
 
 
+def test_the_monitor_makes_of_locations_the_stays_that_a_build_makes(start, files):
+    chance, rows = random.Random(0), []
+    for name in map(str, range(40)):
+        minute = NOON - 9000
+        for _ in range(5):
+            begin, minute = minute, minute + chance.choice([30, 700, 1500])
+            end = chance.choice([None, minute, begin + 20])
+            unit = chance.choice(["MICU", "SICU", "Theatre", "4 North"])
+            rows.append(
+                {"encounter_id": name, "start_minute": begin, "end_minute": end, "care_unit": unit}
+            )
+    files.add("encounters", *({"encounter_id": name, "patient_id": name} for name in range(40)))
+    files.add("locations", *rows)
+    monitor = start().monitor
+    monitor.take(1)
+    with monitor.state.transaction() as db:
+        tables = journal.snapshot(db, [str(name) for name in range(40)], NOON)
+    with (features := monitor.scorer.features).loaded(tables | {"stays": tables["stays"].clear()}):
+        built = features.sql("select stay_id, start_minute, end_minute from core.stays order by 1")
+    live = "select stay_id, start_minute, end_minute from stays where kind = 'derived' order by 1"
+    assert stored(monitor.state, live) == built.rows() and built.height > 40
+
+
 def test_two_feeds_keep_their_own_places_and_event_ids(tmp_path, clock):
     state = State(tmp_path / "state", "devices", "laboratory")
     for name, value in [("devices", 1), ("laboratory", 2)] * 2:
@@ -145,5 +172,9 @@ def test_every_feature_has_a_short_label_of_its_own(demo_store):
     assert label(entries["antibiotic_max"], is_so=False) == "No antibiotic in the last hour"
 
 
-def test_a_study_records_how_often_its_patients_were_charted(start):
-    assert start().monitor.models[0].grain == 60
+def test_a_study_records_how_often_and_where_its_patients_were_charted(run_dir, demo_store):
+    assert Model(run_dir).study.provenance.vital_sign_minutes == 60
+    in_icu = demo_store.sql("""
+        select source, encounter_id as stay_id, hospital_start_minute + 1 as minute
+        from locations where setting = 'icu'""")
+    assert _settings(demo_store, Cohort(in_icu, np.empty((in_icu.height, 0)), [], {})) == ["icu"]

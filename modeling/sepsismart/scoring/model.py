@@ -32,6 +32,7 @@ class _Provenance(BaseModel):
     feeds: list[str]
     # A study that did not record it is taken to have learned from a nurse's hourly chart.
     vital_sign_minutes: int = 60
+    settings: list[str] | None = None
 
 
 class _Study(BaseModel):
@@ -59,11 +60,13 @@ class Model:
         """Whether it can be applied at each hour of a patient's time in a bed."""
         if not self.task:
             return self.predictor.training_set == "train_onset"
-        every = self.task.predict.every if self.task.predict else None
+        predict, looks_back = self.task.predict, self.predictor.needs_rows
+        every = predict.every if predict else None
         # A learner that looks back over its earlier rows needs them as far apart as it knew them.
-        fits = every == 60 or (every and every < 60 and not self.predictor.needs_rows)
-        # Over a whole admission, those rows would lie in other beds, on other clocks.
-        fits = fits and (self.predictor.key == "stay_id" or not self.predictor.needs_rows)
+        fits = every == 60 or (every and every < 60 and not looks_back)
+        if self.predictor.key == "encounter_id":
+            # Wards are charted every few hours, and their tasks choose their times by a query.
+            fits = predict and not predict.at and not looks_back
         return self.task.mart == "train_onset" or bool(fits)
 
     def catalog_of_task(self, describe: Callable[..., pl.DataFrame]) -> pl.DataFrame:

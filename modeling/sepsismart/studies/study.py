@@ -9,6 +9,7 @@ from importlib import metadata
 from typing import Any
 
 import joblib
+import polars as pl
 
 from sepsismart.errors import SepsismartError
 from sepsismart.store import Store
@@ -121,6 +122,7 @@ def _provenance(
         "variables": store.variables,
         "feeds": store.complete_feeds(spec.sources),
         "vital_sign_minutes": _vital_sign_minutes(store, spec.sources),
+        **({"settings": _settings(store, cohort)} if cohort.key == "encounter_id" else {}),
         "versions": versions,
         **({"own_estimators": own} if own else {}),
     }
@@ -139,3 +141,23 @@ def _vital_sign_minutes(store: Store, sources: list[str]) -> int:
         )"""
     gaps = store.sql(query, [sources]).to_series()
     return int(min(60, gaps.filter(gaps > 0).quantile(0.5) or 60))
+
+
+def _settings(store: Store, cohort: Cohort) -> list[str] | None:
+    """Where at least one in a hundred of its rows lay. `serve` applies the model nowhere else."""
+    if "marts.locations" not in store.tables:
+        return None
+    places = store.sql("""
+        select source, encounter_id as stay_id, setting,
+            hospital_start_minute as start_minute, hospital_end_minute as end_minute
+        from locations""")
+    rows = cohort.rows.select("source", "stay_id", "minute").gather_every(len(cohort) // 20_000 + 1)
+    is_inside = pl.col("minute").is_between(
+        "start_minute", pl.col("end_minute").fill_null(2**30), "left"
+    )
+    found = rows.join(places, on=["source", "stay_id"]).filter(is_inside)["setting"]
+    settings = {name for name, count in found.value_counts().rows() if count >= rows.height / 100}
+    # A source that records only its ICU stays leaves the rest of an admission unplaced.
+    if settings <= {"icu"} and len(found) < 0.99 * rows.height:
+        settings |= {"ed", "ward", "step_down"}
+    return sorted(settings)

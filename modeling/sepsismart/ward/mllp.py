@@ -3,9 +3,11 @@
 import asyncio
 import ipaddress
 import logging
+import re
 import sqlite3
 import ssl
 import threading
+import time
 from collections import deque
 from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
@@ -31,6 +33,10 @@ log = logging.getLogger("sepsismart.ward")
 IDENTITY = "HL7"
 _REFUSED = "message"
 _ROWS_A_LOOK = 5000
+# A message that was sent this long ago is part of a backlog, which is over after such a pause.
+_BACKLOG_MINUTES = 2
+_PAUSE_SECONDS = 0.5
+_RECONNECT_SECONDS = 20
 _END = END_BLOCK + CARRIAGE_RETURN
 
 
@@ -52,6 +58,8 @@ class MllpFeed:
         self._ledger = Ledger(state / "hl7.sqlite")
         self._mapper, self._lock = Mapper(self._ledger, care_units or {}), threading.Lock()
         self._readings: deque[dict[str, Any]] = deque(maxlen=20_000)
+        self._has_heard, self._has_looked = threading.Event(), False
+        self._backlog_second = self._backlog_heard = 0.0
 
     def close(self) -> None:
         self._ledger.db.close()
@@ -70,12 +78,17 @@ class MllpFeed:
 
     def _take(self, text: str) -> Refusal | None:
         try:
-            readings = self._mapper.take(Message(text, self._zone, self._clock()))
+            readings = self._mapper.take(message := Message(text, self._zone, self._clock()))
         except Refusal as refusal:
             return refusal
         except (ValueError, LookupError, TypeError, AssertionError) as error:
             return Refusal(f"it cannot be parsed ({type(error).__name__})")
         self._readings += (fact.values | {"encounter_id": e} for e, fact in readings)
+        if (sent := message.second(message.header, 7) or 0) < 60 * (
+            self._clock() - _BACKLOG_MINUTES
+        ):
+            self._backlog_second, self._backlog_heard = sent, time.monotonic()
+        self._has_heard.set()
         return None
 
     def _keep_aside(self, text: str, sender: str, refusal: Refusal) -> None:
@@ -84,7 +97,21 @@ class MllpFeed:
         values = {"place": place, "fault": str(refusal), "text": kept}
         self._ledger.add("", Fact(_REFUSED, f"{place}: {refusal}", self._clock(), values))
 
+    def _await_backlog(self, position: Position) -> None:
+        """A prediction is final, so no past hour may be scored from half of its messages."""
+        was_away = position.minute and self._clock() - position.minute > _BACKLOG_MINUTES
+        if was_away and not self._has_looked:
+            self._has_heard.wait(_RECONNECT_SECONDS)
+        self._has_looked = True
+        while time.monotonic() - self._backlog_heard < _PAUSE_SECONDS:
+            reached = self._backlog_second
+            time.sleep(_PAUSE_SECONDS)
+            # A sender whose clock is merely slow never gains on ours.
+            if self._backlog_second - reached <= 4 * _PAUSE_SECONDS:
+                return
+
     def look(self, position: Position) -> Look:
+        self._await_backlog(position)
         look = Look(max(self._clock(), position.minute or 0), is_mirror=True)
         # Rows stay in their batch until the journal's cursor shows that it has them.
         taken = position.cursors.get(IDENTITY, Cursor(0)).value
@@ -196,6 +223,9 @@ async def _frame(reader: HL7StreamReader) -> tuple[bytes, str | None]:
         except asyncio.LimitOverrunError as overrun:
             passed = await reader.readexactly(overrun.consumed)
             head = head or passed[:2000]
+    # Any web page can make a browser post a frame to loopback, behind the lines of HTTP.
+    if re.match(rb"[A-Z]+ /", head or block):
+        raise ConnectionRefusedError
     _, start, data = (head or block.removesuffix(_END)).rpartition(START_BLOCK)
     if head:
         return data, messages.TOO_LARGE

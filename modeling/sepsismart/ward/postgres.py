@@ -74,6 +74,15 @@ def _read(cursor: psycopg.Cursor, position: Position, look: Look, options: Readi
             [position.minute or look.minute],
         )
         encounters |= {found for (found,) in cursor if found}
+    if "locations" in tables and (discharge := tables["encounters"].get("discharge_minute")):
+        # A last location often has no end of its own.
+        name = tables["encounters"]["encounter_id"].value
+        cursor.execute(
+            f"select {name}::text from encounters "
+            f"where {name} = any(%s) and {discharge.value} < %s",
+            [sorted(encounters), position.minute or look.minute],
+        )
+        encounters -= {found for (found,) in cursor} - set(position.encounters)
     present: set[str] = set()
     for table, columns in tables.items():
         present |= _read_table(cursor, table, columns, sorted(encounters), position, look, options)

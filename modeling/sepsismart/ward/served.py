@@ -1,5 +1,6 @@
 """One of the monitor's models, and whether the live features are like those it learned from."""
 
+import json
 import logging
 import sqlite3
 from collections import defaultdict
@@ -12,6 +13,7 @@ import polars as pl
 from sepsismart.errors import SepsismartError
 from sepsismart.estimators.fitted import inputs_of, pipelines_of
 from sepsismart.estimators.spread import MARKS, Drift, drifted, marks_of
+from sepsismart.ingest.settings import setting_named
 from sepsismart.scoring.model import Model
 from sepsismart.ward.features import LiveFeatures
 from sepsismart.ward.state import State
@@ -40,9 +42,13 @@ class Served:
     def outcome(self) -> str | None:
         return self.model.task.outcome_in_words if self.model.task else None
 
-    def covers(self, kind: str) -> bool:
-        """A model that learned from ICU stays says nothing about a patient anywhere else."""
-        return kind != "location" or self.model.predictor.key == "encounter_id"
+    def covers(self, stay: sqlite3.Row) -> bool:
+        """A model says nothing about a patient in a kind of bed that it did not learn from."""
+        if self.model.predictor.key == "stay_id":
+            return bool(stay["kind"] != "location")
+        setting = json.loads(stay["details"]).get("setting") or "icu"
+        learned = self.model.study.provenance.settings
+        return learned is None or setting_named(setting) in learned
 
     def prepare(self, features: LiveFeatures, state: State) -> None:
         self.features, self.catalog = list(self.model.predictor.features), features.catalog

@@ -5,7 +5,7 @@ from typing import Any
 
 from sepsismart.ward import views
 from sepsismart.ward.served import OUTDATED, Served
-from sepsismart.ward.stay import last_vital_minute
+from sepsismart.ward.stay import NOT_CHARTED, last_vital_minute
 
 # The next hour's risk is due after 61 minutes.
 _OVERDUE_MINUTES = 65
@@ -35,9 +35,12 @@ def _state(
     now = status.minute
     if has_left(stay, now):
         return "left", "The patient has left the unit."
-    if not served.covers(stay["kind"]):
-        return "not_covered", "The model learned from ICU stays, and does not apply to this bed."
-    if fault := status.fault or (OUTDATED if served.is_outdated else stay["problem"]):
+    if not served.covers(stay):
+        return "not_covered", "The model learned from no patient in this kind of bed."
+    # A device's first readings are shown minutes before their span is stored.
+    is_read = stay["problem"] == NOT_CHARTED and latest and latest["values"]
+    problem = OUTDATED if served.is_outdated else None if is_read else stay["problem"]
+    if fault := status.fault or problem:
         return "stale", fault
     if latest is not None:
         if (charted := last_vital_minute(latest)) is None:

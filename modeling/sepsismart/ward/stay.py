@@ -13,6 +13,7 @@ from sepsismart.ward.served import DRIFT_MINUTES, Served
 VITAL_SIGNS = ("heart_rate", "map", "sbp", "resp_rate", "temperature", "spo2")
 SHOWN_CONCEPTS = (*VITAL_SIGNS, "lactate", "gcs")
 SOFA_PARTS = ("respiration", "coagulation", "liver", "cardiovascular", "cns", "renal")
+NOT_CHARTED = "Nothing has been charted yet."
 SHOWN_FEATURES = [
     *(
         f"{concept}_{statistic}"
@@ -93,10 +94,10 @@ class Stay:
                 self.hours = range(self._first_hour, max(1, self.last_whole_hour + 1) + 1)
             # Until its record has come, scoring a stay would fix its past hours as empty.
             if not is_charted and not self.is_over:
-                self.problem = "Nothing has been charted yet."
+                self.problem = NOT_CHARTED
 
     def new_hours(self, served: Served) -> range:
-        if self.problem or served.is_outdated or not served.covers(self.kind):
+        if self.problem or served.is_outdated or not served.covers(self._row):
             return range(0)
         scored_hour, _ = self._last.get(served.number, (-1, False))
         return range(

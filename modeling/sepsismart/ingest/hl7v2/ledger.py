@@ -54,8 +54,7 @@ class Ledger:
     def _amend(self, row: sqlite3.Row, fact: Fact, values: dict[str, Any]) -> None:
         before, minute = json.loads(row["body"]), row["minute"]
         if "rejection" in values:
-            known = max(values.get("known_minute", 0), before.get("known_minute", 0))
-            values = before | {"rejection": values["rejection"], "known_minute": known}
+            values = before | {n: values[n] for n in ("rejection", "known_minute") if n in values}
         elif _only_stops(fact):
             end = min(values["end_minute"], before.get("end_minute", values["end_minute"]))
             values = before | {"end_minute": end}

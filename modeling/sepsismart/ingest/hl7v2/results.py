@@ -143,7 +143,7 @@ class _Order:
 
 
 def _value(result: Segment) -> str:
-    """Reports and documents are left out: they are no measurement, and may name the patient."""
+    """Reports and waveforms are left out: they are no measurement, and may name the patient."""
     match result(2).upper():
         case "NM":
             # Laboratories send "<0.5" as a number too.
@@ -156,5 +156,6 @@ def _value(result: Segment) -> str:
             return result(5, 2) or result(5)
         case "ST" | "IS" | "ID" | "":
             return result(5)
-        case _:
-            return result(5) if _NUMBER.fullmatch(result(5)) else ""
+        case "TX" | "FT" if _NUMBER.fullmatch(result(5)):
+            return result(5)
+    return ""
