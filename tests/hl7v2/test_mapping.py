@@ -246,6 +246,11 @@ def test_files_are_read_in_the_order_of_sending_however_they_are_saved(tmp_path)
     framed = "".join(f"\x0b{text}\r\x1c\r" for text in (result(40, 4, "C"), result(41, "x")))
     (folder / "a.hl7.gz").write_bytes(gzip.compress(framed.encode()))
     batch = ["FHS|^~\\&", result(20, 2, visit=""), "", adt("A01", 0), "FTS|1"]
+    drawn = segment("OBR", f3="c1", f4="Urine culture", f7=stamp(NOON))
+    batch += [
+        message("ORU^R01", 1, drawn),
+        message("ORU^R01", 9, drawn, "OBX||ST|Culture||E. coli"),
+    ]
     (folder / "b.TXT").write_text("\r".join(batch).replace("\r", "\r\n"), "utf-8-sig")
     for turn in "12":
         done = extract({"hl7": folder}, tmp_path / turn, tmp_path / "cache")
@@ -254,6 +259,8 @@ def test_files_are_read_in_the_order_of_sending_however_they_are_saved(tmp_path)
         rows = pl.read_parquet(tmp_path / turn / "events" / "observations")
         columns = "source", "encounter_id", "value", "event_minute", "known_minute"
         assert rows.select(columns).rows() == [("hl7", "v1", "4", NOON, NOON + 40)]
+        cultures = pl.read_parquet(tmp_path / turn / "events" / "microbiology")
+        assert cultures.select("specimen", "organism").rows() == [("Urine culture", "E. coli")]
 
     (folder / "c.hl7").write_text(result(1, 2).replace("+0000", ""))
     with pytest.raises(SepsismartError, match=r"c\.hl7, line 1 has none.*time_zone"):

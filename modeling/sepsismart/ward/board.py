@@ -206,7 +206,7 @@ class Board:
 
     @cached_property
     def _catalogs(self) -> dict[int, dict[str, dict[str, Any]]]:
-        columns = ["feature", "mart", "concept", "description", "unit"]
+        columns = ["feature", "concept", "statistic", "description", "unit"]
         return {
             served.number: {
                 entry["feature"]: entry

@@ -8,9 +8,9 @@ from typing import Any
 
 import yaml
 
-_LONGEST_DESCRIPTION = 45
-_STATISTIC = re.compile(r"(\w+?)(?:_(\d+)([mhd]))?")
-_UNITS = {"m": "min", "h": "h", "d": "d"}
+from sepsismart.studies.labels import plain_names
+
+_OF_THE_HOUR = ("min", "max", "mean", "median", "sum")
 
 
 @cache
@@ -20,22 +20,14 @@ def _words() -> dict[str, dict[str, Any]]:
 
 def label(entry: Mapping[str, Any], is_so: bool = True) -> str:
     """`entry` is the feature's row of the catalog. A flag's label says whether it `is_so`."""
-    feature, concept, words = entry["feature"], entry.get("concept"), _words()
-    subject = concept or feature
-    name = words["names"].get(subject) or subject.replace("_", " ").capitalize()
-    described = entry.get("description") or feature
-    if entry.get("mart") == "task" and not concept and subject not in words["names"]:
-        name = (
-            described if described != feature and len(described) <= _LONGEST_DESCRIPTION else name
-        )
-    yes, no = words["flags"].get(subject) or (name, f"No {name[0].lower()}{name[1:]}")
-    name = no if not is_so else yes if subject in words["flags"] else name
-    if not concept or not (parts := _STATISTIC.fullmatch(feature.removeprefix(f"{concept}_"))):
-        return name
-    statistic, count, unit = parts.groups()
-    if entry.get("unit") == "flag" and statistic == "max":
-        statistic = "sum"
-    elif statistic == "last" and count:
-        statistic = "last_window"
-    pattern = words["statistics"].get(statistic, "{name}, " + statistic.replace("_", " "))
-    return pattern.format(name=name, window=f"{count} {_UNITS[unit]}" if count else "the last hour")
+    feature, concept = entry["feature"], entry.get("concept")
+    names, flags = _words()["names"], _words()["flags"].get(concept or feature)
+    if short := flags[not is_so] if flags else names.get(concept or feature):
+        if not concept:
+            return short
+        entry = {**entry, "description": short}
+    text = re.sub(r", (latest|lately)$", "", plain_names({feature: entry}, [feature])[feature])
+    if feature.removeprefix(f"{concept}_") in _OF_THE_HOUR:
+        text += " in the last hour"
+    # A capital that begins an abbreviation stays.
+    return text if is_so or flags else "No " + re.sub(r"^.(?=[a-z])", lambda c: c[0].lower(), text)

@@ -1,4 +1,4 @@
-# What the board calls each feature. A concept that is not here goes by its name, with blanks.
+# Shorter words than a report's, for the concepts and features that a ward has its own words for.
 names:
   sbp: Systolic pressure
   dbp: Diastolic pressure
@@ -45,23 +45,18 @@ names:
   other_input: Other fluid given
   net_balance: Fluid balance
   noted_cardiovascular: Noted vasopressor points
-  age_years: Age
-  hours_in_hospital_before_icu: Time in hospital before ICU
+  other_po2: Venous PO₂
+  other_pco2: Venous PCO₂
+  shock_index: Shock index
+  pulse_pressure: Pulse pressure
   earlier_icu_stays: Earlier ICU stays
-  hours_in_icu: Time in ICU
-  hours_in_hospital: Time in hospital
   hours_recorded: Time on record
-  sofa: SOFA
-  sofa2: SOFA-2
   sofa_respiration: SOFA lungs
   sofa_coagulation: SOFA clotting
   sofa_liver: SOFA liver
   sofa_cardiovascular: SOFA circulation
   sofa_cns: SOFA brain
   sofa_renal: SOFA kidneys
-  news2: NEWS2
-  qsofa: qSOFA
-  sirs: SIRS criteria
   sic: SIC score
   dic: DIC score
   aki_stage: Kidney injury stage
@@ -91,27 +86,9 @@ flags:
   other_vasopressor: [On another vasopressor, On no other vasopressor]
   rrt: [Dialysis, No dialysis]
   ecmo: [On ECMO, Not on ECMO]
+  antibiotic: [Antibiotic, No antibiotic]
+  steroid: [Steroid, No steroid]
   culture: [Culture drawn, No culture drawn]
   screen: [Screening swab taken, No screening swab taken]
   blood_culture: [Blood culture drawn, No blood culture drawn]
   culture_positive: [Positive culture, No positive culture]
-
-# {window} is such as "24 h", or "the last hour".
-statistics:
-  last: "{name}"
-  last_window: "{name}, latest in {window}"
-  min: "{name}, lowest in {window}"
-  max: "{name}, highest in {window}"
-  mean: "{name}, mean of {window}"
-  median: "{name}, median of {window}"
-  sum: "{name} in {window}"
-  sd: "{name}, variation in {window}"
-  count: "{name}, times charted in {window}"
-  change: "{name}, change in {window}"
-  hours_since: "{name}, time since the latest"
-  hours_since_first: "{name}, time since the first"
-  change_previous: "{name}, change from the one before"
-  change_stay: "{name}, against the stay's mean"
-  share_stay: "{name}, share of hours charted"
-  min_stay: "{name}, lowest of the stay"
-  max_stay: "{name}, highest of the stay"

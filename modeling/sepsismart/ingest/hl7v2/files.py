@@ -9,6 +9,7 @@ from contextlib import closing
 from datetime import UTC, tzinfo
 from itertools import islice
 from pathlib import Path
+from typing import Any
 from zoneinfo import ZoneInfo
 
 import polars as pl
@@ -177,12 +178,24 @@ def _write(ledger: Ledger, name: str, table: Table, folder: Path) -> None:
     minutes = [column.fills for column in table.columns.values() if column.fills]
     # A cancelled admission or transfer never was, and a cancelled result is counted as rejected.
     is_fact = name in FACT_TABLES
-    rows = (
+    rows: Iterator[dict[str, Any]] = (
         row for _, row in ledger.rows("table_name = ?", name) if is_fact or "rejection" not in row
     )
+    if name == "microbiology":
+        rows = _without_bare_draws(list(rows))
     number = 0
     while (part := list(islice(rows, _ROWS_A_PART))) or not (number or table.optional):
         folder.mkdir(exist_ok=True)
         frame = pl.DataFrame(part, schema).with_columns(times).drop(minutes)
         frame.write_parquet(folder / f"{number:05}.parquet")
         number += 1
+
+
+def _without_bare_draws(cultures: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    """A culture's row for its draw gives way to those of its result, which tell of the draw too."""
+
+    def specimen(row: dict[str, Any]) -> tuple:
+        return tuple(map(row.get, ("encounter_id", "specimen_id", "specimen", "event_minute")))
+
+    resulted = {specimen(row) for row in cultures if "organism" in row and "rejection" not in row}
+    return (row for row in cultures if "organism" in row or specimen(row) not in resulted)

@@ -18,7 +18,7 @@ const FRESH_MINUTES = 15;
 
 export const isOld = (concept, value, status) => now() - value.minute > (SLOW_LIMITS[concept] ?? status.stale_minutes);
 
-export function riskOf({ state, risk }, name) {
+function riskOf({ state, risk }, name) {
   const [large, small] = {
     alarm: [percent(risk), "ALARM"],
     below_threshold: [percent(risk), "below threshold"],
@@ -30,8 +30,12 @@ export function riskOf({ state, risk }, name) {
   return make("span", { class: `risk is-${state}` }, name && make("small", { class: "model" }, name), large, make("small", {}, small));
 }
 
-export const risksOf = (bed) =>
-  make("span", { class: "risks" }, bed.risks.map((risk) => riskOf(risk, bed.risks.length > 1 && risk.model)));
+// A model that does not apply to the bed takes no room beside one that does.
+export function risksOf(bed) {
+  const applied = bed.risks.filter((risk) => risk.state !== "not_covered");
+  const shown = applied.length && bed.state !== "left" ? applied.map((risk) => riskOf(risk, bed.risks.length > 1 && risk.model)) : riskOf(bed);
+  return make("span", { class: "risks" }, shown);
+}
 
 // The newest value's age ends the line, and one that is much older carries its own.
 function vitals(bed, status) {

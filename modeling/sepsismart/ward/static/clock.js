@@ -17,7 +17,7 @@ export function time(minute) {
   const date = new Date(60000 * minute);
   if (first !== null) return `day ${Math.floor((minute - first) / 1440) + 1}, ${date.toISOString().slice(11, 16)}`;
   const year = now() - minute > 300 * 1440 ? "numeric" : undefined;
-  return date.toLocaleString([], { weekday: "short", day: "numeric", month: "short", year, hour: "2-digit", minute: "2-digit" });
+  return date.toLocaleString([], { weekday: "short", day: "numeric", month: "short", year, hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
 }
 
 export function age(minute) {
