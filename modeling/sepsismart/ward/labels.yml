@@ -41,6 +41,7 @@ names:
   pt: Prothrombin time
   ptt: PTT
   d_dimer: D-dimer
+  other_output: Other output
   fluid_in: Fluid given
   other_input: Other fluid given
   net_balance: Fluid balance
