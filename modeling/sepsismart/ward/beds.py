@@ -37,11 +37,10 @@ def _stays(db: sqlite3.Connection, encounter_id: str) -> Iterator[tuple[str, Det
     person = {name: encounter[name] for name in ("age_years", "sex") if name in encounter}
     stays = [stay for _, stay in rows("stays")]
     yield from (("stay", person | stay) for stay in stays)
-    periods = _periods(rows("locations"))
+    periods = _periods(rows("locations"), encounter)
     if not stays:
-        outside_theatre = _ended([p for p in periods if p["setting"] != "theatre"], encounter)
-        yield from (("derived", person | stay) for stay in _icu_stays(outside_theatre))
-    for period in _ended(periods, encounter):
+        yield from (("derived", person | stay) for stay in _icu_stays(periods))
+    for period in periods:
         if period["setting"] != "icu":
             # A patient who comes from another bed has a record already, and need not wait an hour.
             has_record = (
@@ -50,18 +49,15 @@ def _stays(db: sqlite3.Connection, encounter_id: str) -> Iterator[tuple[str, Det
             yield "location", person | period | {"first_hour": 0 if has_record else 1}
 
 
-def _periods(locations: list[tuple[bytes, Details]]) -> list[Details]:
+def _periods(locations: list[tuple[bytes, Details]], encounter: Details) -> list[Details]:
+    """In order of time. One with no end lasts until the next, or until discharge."""
     periods = []
     for key, location in locations:
         given, unit = location.get("setting"), location.get("care_unit")
         named = setting_named(given or unit or "") or ("ward" if unit and not given else None)
         if named and "rejection" not in location:
             periods.append(location | {"setting": named, "stay_id": f"bed-{key.hex()[:12]}"})
-    return sorted(periods, key=lambda period: (period["start_minute"], "end_minute" not in period))
-
-
-def _ended(periods: list[Details], encounter: Details) -> list[Details]:
-    """One with no end lasts until the next, or until discharge."""
+    periods.sort(key=lambda period: (period["start_minute"], "end_minute" not in period))
     ends = [*(period["start_minute"] for period in periods[1:]), encounter.get("discharge_minute")]
     return [{"end_minute": end} | period for period, end in zip(periods, ends, strict=False)]
 
@@ -69,15 +65,17 @@ def _ended(periods: list[Details], encounter: Details) -> list[Details]:
 def _icu_stays(periods: list[Details]) -> list[Details]:
     """The rule of the model `all_stays`: theatre, or a move between ICUs, does not end a stay."""
     stays: list[Details] = []
-    earlier: Details = {}
+    was_in_icu, left = False, 0
     for period in periods:
         if period["setting"] == "icu":
             start, unit = period["start_minute"], period.get("care_unit")
-            if earlier.get("setting") != "icu" or start > earlier["end_minute"] + _GAP_MINUTES:
+            if not was_in_icu or start > left + _GAP_MINUTES:
                 stays.append(period | {"stay_id": f"{period['encounter_id']}-{len(stays) + 1}"})
             present = {"bed": period.get("bed"), "present_unit": unit}
             stays[-1] |= present | {"end_minute": period["end_minute"]}
-        earlier = period
+        if period["setting"] != "theatre":
+            was_in_icu = period["setting"] == "icu"
+        left = period["end_minute"]
     return stays
 
 
