@@ -44,3 +44,11 @@ def events(db):
     }.items():
         db.chart(Stay.SCORED, 90, concept, value)
     return db
+
+
+def eicu(db):
+    db.stay(Stay.SEDATED)
+    for minute, scale in [(60, "RASS"), (120, "SAS"), (180, "Ramsay")]:
+        for name, value in [("Sedation Scale", scale), ("Sedation Score", 2)]:
+            db.nurse(Stay.SEDATED, minute, "Sedation Scale/Score/Goal", name, value)
+    return db

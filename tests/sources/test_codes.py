@@ -27,6 +27,8 @@ def by_hour(table):
 def test_an_observation_is_what_its_label_says(request, source, stay, table):
     columns = "(event_minute - icu_minute) // 60, concept, value::double"
     charted = "value is not null and event_minute > icu_minute"
+    # test_concepts.py has the second concepts.
+    charted += " and part < 100"
     found = request.getfixturevalue(source).core("observations", stay, columns, charted)
     assert found == by_hour(table)
 

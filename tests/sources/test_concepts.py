@@ -110,7 +110,7 @@ def test_mimics_values_are_those_of_the_raw_file(real_store, raw_charts, concept
 @pytest.fixture(scope="module")
 def raw_charts(shared):
     file = shared / "data" / "mimic-iv-demo" / "icu" / "chartevents.csv.gz"
-    return duckdb.execute("select itemid, valuenum from read_csv(?)", [str(file)]).pl()
+    return duckdb.sql("select itemid, valuenum from read_csv(?)", params=[str(file)]).pl()
 
 
 def test_the_three_databases_agree_on_each_concepts_scale(real_store):
@@ -126,5 +126,10 @@ def test_the_three_databases_agree_on_each_concepts_scale(real_store):
         """,
         [sorted(ON_REQUEST)],
     )
-    # The reference range of lipase differs severalfold between assays.
-    assert apart["concept"].to_list() == ["lipase"]
+    # Lipase differs severalfold between assays, and ferritin spans three decades.
+    assert apart["concept"].to_list() == ["ferritin", "lipase"]
+
+
+def test_eicus_sedation_score_is_read_by_the_scale_beside_it(eicu):
+    found = eicu.core("observations", Stay.SEDATED, "concept, value::double", "part = 1")
+    assert found == [("rass", 2), ("riker_sas", 2)]

@@ -8,58 +8,61 @@ mimic3:
       - 5820 SpO2 Alarm [Low]
       - 8554 SpO2 Alarm [High]
       - 5819 Resp Alarm [Low]
+      - 8553 Resp Alarm [High]
     No concept holds the heart's rhythm:
       [212 Heart Rhythm, 220048 Heart Rhythm, 159 Ectopy Frequency, 161 Ectopy Type, 224650 Ectopy Type 1]
-    A plan of care: [128 Code Status, 550 Precautions, 1484 Risk for Falls]
+    A plan of care: [550 Precautions, 1484 Risk for Falls]
     The service is read from SERVICES: [1125 Service Type]
     A flag of the charting software: [742 calprevflg]
   labevents:
-    It includes dissolved gas, so it is not bicarbonate: [50804 Calculated Total CO2]
-    A remark on a gas, whose PEEP and tidal volume show the ventilator: [50812 Intubated]
+    A remark on a gas, whose PEEP and tidal volume show the ventilator: [50812 Intubated, 50827 Ventilation Rate]
     The blood gas analyser's setting: [50825 Temperature]
-    A test of urine:
+    A test of urine: &urine_tests
       - 51464 Bilirubin
       - 51466 Blood
       - 51478 Glucose
       - 51484 Ketone
       - 51486 Leukocytes
       - 51487 Nitrite
-      - 51491 pH
+      - 51476 Epithelial Cells
       - 51492 Protein
-      - 51498 Specific Gravity
+      - 51493 RBC
       - 51506 Urine Appearance
       - 51508 Urine Color
       - 51514 Urobilinogen
   inputevents_cv:
-    A sedative, an opioid or a muscle relaxant:
-      [30131 Propofol, 30118 Fentanyl, 30124 Midazolam, 30141 Ativan, 30114 Cisatracurium]
     An electrolyte's dose; the fluid that carries it has its own row:
-      [30026 KCL, 30030 Sodium Bicarbonate, 30023 Calcium Gluconate]
-    An inotrope that SOFA does not count: [30125 Milrinone]
-    No antibiotic, steroid or vasopressor:
-      [30045 Insulin, 30025 Heparin, 30123 Lasix, 30112 Amiodarone, 30121 Nitroglycerine-k, 30133 Sandostatin]
+      [30026 KCL, 30030 Sodium Bicarbonate, 30023 Calcium Gluconate, 30029 Potassium Phosphate]
+    A row with no volume, of a fluid or of nothing named: [30032 TPN, 30140 N/A]
+    A drug that no concept holds:
+      - 30049 Nitroglycerine
+      - 30050 Nitroprusside
+      - 30110 Aggrastat
+      - 30117 Esmolol
+      - 30121 Nitroglycerine-k
+      - 30122 Labetolol
+      - 30133 Sandostatin
+      - 30172 Natrecor
+      - 30178 Nicardipine
   inputevents_mv: &metavision_inputs
-    A sedative or an opioid:
-      - 221668 Midazolam (Versed)
-      - 221744 Fentanyl
-      - 221833 Hydromorphone (Dilaudid)
-      - 222168 Propofol
-      - 225150 Dexmedetomidine (Precedex)
-      - 225154 Morphine Sulfate
-      - 225942 Fentanyl (Concentrate)
     An electrolyte's dose; the fluid that carries it has its own row:
-      [225166 Potassium Chloride, 221456 Calcium Gluconate]
+      [225166 Potassium Chloride, 221456 Calcium Gluconate, 222011 Magnesium Sulfate]
     An additive for dialysis, which the machine's settings show:
       [227525 Calcium Gluconate (CRRT), 227526 Citrate, 227536 KCl (CRRT)]
-    No antibiotic, steroid or vasopressor:
-      - 221794 Furosemide (Lasix)
-      - 223258 Insulin - Regular
-      - 223262 Insulin - Humalog
-      - 225152 Heparin Sodium
+    An injection under the skin, and no infusion:
+      [223260 Insulin - Glargine, 223262 Insulin - Humalog, 225975 Heparin Sodium (Prophylaxis)]
+    A drug that no concept holds:
+      - 221429 Esmolol
+      - 221828 Hydralazine
+      - 222042 Nicardipine
+      - 222056 Nitroglycerin
+      - 225837 Acyclovir
       - 225907 Famotidine (Pepcid)
       - 225910 Pantoprazole (Protonix)
-      - 225975 Heparin Sodium (Prophylaxis)
+      - 225970 Beneprotein
+      - 225974 Metoprolol
       - 228315 Acetaminophen-IV
+      - 228316 Keppra
   procedureevents_mv: &metavision_procedures
     A line or a catheter:
       - 224263 Multi Lumen
@@ -87,10 +90,10 @@ mimic4:
     It says where the temperature was taken: [224642 Temperature Site]
     Nursing care, or its plan:
       - 223792 Pain Management
+      - 224073 Education Topic
       - 224080 Head of Bed
       - 224082 Turn
       - 224086 Activity Tolerance
-      - 224093 Position
       - 227958 Less Restrictive Measures
       - 227969 Safety Measures_U_1
       - 228868 Assistance
@@ -99,41 +102,37 @@ mimic4:
       - 228928 Impaired Tissue Perfusion NCP - Interventions
       - 228988 Safety Restraints NCP - Interventions
   labevents:
-    It includes dissolved gas, so it is not bicarbonate: [50804 Calculated Total CO2]
     A width in fL, where the concept is in percent: [52172 RDW-SD]
     The specimen's haemolysis, icterus or lipaemia: [50934 H, 50947 I, 51678 L]
     Derived from creatinine: [50920 Estimated GFR (MDRD equation)]
-    A count, where the concept is a share of the white cells:
-      - 51133 Absolute Lymphocyte Count
-      - 52069 Absolute Basophil Count
-      - 52073 Absolute Eosinophil Count
-      - 52074 Absolute Monocyte Count
-      - 52075 Absolute Neutrophil Count
+    A test of urine: *urine_tests
     A blood film's description:
-      [51137 Anisocytosis, 51266 Platelet Smear, 51267 Poikilocytosis, 51268 Polychromasia]
+      - 51137 Anisocytosis
+      - 51233 Hypochromia
+      - 51246 Macrocytes
+      - 51252 Microcytes
+      - 51266 Platelet Smear
+      - 51267 Poikilocytosis
+      - 51268 Polychromasia
   inputevents: *metavision_inputs
   procedureevents: *metavision_procedures
 
 eicu:
   lab:
-    It includes dissolved gas, so it is not bicarbonate: [lab:Total CO2]
-    Noted on a gas, and may be the ventilator's setting: [lab:Respiratory Rate]
-    A drug's level, and no dose: [lab:Vancomycin - trough]
+    Noted on a gas, and may be the ventilator's setting: [lab:Respiratory Rate, lab:Spontaneous Rate, lab:Vent Other]
+    Derived from other rows: [lab:CPK-MB INDEX, lab:Fe/TIBC Ratio]
     A test that no concept holds:
-      - lab:BNP
-      - lab:Carboxyhemoglobin
-      - lab:HDL
-      - lab:lipase
-      - lab:Methemoglobin
-      - lab:MPV
+      - lab:24 h urine protein
+      - lab:Acetaminophen
       - lab:O2 Content
       - lab:Oxyhemoglobin
-      - lab:serum osmolality
-      - lab:triglycerides
-      - lab:TSH
-      - lab:urinary specific gravity
+      - lab:Phenytoin
+      - lab:salicylate
+      - lab:T4
+      - lab:Tacrolimus-FK506
+      - lab:WBC's in *
   respiratorycharting:
-    Derived from other rows: [respiratory:TV/kg IBW, respiratory:Compliance, respiratory:Adult Con Pt/Vent IBW in Kg]
+    Derived from other rows: [respiratory:TV/kg IBW, respiratory:Adult Con Pt/Vent IBW in Kg]
     A lesser setting, charted beside those that show ventilation:
       - respiratory:Flow Sensitivity
       - respiratory:Peak Flow
@@ -147,6 +146,7 @@ eicu:
       - respiratory:Lung Sound Location*
       - respiratory:Respiratory Phase
       - respiratory:Skin Integrity
+      - respiratory:Sputum Amount
   physicalexam:
     An extreme since the last note, which has no time: [exam:* Lowest, exam:* Highest]
     A total of the flowsheet's cells: [exam:*/Intake Total, exam:*/Output Total]
@@ -158,7 +158,6 @@ eicu:
       - plan:Activity|*
       - plan:Acuity|*
       - plan:Analgesia|*
-      - plan:Care Limitation|*
       - plan:DVT Prophylaxis|*
       - plan:Route-Status|*
       - plan:Sedation|*
