@@ -50,5 +50,9 @@ def eicu(db):
     db.stay(Stay.SEDATED)
     for minute, scale in [(60, "RASS"), (120, "SAS"), (180, "Ramsay")]:
         for name, value in [("Sedation Scale", scale), ("Sedation Score", 2)]:
-            db.nurse(Stay.SEDATED, minute, "Sedation Scale/Score/Goal", name, value)
+            cells = {"offset": minute, "entryoffset": minute, "value": value}
+            cells |= {"celltypevallabel": "Sedation Scale/Score/Goal", "celltypevalname": name}
+            db.of(
+                Stay.SEDATED, "nurseCharting", **{f"nursingchart{k}": v for k, v in cells.items()}
+            )
     return db

@@ -45,6 +45,7 @@ def misleading_folder(built_once):
         }
         concept_cases.events(standard_cases.events(databases["events"]))
         score_cases.events(databases["events"])
+        concept_cases.eicu(databases["eicu"])
         sources = {kind: database.write(folder / kind) for kind, database in databases.items()}
         sources |= hospital().write(folder / "general")
         findings = build(sources, folder / "warehouse.duckdb").findings

@@ -90,7 +90,8 @@ def test_each_of_ricus_concepts_is_a_feature(misleading_store):
     assert len(kinds) >= 170
     names = {pair.split("=")[-1] for pair in RICU.split()}
     features = [n + {None: "", "amount": "_sum"}.get(kinds.get(n), "_max") for n in sorted(names)]
-    assert misleading_store.describe_features(features)["feature"].to_list() == features
+    described = misleading_store.describe_features(features)
+    assert described["feature"].to_list() == features and "unknown" not in described["unit"]
 
 
 @pytest.mark.parametrize(
@@ -130,6 +131,7 @@ def test_the_three_databases_agree_on_each_concepts_scale(real_store):
     assert apart["concept"].to_list() == ["ferritin", "lipase"]
 
 
-def test_eicus_sedation_score_is_read_by_the_scale_beside_it(eicu):
+def test_eicus_sedation_score_is_read_by_the_scale_beside_it(misleading_store):
+    eicu = Source(misleading_store, "eicu")
     found = eicu.core("observations", Stay.SEDATED, "concept, value::double", "part = 1")
     assert found == [("rass", 2), ("riker_sas", 2)]

@@ -54,9 +54,12 @@ class Definitions:
             where mart in ('features_static', 'features_hourly', 'features_window', 'features_own')
             order by list_position(['features_static', 'features_hourly', 'features_window'], mart),
                 feature""")
-        self._on_request = sql(
-            "from marts.feature_catalog where mart = 'features_on_request' and concept is not null"
-        ).rows_by_key("concept", named=True, include_key=True, unique=True)
+        # These are in no mart and no default list, and are computed like any other window.
+        self._on_request = sql("""
+            select * replace ('features_window' as mart) from marts.feature_catalog
+            where mart = 'features_on_request'""").rows_by_key(
+            "feature", named=True, include_key=True, unique=True
+        )
         self.catalog_names = self._catalog["feature"].to_list()
         # Planning the whole catalog takes longer than computing it for one stay.
         self._cached_plan = lru_cache(64)(
@@ -105,6 +108,8 @@ class Definitions:
             found = plan[name]
             if "concept" in found:
                 return self._statistic(name, found, listed)
+            if name in self._on_request:
+                return self._on_request[name]
             parts = [row_of(need) for need in found["needs"]]
             # What a subquery reads cannot be told, so it may be anything.
             if "select" in found["sql"].lower():
@@ -126,7 +131,9 @@ class Definitions:
     def _statistic(self, name: str, found: dict[str, Any], listed: dict[Any, Any]) -> Any:
         concept, statistic = found["concept"], found["statistic"]
         kin = listed.get(f"{concept}_max") or listed.get(f"{concept}_sum")
-        kin = kin or self._on_request.get(concept)
+        kin = (
+            kin or self._on_request.get(f"{concept}_max") or self._on_request.get(f"{concept}_sum")
+        )
         if not kin or statistic.startswith("_"):
             raise SepsismartError(f"The warehouse has no feature '{name}'.")
         is_level = statistic in ("min", "max", "mean", "median", "last")

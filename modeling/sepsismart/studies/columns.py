@@ -89,7 +89,7 @@ def read_columns(store: Store, table: str, sources: list[str]) -> Columns:
 def catalog_of(store: Store, sources: list[str]) -> list[Entry]:
     return store.sql(
         "select * from marts.feature_catalog where (source is null or list_contains(?, source))"
-        " and not (mart = 'features_on_request' and concept is not null)"
+        " and mart != 'features_on_request'"
         " order by mart, feature, source",
         [sources],
     ).to_dicts()
