@@ -40,13 +40,16 @@
     {% set carriers = known.needs.get('mart:features_hourly', common.nodes) %}
     {% set nodes, narrow = common.nodes | list, common.narrow | unique | list %}
     {% set adapters = common.adapters | list %}
+    {% set on_request = bundled | selectattr('window_level', 'lt', 0) | map(attribute='concept') | list %}
     {% for id in narrow %}
         {% set behind = sepsismart.lineage([id]) %}
         {% set inputs = sepsismart.concepts_named(behind.nodes | reject('in', carriers), bundled, known.code) %}
         {% set served = graph.nodes[id].config.meta.only_for %}
         {% for name in served + ['every_concept'] %}
             {% set is_derived = not name.startswith('kind:') %}
-            {% do sepsismart.add_needs(known, name, behind.nodes + (inputs | reject('in', served) | list if is_derived else [])) %}
+            {# Only a concept on request can be made from another. #}
+            {% set unrelated = served + ([] if name in on_request else on_request) %}
+            {% do sepsismart.add_needs(known, name, behind.nodes + (inputs | reject('in', unrelated) | list if is_derived else [])) %}
         {% endfor %}
         {% do nodes.extend(behind.nodes) %}
         {% do adapters.extend(behind.adapters) %}
@@ -80,10 +83,10 @@
 {% endmacro %}
 
 
-{# The bundled concepts that the models' code names, alone or with a statistic. #}
+{# The bundled concepts that the models' code names, alone or with a statistic. The contract names only its columns. #}
 {% macro concepts_named(ids, concepts, cache) %}
     {% set words = [] %}
-    {% for id in ids if id.startswith('model.') %}
+    {% for id in ids if id.startswith('model.') and graph.nodes[id].fqn[1] != 'adapters' %}
         {% do words.extend(modules.re.findall(
             '\\b(\\w+?)(?:_|_last|_min|_max|_mean|_median|_sum)?\\b(?! \\()', sepsismart.full_code(id, cache)
         )) %}

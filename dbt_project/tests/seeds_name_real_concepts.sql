@@ -1,6 +1,8 @@
 -- A mistyped concept in a seed would silently map nothing, and a repeated row would double facts.
 with named as (
-    {% for seed in code_seeds() + ['standard_codes', 'second_concepts', 'all_units', 'repairs', 'text_values', 'all_drug_names'] %}
+    {% for seed in code_seeds() + [
+        'standard_codes', 'second_concepts', 'all_units', 'repairs', 'text_values', 'all_drug_names',
+    ] %}
         select '{{ seed }}' as seed, cast(concept as string) as concept from {{ ref(seed) }}
         {{ 'union all' if not loop.last }}
     {% endfor %}

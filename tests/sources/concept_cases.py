@@ -28,6 +28,7 @@ def events(db):
         db.chart(Stay.SUPPORTED, minute, "device", device)
     db.chart(Stay.SUPPORTED, 1000, "device", 1)
     db.chart(Stay.SUPPORTED, 1100, "MDC/151784", 24)
+    db.chart(Stay.SUPPORTED, 1200, "MIMIC-IV/224696", 26)
     for minute, status in [(10, "Full code"), (1000, "DNR"), (2000, "Comfort measures only")]:
         db.chart(Stay.SUPPORTED, minute, "code_status", status)
 

@@ -51,7 +51,7 @@ NAMES = {
     "neosynsprine": "phenylephrine",
     "Levo 750 mg": "antibiotic",
     "Levothyroxine": None,
-    "Heparin in dextrose 5%": None,
+    "Heparin in dextrose 5%": "heparin",
     "Lidocaine with epinephrine": None,
     "Quuxamab": None,
     "Zorblax 1 g in sodium chloride 0.9%": None,

@@ -27,11 +27,11 @@ RESULTS = [
     ("2744-1", 7.31, "1", "ph", 7.31),
     ("2703-7", 10, "KPAL", "pao2", 75),
     ("1742-6", 40, "[IU]/L", "alt", 40),
-    ("2524-7", 2.5, "mmol/L", "lactate", 2.5),
+    ("2823-3", 4.5, "meq/L", "potassium", 4.5),
     # With no unit, the code tells moles from mass.
     ("14682-9", 26.52, None, "creatinine", 0.3),
     ("14749-6", 10, None, "glucose", 180.2),
-    ("14118-4", 18, None, "lactate", 2),
+    ("17863-2", 4.8, None, "ionized_calcium", 1.198),
     # Nitrogen is 28 of urea's 60 g/mol, and a D-dimer unit is two fibrinogen-equivalent ones.
     ("3091-6", 60, "mg/dL", "bun", 28),
     ("48066-5", 500, "ng/mL", "d_dimer", 1000),

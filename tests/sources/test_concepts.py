@@ -46,7 +46,7 @@ def at(store, stay, minutes, feature):
         # A bare level of 1 may be a plain cannula or a high flow.
         (Stay.SUPPORTED, "high_flow_last", {30: 0, 90: 1, 150: 0, 1000: None}),
         (Stay.SUPPORTED, "noninvasive_ventilation_last", {90: 0, 150: 1, 210: 0}),
-        (Stay.SUPPORTED, "plateau_pressure_last", {1100: 24}),
+        (Stay.SUPPORTED, "plateau_pressure_last", {1100: 24, 1200: 26}),
         (Stay.SUPPORTED, "ventilation_last", {1050: 0, 1100: 1}),
         (Stay.SUPPORTED, "code_status_last", {5: None, 999: 0, 1000: 1, 2000: 2}),
         (Stay.SUPPORTED, "comfort_care_last", {1000: 0, 2000: 1}),

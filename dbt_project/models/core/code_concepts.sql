@@ -7,7 +7,15 @@ with codes as (
 ),
 
 seconds as (
-    select source, code, concept, {{ unit_key('unit') }} as unit, value from {{ ref('second_concepts') }}
+    select
+        listed.source,
+        listed.code,
+        systems.code_system || '/' || listed.code as published_code,
+        listed.concept,
+        {{ unit_key('listed.unit') }} as unit,
+        listed.value
+    from {{ ref('second_concepts') }} as listed
+    left join {{ ref('code_systems') }} as systems on instr(listed.source, systems.codes_of) > 0
 )
 
 select source, code, concept, unit, value, usual_unit, factor, is_standard, 0 as later_parts
@@ -16,11 +24,12 @@ from codes
 {% for condition in [
     "seconds.source is null and codes.concept = seconds.code",
     "codes.code = seconds.code and instr(concat(' ', seconds.source, ' '), concat(' ', codes.source, ' ')) > 0",
-    "codes.code = concat('MIMIC-IV/', seconds.code) and instr(seconds.source, 'mimic4') > 0",
+    "codes.code = seconds.published_code",
 ] %}
     union all
 
-    select codes.source, codes.code, seconds.concept, seconds.unit, seconds.value, null, 1, false, {{ 100 * loop.index }}
+    select
+        codes.source, codes.code, seconds.concept, seconds.unit, seconds.value, null, 1, false, {{ 100 * loop.index }}
     from codes
     inner join seconds on {{ condition }}
     where codes.concept != seconds.concept

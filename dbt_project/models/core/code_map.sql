@@ -8,13 +8,17 @@ own_codes as (
     {{ codes_of('sources') }}
 ),
 
+published as (
+    select codes_of as source from {{ ref('code_systems') }}
+),
+
 common_codes as (
     select code, concept, cast(null as string) as unit, value, usual_unit, factor, true as is_standard
     from ({{ standard_codes() }}) as standard
     union all
-    -- MIMIC-IV keeps its item ids when it is published as MEDS, FHIR or OMOP.
-    select concat('MIMIC-IV/', code), concept, unit, value, null, null, false
-    from ({{ codes_of("(select 'mimic4' as source)") }}) as items
+    select concat(systems.code_system, '/', items.code), items.concept, items.unit, items.value, null, null, false
+    from ({{ codes_of('published') }}) as items
+    inner join {{ ref('code_systems') }} as systems on items.source = systems.codes_of
     union all
     select concept, concept, null, null, null, null, false from {{ ref('all_concepts') }}
     union all

@@ -87,7 +87,8 @@ judged as (
             when is_infusion and (route_kind = 'other' or (manner = 'at_once' and not has_rate))
                 then 'a single dose, not an infusion'
             -- A concept on request casts no doubt on its feed, so its drug is kept as on at an unknown dose.
-            when raw_rate is null and rate_text is not null and not is_on_request then 'text that is no number or known term'
+            when raw_rate is null and rate_text is not null and not is_on_request
+                then 'text that is no number or known term'
             when raw_rate < 0 then 'below the plausible range'
             when kind != 'amount' then null
             -- Two units of blood are often charted alike.

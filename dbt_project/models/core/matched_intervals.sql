@@ -2,7 +2,9 @@
 
 {% set longest = var('longest_stay_days', 1000) | int * 1440 %}
 {% set our_groups = ('B05', 'C01', 'H01', 'H02', 'J02', 'J04', 'P01', 'V07') %}
-{% set has_volume = 'not facts.is_order and (facts.amount is not null or facts.end_minute is distinct from facts.start_minute)' %}
+{% set has_volume -%}
+    not facts.is_order and (facts.amount is not null or facts.end_minute is distinct from facts.start_minute)
+{%- endset %}
 
 -- Every interval with what its code, name and route say of it. `concept` is NULL for one that is none of ours.
 with first_stays as (
@@ -25,7 +27,8 @@ matched as (
             when codes.is_standard and coded.kind in ('state', 'event') then codes.concept
             when drugs.concept is null and classes.concept is not null then classes.concept
             -- Sodium chloride has one code, whether it is a flush, a drug's carrier or a bolus. Its name tells.
-            when coded.kind = 'amount' and drugs.is_recognised is not true then case when {{ has_volume }} then codes.concept end
+            when coded.kind = 'amount' and drugs.is_recognised is not true
+                then case when {{ has_volume }} then codes.concept end
             -- A fluid's name is also that of an order for it, and of a pump's setting. Neither gives a volume.
             when coalesce(named.kind, '') != 'amount' then drugs.concept
             when {{ has_volume }} then drugs.concept
@@ -69,7 +72,9 @@ matched as (
     left join {{ ref('code_concepts') }} as codes on facts.source = codes.source and facts.code = codes.code
     -- An ATC code begins with that of its group, such as J01 for the antibacterials.
     left join {{ ref('code_map') }} as classes
-        on facts.source = classes.source and case when facts.code like 'ATC/%' then substr(facts.code, 1, 7) end = classes.code
+        on
+            facts.source = classes.source
+            and case when facts.code like 'ATC/%' then substr(facts.code, 1, 7) end = classes.code
     left join {{ ref('drug_map') }} as drugs on facts.name = drugs.name
     left join {{ ref('all_concepts') }} as named on drugs.concept = named.concept
     left join {{ ref('all_concepts') }} as coded on codes.concept = coded.concept

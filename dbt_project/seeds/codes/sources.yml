@@ -69,3 +69,8 @@ seeds:
     description: >
       `like` patterns over lower-case MEDS codes. The field `code` tells what kind of event a code is, and any other
       is an observation. The field `discharge` tells where the patient went. The lowest `priority` wins.
+
+  - name: code_systems
+    description: >
+      The databases that keep their item ids when they are published in another format. `<code_system>/<item>` is then
+      a code in every source, and means what the item does in the source `codes_of`.

@@ -22,7 +22,10 @@ high_flows as (
 
 -- The row beside a sedation score names its scale.
 sedation_scales as (
-    select stay_id, event_offset, case upper(min(value_text)) when 'RASS' then 'rass' when 'SAS' then 'riker_sas' end as code
+    select
+        stay_id,
+        event_offset,
+        case upper(min(value_text)) when 'RASS' then 'rass' when 'SAS' then 'riker_sas' end as code
     from {{ ref('stg_eicu__nursecharting') }}
     where code = 'nurse:Sedation Scale/Score/Goal|Sedation Scale'
     group by stay_id, event_offset

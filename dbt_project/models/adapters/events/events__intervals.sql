@@ -13,7 +13,8 @@ select
     -- Many exports have a drug's name as their only code.
     coalesce(intervals.name, case when codes.concept is null or tests.concept is not null then intervals.code end)
         as name,
-    coalesce(intervals.name, case when codes.read_as is not distinct from codes.concept then intervals.code end) as label,
+    coalesce(intervals.name, case when codes.read_as is not distinct from codes.concept then intervals.code end)
+        as label,
     intervals.start_minute,
     intervals.end_minute,
     intervals.known_minute,

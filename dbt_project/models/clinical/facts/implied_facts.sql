@@ -1,5 +1,7 @@
 {{ config(materialized='ephemeral') }}
 
+{% set sedatives = sedative_drugs() %}
+
 -- The flags that follow from another concept's value. "No device" shows nothing: it is charted on a ventilator too.
 {% for model in ['charted_facts', 'treatment_facts'] %}
     select
@@ -14,7 +16,7 @@
         {{ exact("case when concept in ('oxygen_device', 'code_status') and value != 2 then 0 else 1 end") }} as value
     from {{ ref(model) }}
     where
-        concept in ('oxygen_device', 'code_status', '{{ sedative_drugs() | join("', '") }}')
+        concept in ('oxygen_device', 'code_status', '{{ sedatives | join("', '") }}')
         and (value > 0 or concept = 'code_status')
     {{ 'union all' if not loop.last }}
 {% endfor %}

@@ -14,7 +14,9 @@ labels as (
 code_labels as (
     select * from labels
     union all
-    select null, concat('MIMIC-IV/', code), label from labels where instr(sources, 'mimic4') > 0
+    select null, concat(systems.code_system, '/', labels.code), labels.label
+    from labels
+    inner join {{ ref('code_systems') }} as systems on instr(labels.sources, systems.codes_of) > 0
 ),
 
 -- The row's own name comes first. Its code's label serves where that names nothing that we know.

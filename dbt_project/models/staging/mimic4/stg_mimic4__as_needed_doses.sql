@@ -1,7 +1,7 @@
 {{ config(enabled=adapter_enabled('mimic4')) }}
 
--- The doses of orders that do not show what was given: an antibiotic or a steroid only as needed, and any antipsychotic.
--- The ICU's own chart has the infusions and the fluids.
+-- The doses of orders that do not show what was given: an antibiotic or a steroid only as needed, and any
+-- antipsychotic. The ICU's own chart has the infusions and the fluids.
 with prescriptions as (
     select * from {{ ref('stg_mimic4__prescriptions') }}
 ),

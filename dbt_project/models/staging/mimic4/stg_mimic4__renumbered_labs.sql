@@ -26,5 +26,5 @@ left join seeded on items.itemid = seeded.code
 left join names on items.fluid = 'blood' and items.label = names.label
 where
     (seeded.code is null and names.code is not null)
-    or (seeded.code is not null and seeded.label != concat(case when items.fluid = 'blood' then '' else concat(items.fluid, ': ') end, items.label))
+    or seeded.label != case when items.fluid = 'blood' then items.label else concat(items.fluid, ': ', items.label) end
 group by items.itemid
