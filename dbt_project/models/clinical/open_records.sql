@@ -2,8 +2,8 @@
 {% do refuse_as_of_without_calendar(ref('timelines')) if as_of %}
 
 -- Each encounter with no discharge, and the minute that its record runs to. Where its source has a calendar, that is
--- the time of the extract: `as_of`, or the source's latest observation. A record that was by then silent for a week has lost its
--- discharge, and ends at its own latest observation, as does one with no calendar.
+-- the time of the extract: `as_of`, or the source's latest observation. A record that was by then silent for a
+-- week has lost its discharge, and ends at its own latest observation, as does one with no calendar.
 with encounters as (
     select
         timelines.encounter_key,

@@ -73,28 +73,26 @@ pieces as (
             and cuts.minute < ended.left_minute
 ),
 
--- A change of bed within a unit is no move.
-arrivals as (
+chosen as (
     select
         pieces.*,
-        case
-            when
-                lag(next_minute) over in_time = minute
-                and lag(setting) over in_time = setting
-                and lag(care_unit) over in_time is not distinct from care_unit
-                then 0
-            else 1
-        end as is_arrival
+        concat_ws(' ', setting, care_unit) as place,
+        lag(concat_ws(' ', setting, care_unit)) over in_time as earlier_place,
+        lag(next_minute) over in_time as earlier_end_minute
     from pieces
     where choice = 1
     window in_time as (partition by encounter_key order by minute)
 ),
 
+-- A change of bed within a unit is no move.
 numbered as (
     select
-        arrivals.*,
-        cast(sum(is_arrival) over (partition by encounter_key order by minute) as integer) as location_number
-    from arrivals
+        chosen.*,
+        cast(
+            sum(case when earlier_end_minute = chosen.minute and earlier_place = place then 0 else 1 end)
+                over (partition by encounter_key order by minute) as integer
+        ) as location_number
+    from chosen
 )
 
 select

@@ -49,7 +49,9 @@ ranked as (
     select
         beginnings.*,
         min(start_minute) over (partition by encounter_key, suspicion_minute, bundle) as earliest_minute,
-        row_number() over (partition by encounter_key, suspicion_minute, bundle order by latest_minute, is_order, ingredient) as choice
+        row_number() over (
+            partition by encounter_key, suspicion_minute, bundle order by latest_minute, is_order, ingredient
+        ) as choice
     from beginnings
 ),
 

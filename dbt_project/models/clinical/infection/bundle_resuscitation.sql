@@ -56,7 +56,8 @@ lactates as (
         facts.*,
         max(minute) over (partition by encounter_key, suspicion_minute, bundle) as last_minute,
         row_number() over (
-            partition by encounter_key, suspicion_minute, bundle order by greatest(minute, 0) asc, value desc nulls last, minute asc
+            partition by encounter_key, suspicion_minute, bundle
+            order by greatest(minute, 0) asc, value desc nulls last, minute asc
         ) as choice
     from facts
     where concept = 'lactate' and minute <= 360
@@ -179,7 +180,8 @@ volumes as (
     from (
         select
             fluids.*,
-            sum({{ exact('ml') }}) over (partition by encounter_key, suspicion_minute, bundle order by end_minute) as ml_so_far
+            sum({{ exact('ml') }}) over (partition by encounter_key, suspicion_minute, bundle order by end_minute)
+                as ml_so_far
         from fluids
     ) as running
     group by encounter_key, suspicion_minute, bundle

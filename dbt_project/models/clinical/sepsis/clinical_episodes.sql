@@ -46,7 +46,7 @@ beginnings as (
     select
         definition,
         timeline_key,
-        {{ spaced_minutes('began_minute', var('repeat_days', 14) | int * 1440) }} as began_minute
+        {{ spaced_minutes('began_minute', var('repeat_days', 14) | int * 1440) }} as began_minute  -- noqa: PRS
     from onsets
     group by definition, timeline_key
 ),
