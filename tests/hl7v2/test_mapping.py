@@ -10,6 +10,7 @@ import pytest
 from hl7v2.messages import BORN, NAME, STREET, adt, message, reading, result
 from sepsismart.errors import SepsismartError
 from sepsismart.ingest import extract
+from sepsismart.ingest.feed import Position
 from sepsismart.synthetic.hl7_messages import segment, stamp
 from sepsismart.ward.mllp import MllpFeed
 from serving.wards import NOON
@@ -222,6 +223,17 @@ def test_a_repeated_hour_is_the_one_nearer_to_now(tmp_path):
     ward.feed._clock = lambda: second_time
     ward.send(adt("A01", 0).replace(stamp(NOON), "202510260230"))
     assert ward.rows("encounters", "admit_minute") == [(second_time - NOON,)]
+
+
+def test_keep_days_deletes_only_the_results_of_those_who_left(tmp_path):
+    ward, other = Receiver(tmp_path, keep_days=7), {"patient": "p2", "visit": "v2"}
+    ward.send(
+        adt("A01", 0), result(0, 1), adt("A03", 1), adt("A01", 0, **other), result(0, 2, **other)
+    )
+    for days, values in [(6, [("1",), ("2",)]), (8, [("2",)])]:
+        ward.feed._clock = lambda days=days: NOON + 1440 * days
+        ward.feed.look(Position(None, [], {}))
+        assert ward.rows("observations", "value") == values
 
 
 def test_every_sample_is_read_or_is_of_a_type_that_we_do_not_take(shared, tmp_path):

@@ -159,6 +159,23 @@ def test_drift_is_a_difference_that_chance_does_not_explain():
     assert found(ward) == {3: "missing", 7: "above"}
 
 
+def test_the_board_names_a_feature_that_is_unlike_training_for_a_day(start, files, clock):
+    names = [f"p{number}" for number in range(30)]
+    files.add("encounters", *({"encounter_id": name, "patient_id": name} for name in names))
+    span = {"start_minute": NOON - 70, "end_minute": NOON}
+    files.add("stays", *({"stay_id": name, "encounter_id": name, **span} for name in names))
+    files.add("observations", *(observed(name, NOON - 20, "heart_rate", 190) for name in names))
+    board = start()
+    board.monitor.cycle()
+    [served], [shown] = board.monitor.models, board.status().models
+    drift = {served.features[each.position]: (each.mark, each.share) for each in served.drift}
+    assert drift["heart_rate_last"] == ("above", 1) and drift["map_last"] == ("missing", 1)
+    assert "lactate_max" not in drift and shown.drifted_features == len(drift)
+    clock.minute += 1600
+    board.monitor.cycle()
+    assert board.status().models[0].drift == []
+
+
 def test_every_feature_has_a_short_label_of_its_own(demo_store):
     catalog = demo_store.table("feature_catalog").filter(
         pl.col("mart").str.contains("static|hourly|window")

@@ -46,7 +46,7 @@ export function drawProblems(status, beds) {
     ...drifted.map((model) => `${count(model.drifted_features, "feature")} of ${model.name} drifted`),
     shared.size && `${count(shared.size, "bed")} with two open stays`,
     status.unknown_encounters && `rows for ${count(status.unknown_encounters, "unknown encounter")}`,
-    status.feed_notices.length && `${count(status.feed_notices.length, "file")} not read in full`,
+    status.feed_notices.length && `${count(status.feed_notices.length, "part")} of the feeds not read in full`,
     status.refused_rows && `${count(status.refused_rows, "row")} refused in the last 24 h`,
   ].filter(Boolean);
   $("#problems").hidden = !problems.length;
