@@ -16,7 +16,13 @@
         {{ exact("case when concept in ('oxygen_device', 'code_status') and value != 2 then 0 else 1 end") }} as value
     from {{ ref(model) }}
     where
-        concept in ('oxygen_device', 'code_status', '{{ sedatives | join("', '") }}')
-        and (value > 0 or concept = 'code_status')
+        concept = 'code_status'
+        or (
+            value > 0
+            and concept in (
+                'oxygen_device',
+                '{{ sedatives | join("', '") }}'
+            )
+        )
     {{ 'union all' if not loop.last }}
 {% endfor %}
