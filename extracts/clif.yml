@@ -13,7 +13,7 @@ feeds:
   diagnoses: {tables: [hospital_diagnosis], by_site: true}
 
 # `sepsismart export` adds the last three tables, and the columns known_dttm, followed_dttm, period, stay_id,
-# is_unverified and precision_minutes. They are no part of CLIF.
+# is_unverified, is_moment, diagnosis_rank and precision_minutes. They are no part of CLIF.
 tables:
   patient:
     file: [clif_patient, patient]
@@ -152,6 +152,7 @@ tables:
       med_dose_unit: {type: text, optional: true}
       med_route_name: {type: text, optional: true}
       med_group: {type: text, optional: true}
+      is_moment: {type: boolean, optional: true}
       med_route_category: {type: text, optional: true}
       mar_action_category: {type: text, optional: true}
       known_dttm: {type: timestamp, optional: true}
@@ -227,6 +228,7 @@ tables:
       diagnosis_code: text
       diagnosis_code_format: text
       diagnosis_primary: {type: boolean, optional: true}
+      diagnosis_rank: {type: number, optional: true}
   patient_procedures:
     file: [clif_patient_procedures, patient_procedures]
     optional: true

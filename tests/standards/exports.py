@@ -8,7 +8,10 @@ from sepsismart.standards import export
 from standards import clif_cases, meds_cases
 
 EXPORTS = [(standard, source) for standard in ("meds", "clif") for source in ("mimic3", "eicu")]
-_OUR_COLUMNS = ["known_dttm", "followed_dttm", "period", "stay_id", "is_unverified"]
+_OUR_COLUMNS = [
+    *("known_dttm", "followed_dttm", "period", "stay_id"),
+    *("is_unverified", "is_moment", "diagnosis_rank", "precision_minutes"),
+]
 
 
 def _without_our_additions(exported, folder):
@@ -16,7 +19,7 @@ def _without_our_additions(exported, folder):
     folder.mkdir()
     shutil.copy(exported / "SYNTHETIC.txt", folder)
     for file in exported.glob("clif_*.parquet"):
-        rows = pl.read_parquet(file).drop(*_OUR_COLUMNS, "precision_minutes", strict=False)
+        rows = pl.read_parquet(file).drop(_OUR_COLUMNS, strict=False)
         rows.write_parquet(folder / file.name)
     return folder
 

@@ -17,6 +17,7 @@ from sepsismart.synthetic.bundled import ROOT
 from standards.exports import EXPORTS
 
 OWN = ["source", "stay_key", "encounter_key", "patient_id", "fold"]
+LABELS = ["label_sepsis", "sepsis_episodes", "label_mortality", "label_aki"]
 KEYS = ("encounter_id", "stay_id", "hour", "definition", "episode_number")
 
 
@@ -28,7 +29,7 @@ def mart(store, name, source):
 
 
 @pytest.mark.parametrize(("standard", "source"), EXPORTS)
-@pytest.mark.parametrize("name", ["label_sepsis", "sepsis_episodes", "label_mortality"])
+@pytest.mark.parametrize("name", LABELS)
 def test_the_labels_come_back(standards_store, demo_store, standard, source, name):
     original = mart(demo_store, name, source)
     assert original.height > 10
@@ -41,7 +42,7 @@ def test_meds_gives_back_every_feature(standards_store, demo_store, name):
 
 
 def test_clif_gives_back_every_feature_but_those_of_a_therapys_course(standards_store, demo_store):
-    """CLIF keeps one device a minute, and a rate that was charted at one moment gets an end."""
+    """CLIF keeps one device a minute, and one dose of a drug at a time."""
     reshaped = demo_store.sql("""
         select feature from feature_catalog join seeds.concepts using (concept)
         where kind = 'state' or family = 'respiratory' or concept like 'pf_ratio%'""")["feature"]

@@ -288,6 +288,7 @@ create temp view clif_medication_admin_continuous as
 with drips as (
     select
         drugs.* exclude (end_minute),
+        end_minute = start_minute as is_moment,
         case
             -- As in `treatments`, a rate that was charted at one moment holds until the next, if that comes soon.
             when end_minute = start_minute then coalesce(min(start_minute) over (
@@ -319,7 +320,8 @@ doses as (
         count(running.number) > 0 as is_on,
         max(running.rate) as rate,
         arg_max(running.name, running.start_minute) as name,
-        max(running.known_minute) as known_minute
+        max(running.known_minute) as known_minute,
+        bool_and(running.is_moment) as is_moment
     from changes
     left join running
         on changes.encounter_id = running.encounter_id and changes.category = running.category
@@ -344,8 +346,16 @@ select
         else 'dose_change'
     end as mar_action_category,
     if(is_on, 'administered', 'not_administered') as mar_action_group,
-    utc(greatest(known_minute, minute)) as known_dttm
+    utc(greatest(known_minute, stop_known_minute, minute)) as known_dttm,
+    -- The source charted this rate at one moment, and did not say for how long it held.
+    coalesce(is_moment, stop_known_minute is not null) as is_moment
 from doses
+left join (
+    select encounter_id, category, start_minute as minute, min(known_minute) as stop_known_minute
+    from drips
+    where rate = 0 and is_moment
+    group by all
+) using (encounter_id, category, minute)
 window in_time as (partition by encounter_id, category order by minute);
 
 create temp view clif_medication_admin_intermittent as
@@ -453,7 +463,8 @@ select
     value_text as diagnosis_code,
     if(name = 'icd9', 'ICD9CM', 'ICD10CM') as diagnosis_code_format,
     (min(value) is not distinct from 1)::integer as diagnosis_primary,
-    null::integer as poa_present
+    null::integer as poa_present,
+    min(value) as diagnosis_rank
 from noted
 inner join admissions using (encounter_key)
 where name in ('icd9', 'icd10') and known_minute is null and stay_id is null

@@ -5,7 +5,7 @@ select
     hospitalization_id as encounter_id,
     cast(null as string) as stay_id,
     case when diagnosis_code_format like '%9%' then 'icd9' else 'icd10' end as name,
-    case when diagnosis_primary then 1 end as value,
+    coalesce(diagnosis_rank, case when diagnosis_primary then 1 end) as value,
     diagnosis_code as value_text,
     cast(null as integer) as known_minute,
     'hospital_diagnosis' as origin,

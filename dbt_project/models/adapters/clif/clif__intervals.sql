@@ -9,7 +9,7 @@ select
     cast(null as string) as code,
     {{ name }} as name,
     start_minute,
-    end_minute,
+    case when is_moment then start_minute else end_minute end as end_minute,
     {{ minutes('known_dttm') }} as known_minute,
     med_dose as rate,
     med_dose_unit as rate_unit,
@@ -24,7 +24,7 @@ select
     row_id,
     case when says_nothing then 'an entry that tells nothing' end as rejection
 from {{ ref('clif_infusions') }}
-where is_stop is not true
+where not only_ends
 
 union all
 

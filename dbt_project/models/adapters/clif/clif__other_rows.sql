@@ -21,7 +21,7 @@ with tests as (
         'respiratory_support', 'unmapped', 'holds no device or setting that a concept has', ref('clif_breathing'),
         clif_breathing_concepts() | join(' is null and ') ~ ' is null'
     ),
-    ('medication_admin_continuous', 'kept', 'ends what another row began', ref('clif_infusions'), 'is_stop'),
+    ('medication_admin_continuous', 'kept', 'ends what another row began', ref('clif_infusions'), 'only_ends'),
     (
         'microbiology_culture', 'unmapped', 'a stain or a smear, not a culture',
         source('clif', 'microbiology_culture'), "lower(method_category) != 'culture'"

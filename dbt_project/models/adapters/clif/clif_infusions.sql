@@ -36,6 +36,7 @@ followed as (
 
 select
     followed.*,
+    followed.is_stop is true and followed.is_moment is not true as only_ends,
     -- No bag hangs for over a day, so a longer silence is a stop that nobody charted.
     least(
         followed.own_next_minute,
