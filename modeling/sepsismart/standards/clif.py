@@ -1,4 +1,4 @@
-"""CLIF 2.1: a Parquet file for each table that `clif.sql` defines."""
+"""CLIF 2.1: a Parquet file for each table that the files `clif_*.sql` define."""
 
 from pathlib import Path
 
@@ -16,7 +16,8 @@ _REQUIRED = ("clif_patient", "clif_hospitalization", "clif_adt")
 def write(connection: duckdb.DuckDBPyConnection, folder: Path) -> dict[str, int]:
     connection.register("codes", pl.read_csv(_CODES, infer_schema=False))
     connection.register("categories", _categories())
-    run_script(connection, "clif.sql")
+    for script in sorted(HERE.glob("clif*.sql")):
+        run_script(connection, script.name)
     tables = connection.sql("""
         select view_name from duckdb_views()
         where temporary and regexp_matches(view_name, '^(clif|sepsismart)_') order by 1

@@ -19,7 +19,8 @@ select
     -- Elsewhere "no device" is charted for ventilated patients too, but CLIF's room air is off the ventilator.
     case
         when device in ('room air', 'off the ventilator') then 0
-        when device is null and lower(mode_category) not in ('blow by', 'other') then 1
+        when device is not null then null
+        when lower(mode_category) not in ('blow by', 'other') or device_name = 'on a ventilator' then 1
     end as ventilation,
     fio2_set as fio2,
     lpm_set as oxygen_flow,
