@@ -134,9 +134,11 @@ def test_a_seed_a_var_or_a_model_changes_only_the_features_that_it_defines(consu
 def test_a_feature_changes_with_what_it_is_made_from(consumer, demo_store):
     for concept in ("fio2", "bun", "blood_products", "norepinephrine", "propofol"):
         consumer.add("our_units.csv", concept=concept, unit="made-up", factor=2, shift=0)
+    consumer.edit("kidney.sql", lambda sql: sql.replace("aki__ratio >= 2", "aki__ratio >= 2.5"))
     found = changed(demo_store.sql(CATALOG), consumer.catalog())
     assert found >= {"pf_ratio", "sf_ratio", "sofa", "bun_creatinine_ratio"}
     assert found >= {"news2", "fluid_in", "net_balance", "vasopressor", "sedation"}
+    assert "aki_stage_creatinine" in found
     assert found & {"heart_rate", "creatinine", "urine_output", "antibiotic", "gcs"} == set()
 
 

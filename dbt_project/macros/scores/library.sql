@@ -53,11 +53,14 @@
 {% endmacro %}
 
 
-{# Every hour of every stay by when things happened, with the scores `names`. What held on admission is carried in. #}
-{% macro scores_as_they_happened(names) %}
+{#
+    Every hour of every stay by when things happened, with the scores `names`. Those that look back over whole hours start
+    `hours_before` the stay, so that what held on admission is carried in.
+#}
+{% macro scores_as_they_happened(names, hours_before=24) %}
     select scores.*, cast(scores.minute / 60 as integer) as hour
     from ({{ sepsismart.scores_of(names, '
-        select timeline_key, -1440 as first_minute, 60 * last_hour as last_minute
+        select timeline_key, 60 * least(first_hour, ' ~ -hours_before ~ ') as first_minute, 60 * last_hour as last_minute
         from ' ~ sepsismart.stored('feature_timelines') ~ ' as spans where first_hour is not null', true, 'event') }}
     ) as scores
     inner join {{ sepsismart.stored('feature_timelines') }} as stays on scores.timeline_key = stays.timeline_key

@@ -64,13 +64,13 @@
         else coalesce(sofa2__lungs_of_day, case when sofa2__is_supported then sofa2__lungs_before end)
     end as sofa2_respiration;
 
+    max(pressor__points) over hours_1440m as sofa2__by_drugs;
     case
-        when mechanical_support__max_1h > 0 then 4
-        when pressor__points is not null then pressor__points
-        when map__min_1h < 70 then 1
-        when map__min_1h >= 70 then 0
-    end as sofa2__circulation_of_hour;
-    max(sofa2__circulation_of_hour) over hours_1440m as sofa2_cardiovascular;
+        when mechanical_support__max_24h > 0 then 4
+        when sofa2__by_drugs is not null then sofa2__by_drugs
+        when map__min_24h < 70 then 1
+        when map__min_24h >= 70 then 0
+    end as sofa2_cardiovascular;
 
     -- A result is carried forward from the day before admission on.
     {% for concept, extreme in {'bilirubin': 'max', 'creatinine': 'max', 'platelets': 'min'}.items() %}

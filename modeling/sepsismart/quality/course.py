@@ -82,7 +82,9 @@ def _outcomes(row: Row) -> Iterator[Answer]:
             because += ", and death by day 28"
         yield f"Days free of {name}", free, because
     away, days = row["hours_to_icu_return"], row["days_to_readmission"]
-    yield "Returned to the ICU", row["returned_to_icu"], away and f"after {away:.1f} h"
+    has_returned = row["returned_to_icu"]
+    because = "died there, or is still in hospital" if has_returned is None else None
+    yield "Returned to the ICU", has_returned, f"after {away:.1f} h" if away else because
     because = row["readmission_reason"] or (days and f"next admission after {days:.1f} days")
     yield "Readmitted within 30 days", row["readmitted_30d"], because
     yield "Highest norepinephrine equivalent", row["norepinephrine_equivalent_max"], "in mcg/kg/min"

@@ -72,7 +72,7 @@ runs as (
         end as days,
         min(case when courses.parenteral = 2 then courses.new_day end) as parenteral_day,
         min(case when courses.parenteral > 0 then courses.new_day end) as possibly_parenteral_day
-    from (select distinct encounter_key, new_day from courses) as firsts
+    from (select distinct encounter_key, new_day from numbered) as firsts
     inner join courses
         on
             firsts.encounter_key = courses.encounter_key

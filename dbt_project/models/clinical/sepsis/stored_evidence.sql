@@ -101,7 +101,12 @@ sofa2_systems as (
     from deciding_hours
     inner join {{ ref('sofa2') }} as sofa2
         on deciding_hours.stay_key = sofa2.timeline_key and deciding_hours.hour = sofa2.hour
-    cross join (values ('{{ sofa2_components() | join("'), ('") }}')) as parts (component)
+    cross join (
+        {% for component in sofa2_components() %}
+            select '{{ component }}' as component
+            {{ 'union all' if not loop.last }}
+        {% endfor %}
+    ) as parts
     where deciding_hours.is_sofa2
 ),
 

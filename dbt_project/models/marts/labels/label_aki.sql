@@ -70,7 +70,7 @@ select
         when stage_creatinine is null then 'no injury by urine; there is no second creatinine'
         else 'no injury'
     end) as reason,
-    case when obstacle is null then least({{ criteria | join('_minute, ') }}_minute) end as onset_minute,
+    case when obstacle is null then least(creatinine_minute, urine_minute, dialysis_minute) end as onset_minute,
     stage_creatinine,
     stage_urine,
     creatinine,

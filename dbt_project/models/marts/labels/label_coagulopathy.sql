@@ -9,7 +9,7 @@
 with results as (
     {{ scores_as_they_happened([
         'clotting__platelets', 'clotting__inr', 'clotting__drawn_minute', 'dic', 'dic_at_least', 'dic__highest',
-    ]) }}
+    ], hours_before=0) }}
 ),
 
 hours as (

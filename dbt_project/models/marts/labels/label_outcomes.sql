@@ -84,7 +84,7 @@ signs as (
     select 'ventilator' as support, encounter_key, event_minute from ({{ invasive_ventilation(facts) }}) as invasive
     union all
     select case when concept = 'rrt' then 'dialysis' else concept end, encounter_key, event_minute
-    from {{ facts }} as treatments
+    from {{ facts }}
     where concept in ('vasopressor', 'rrt') and value > 0
 ),
 
