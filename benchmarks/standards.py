@@ -1,23 +1,27 @@
-"""Times builds of the same patients from MIMIC-IV's files, from MEDS and from CLIF, per fact.
+"""Times builds of MIMIC-IV's files and of each standard format, per fact.
 
 python benchmarks/standards.py MIMIC4_DEMO [--meds MEDS_DEMO] [--facts 10000000]
 
 The demo is repeated under new ids until it holds that many facts, and then exported.
-`--meds` adds the publisher's MEDS, repeated as often. A fact is a value or a treatment that is kept.
+`--meds` adds the publisher's MEDS, repeated as often. A fact is a value or a treatment that is
+kept. FHIR and OMOP hold the generator's patients, who have fewer facts an hour. Their MIMIC-III
+files show how much of a difference is due to that.
 """
 
 import argparse
 import math
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
 import polars as pl
 from build import SEPSISMART, timed
 from large_sources import ID_COLUMNS, ID_STEP, enlarge
 
-from sepsismart import Store
+from sepsismart import Store, synthetic
 
-DEMO_FACTS = 270_000
+DEMO_FACTS, FACTS_A_MADE_UP_STAY = 270_000, 500
 FACTS = """
     select (select count(*) from core.observations where value is not null)
         + (select count(*) from core.intervals where status != 'rejected')"""
@@ -32,6 +36,15 @@ def enlarge_meds(source: Path, target: Path, copies: int) -> None:
     ids = pl.col(name for name in events.columns if name in ID_COLUMNS)
     for copy in range(copies):
         events.with_columns(ids + copy * ID_STEP).write_parquet(target / "data" / f"{copy}.parquet")
+
+
+def made_up(folder: Path, facts: int) -> dict[str, str]:
+    cohort = synthetic.simulate(math.ceil(facts / FACTS_A_MADE_UP_STAY))
+    sources = {}
+    for kind in ("fhir", "omop", "mimic3"):
+        getattr(synthetic, f"write_{kind}")(cohort, folder / kind)
+        sources[f"made-up {kind}"] = f"{kind}={folder / kind}"
+    return sources
 
 
 def seconds_per_fact(label: str, source: str, warehouse: Path, memory_limit: str) -> float:
@@ -65,6 +78,9 @@ def main() -> None:
         if arguments.meds:
             enlarge_meds(arguments.meds, scratch / "published", copies)
             sources["published meds"] = f"meds={scratch / 'published'}"
+        # In a process of its own, so that the generator's memory is free before the builds.
+        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+            sources |= pool.submit(made_up, scratch, arguments.facts).result()
         for number, (label, source) in enumerate(sources.items()):
             own = seconds_per_fact(label, source, scratch / f"{number}.duckdb", limit)
             print(f"{'':<26} {own / usual:10.2f} times mimic4")

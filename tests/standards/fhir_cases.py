@@ -184,6 +184,8 @@ def places():
         measured("nested", 5, 4.0, encounter=ref("Encounter/nested-icu")),
         patient("undated", deceasedBoolean=True),
         admitted("undated")[1],
+        patient("vague", deceasedDateTime="2021"),
+        admitted("vague")[1],
         admitted("orphan")[1],
     ]
 
@@ -232,6 +234,9 @@ def cultures():
         | {"valueQuantity": quantity(32, "ug/mL"), "interpretation": [coded("R")]},
         measured("cultures", 25, None, "600-7", status="registered"),
         measured("cultures", 35, None, "600-7", status="entered-in-error", valueString="E. coli"),
+        measured("cultures", 45, None, "600-7", id="b", valueString="S. aureus", issued=at(3000)),
+        measured("cultures", 45, None, "600-7", resourceType="DiagnosticReport")
+        | {"result": [ref("Observation/b")]},
         {"resourceType": "Condition", "id": "sepsis", "code": diagnosis},
         fact("Condition", "cultures", code=coded("I10", "http://hl7.org/fhir/sid/icd-10"))
         | {"verificationStatus": coded("refuted")},

@@ -95,8 +95,8 @@ def test_an_encounter_inside_another_is_its_icu_stay(standards_store, values):
 def test_a_death_with_no_date_is_no_survival(standards_store, accounting):
     query = "select stay_id, died_hospital from marts.label_mortality where source = 'fhir_cases'"
     died = dict(standards_store.sql(query).rows())
-    cases = ["nested", "issued", "undated", "orphan"]
-    assert [died[f"{case}-1"] for case in cases] == [True, False, None, None]
+    cases = ["nested", "issued", "undated", "vague", "orphan"]
+    assert [died[f"{case}-1"] for case in cases] == [True, False, None, None, None]
     missing = "refers to a Patient that is missing, and is kept with no age or sex"
     assert accounting("Encounter")[missing] == 1
 
@@ -128,7 +128,8 @@ def test_cultures_with_their_organisms_and_susceptibilities(standards_store, fac
     columns = "event_minute, specimen, is_positive, known_minute"
     assert rows(standards_store, "marts.cultures", "cultures", columns) == [
         (15, "urine", True, 1500),
-        (25, "blood", False, None),
+        (25, "blood", None, None),
+        (45, "blood", True, 3000),
     ]
     tested = "lower(organism), lower(antibiotic), interpretation"
     assert rows(standards_store, "marts.susceptibilities", "cultures", tested) == [

@@ -146,7 +146,7 @@ select rowid as position, * exclude (place, contained, is_damaged, resource_type
 create view "Patient" as
 select
     position, id, updated, status, aliases_of(url, r.identifier) as aliases, r.gender as value_text,
-    tag('deceased', r.deceasedBoolean) as tags,
+    tag('deceased', if(r.deceasedDateTime is null, r.deceasedBoolean, true)) as tags,
     case strlen(r.birthDate) when 4 then r.birthDate || '-07-01' when 7 then r.birthDate || '-15' else r.birthDate end
         as start_time,
     r.deceasedDateTime as end_time

@@ -84,7 +84,7 @@ def _quantity(value: str) -> pl.Expr:
     return pl.when(pl.col(value).is_not_null()).then(given)
 
 
-def _fact(prefix: str, encounter: str = "encounter", **elements: pl.Expr | str) -> pl.Expr:
+def _fact(prefix: str, encounter: str = "encounter", /, **elements: pl.Expr | str) -> pl.Expr:
     return _object(
         id=_text("number", prefix),
         subject=_object(reference=_text("patient", "Patient/")),

@@ -73,8 +73,10 @@ class FhirFeed:
         self._adapter = adapter
 
     def close(self) -> None:
-        for part in filter(None, (self._client, self._records, self._adapter)):
-            part.close()
+        self._client.close()
+        self._records.close()
+        if self._adapter:
+            self._adapter.close()
 
     def look(self, position: Position) -> Look:
         look = Look(max(self._clock(), position.minute or 0), is_mirror=True)

@@ -78,10 +78,17 @@ completed as (
         case when entries.label is null and entries.is_known is not true then coalesce(orders.code, entries.code) else entries.code end
             as full_code,
         coalesce(entries.given_route, orders.given_route) as full_route,
+        stays.visit_id is not null as is_in_mimic_stay,
         entries.is_dangling and coalesce(entries.label, orders.label, orders.code) is null as is_unnamed
     from entries
     left join {{ fhir_targets("(select * from entries where resource_type = 'MedicationRequest' and part = 1)") }} as orders
         on entries.source = orders.source and entries.parent = orders.target_key
+    left join (select * from {{ ref('fhir_visits') }} where is_icu_stay) as stays
+        on
+            entries.source = stays.source
+            and entries.encounter_id = stays.encounter_id
+            and entries.start_at >= stays.start_minute
+            and entries.start_at < stays.end_minute
 ),
 
 totals as (
@@ -128,14 +135,7 @@ select
             resource_type = 'MedicationAdministration'
             and mimic_item is null
             and coalesce(lower(full_route) like 'iv%', lower(unit) = 'ml')
-            and exists (
-                select 1 from {{ ref('fhir_visits') }} as stays
-                where
-                    stays.is_icu_stay
-                    and stays.source = completed.source
-                    and stays.encounter_id = completed.encounter_id
-                    and completed.start_at between stays.start_minute and stays.end_minute
-            )
+            and is_in_mimic_stay
             then 'repeats another row'
     end) as rejection
 from completed

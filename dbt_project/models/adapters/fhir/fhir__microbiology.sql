@@ -56,6 +56,7 @@ linked as (
         -- MIMIC writes remarks as a test's value, and names an organism by its code.
         case
             when nodes.test = 'named organism' then nodes.name
+            when nodes.course = 'pending' and nodes.test like '%culture' and nodes.value_text is null then 'pending'
             when nodes.test not in ('remarked culture', 'named drug') and nodes.interpretation is null then nodes.value_text
         end as organism,
         -- It also writes its intermediate results as indeterminate.
@@ -80,7 +81,7 @@ linked as (
     {% endfor %}
 ),
 
--- The draw is that of the nearest culture. The result is known when it was itself issued.
+-- The draw is that of the nearest culture, and the specimen that of the outermost. The result is known when it was itself issued.
 inherited as (
     select
         own.source,
@@ -93,13 +94,18 @@ inherited as (
         {% for column in ['organism', 'patient', 'encounter', 'target', 'refusal', 'known_minute', 'known_offset'] %}
             coalesce({{ generations | join('.' ~ column ~ ', ') }}.{{ column }}) as {{ column }},
         {% endfor %}
-        {% for column in ['id', 'test', 'culture_name', 'start_minute', 'start_offset', 'precision_minutes'] %}
+        {% for column in ['test', 'culture_name', 'start_minute', 'start_offset', 'precision_minutes'] %}
             case
                 {%- for generation in generations %}
                     when {{ generation }}.test like '%culture' then {{ generation }}.{{ column }}
                 {%- endfor %}
             end as {{ column }},
         {% endfor %}
+        coalesce(
+            {%- for generation in generations | reverse %}
+                case when {{ generation }}.test like '%culture' then {{ generation }}.id end{{ ',' if not loop.last }}
+            {%- endfor %}
+        ) as id,
         own.test is not null or own.interpretation is not null as is_result
     from linked as own
     {% for generation in generations[1:] %}
