@@ -28,8 +28,8 @@
 
 {% macro fhir_tag_fields() %}
     {{ return([
-        'refusal', 'course', 'kind', 'setting', 'place', 'admission_urgency', 'admitted_from', 'discharged_to', 'category',
-        'score', 'interpretation', 'coded_route',
+        'refusal', 'course', 'kind', 'setting', 'place', 'admission_urgency', 'admitted_from', 'discharged_to',
+        'category', 'score', 'interpretation', 'coded_route',
     ]) }}
 {% endmacro %}
 
@@ -40,7 +40,8 @@
         from (
             select
                 listed.*,
-                {{ sepsismart.each_integer(1, '1 + length(' ~ list ~ ') - length(replace(' ~ list ~ ", chr(10), ''))") }}
+                {{ sepsismart.each_integer(1,
+                    '1 + length(' ~ list ~ ') - length(replace(' ~ list ~ ", chr(10), ''))") }}
                     as {{ name }}_number
             from {{ rows }} as listed
             where {{ list }} is not null
@@ -55,7 +56,10 @@
 {% macro fhir_targets(rows, name='target_key', list='keys') -%}
     (
         select * from (
-            select keyed.*, row_number() over (partition by source, {{ name }} order by {{ name }}_number, row_id) as {{ name }}_rank
+            select
+                keyed.*,
+                row_number() over (partition by source, {{ name }} order by {{ name }}_number, row_id)
+                    as {{ name }}_rank
             from {{ sepsismart.each_line(rows, list, name) }} as keyed
         ) as ranked
         where {{ name }}_rank = 1
@@ -87,7 +91,8 @@
             {{ sepsismart.fhir_minute('facts', 'end', 'clocks.utc_offset') }} as end_at,
             {{ sepsismart.fhir_minute('facts', 'known', 'clocks.utc_offset') }} as known_at,
             coalesce(
-                {{ sepsismart.fhir_refusal('facts') }}, {{ sepsismart.unplaced_reason('facts.encounter', minute, 'an Encounter') }}
+                {{ sepsismart.fhir_refusal('facts') }},
+                {{ sepsismart.unplaced_reason('facts.encounter', minute, 'an Encounter') }}
             ) as rejection
         from {{ rows }} as facts
         {{ sepsismart.join_admissions(

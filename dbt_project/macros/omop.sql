@@ -18,7 +18,10 @@
 {%- endmacro %}
 
 {% macro is_midnight(minute, zone='time_zone') -%}
-    case when {{ zone }} is null then {{ minute }} else {{ sepsismart.minutes(sepsismart.local_time(minute, zone)) }} end % 1440 = 0
+    case
+        when {{ zone }} is null then {{ minute }}
+        else {{ sepsismart.minutes(sepsismart.local_time(minute, zone)) }}
+    end % 1440 = 0
 {%- endmacro %}
 
 {# A table of facts, with the names that all of them share. #}
@@ -35,7 +38,8 @@
             {{ sepsismart.omop_minute(time) }}
             {%- if table == 'measurement' %} + case
                 when measurement_datetime is null and {{ clock }} != ''
-                    then 60 * cast(split_part({{ clock }}, ':', 1) as integer) + cast(split_part({{ clock }}, ':', 2) as integer)
+                    then 60 * cast(split_part({{ clock }}, ':', 1) as integer)
+                        + cast(split_part({{ clock }}, ':', 2) as integer)
                 else 0
             end{% endif %} as minute
         from {{ source('omop', table) }} as given
@@ -61,7 +65,8 @@
                 else 1
             end as precision_minutes,
             coalesce(named.encounter_id, windows.encounter_id) as encounter_id,
-            {{ sepsismart.unplaced_reason("nullif(facts.visit_occurrence_id, '0')", 'facts.minute', 'a visit') }} as rejection
+            {{ sepsismart.unplaced_reason("nullif(facts.visit_occurrence_id, '0')", 'facts.minute', 'a visit') }}
+                as rejection
         from {{ sepsismart.omop_rows(table) }} as facts
         inner join {{ ref('omop_codes') }} as codes
             on
@@ -79,7 +84,8 @@
 
 {# Joins the meaning of a concept id under a field of `omop_terms`. #}
 {% macro join_omop_term(alias, field, concept_id) -%}
-    left join {{ ref('omop_terms') }} as {{ alias }} on {{ alias }}.field = '{{ field }}' and {{ concept_id }} = {{ alias }}.concept_id
+    left join {{ ref('omop_terms') }} as {{ alias }}
+        on {{ alias }}.field = '{{ field }}' and {{ concept_id }} = {{ alias }}.concept_id
 {%- endmacro %}
 
 {# Joins a concept's row of the vocabulary, where the source has one. #}

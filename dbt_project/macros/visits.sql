@@ -53,7 +53,8 @@
         select
             lesser.source,
             lesser.visit_id,
-            min_by(greater.visit_id, concat(cast(3000000000 + greater.start_minute as string), greater.visit_id)) as next_id
+            min_by(greater.visit_id, concat(cast(3000000000 + greater.start_minute as string), greater.visit_id))
+                as next_id
         from roots as lesser
         inner join roots as greater on lesser.source = greater.source and lesser.patient_id = greater.patient_id
         where
@@ -118,7 +119,8 @@
         select
             source,
             case role when 'part' then 'kept' when 'outpatient' then 'unmapped' else role end as status,
-            case role when 'part' then 'part of an admission' else coalesce(rejection, 'no stay in hospital') end as reason
+            case role when 'part' then 'part of an admission' else coalesce(rejection, 'no stay in hospital') end
+                as reason
         from {{ visits }}
         where role != 'admission'
     ) as others
@@ -153,16 +155,19 @@
             places.origin,
             places.row_id,
             places.part,
-            coalesce(places.rejection, case when visits.role = 'outpatient' then {{ sepsismart.outside_hospital() }} end)
+            coalesce(places.rejection,
+                case when visits.role = 'outpatient' then {{ sepsismart.outside_hospital() }} end)
                 as rejection
         from places
-        left join visits on places.source = visits.source and places.visit_id = visits.visit_id and visits.rejection is null
+        left join visits on places.source = visits.source and places.visit_id = visits.visit_id
+            and visits.rejection is null
         where places.part = 1 or visits.encounter_id is not null
 
         union all
 
         select
-            source, encounter_id, start_minute, end_minute, end_minute, coalesce(kind, 'ward'), null, time_zone, utc_offset,
+            source, encounter_id, start_minute, end_minute, end_minute, coalesce(kind, 'ward'), null, time_zone,
+            utc_offset,
             '{{ origin }}', row_id, 2, null
         from visits
         where
@@ -190,7 +195,8 @@
         select
             ended.*,
             max(coalesce(left_minute, 2147483647)) over (
-                partition by source, encounter_id, setting, rejection, coalesce(setting != 'icu' and care_unit is null, false)
+                partition by source, encounter_id, setting, rejection,
+                coalesce(setting != 'icu' and care_unit is null, false)
                 order by start_minute asc, left_minute desc nulls first, care_unit asc nulls last, row_id asc, part asc
                 rows between unbounded preceding and 1 preceding
             ) >= coalesce(left_minute, 2147483647) and encounter_id is not null as is_repeat
@@ -238,7 +244,8 @@
 {% macro join_admissions(visits, admissions, visit_key, patient_key, minute, hours_before) %}
     left join {{ visits }} as named on facts.source = named.source and {{ visit_key }} = named.visit_key
     left join ({{ sepsismart.admission_windows(
-        "(select concat(source, '/', patient_key) as patient_id, encounter_id, arrival_minute as admit_minute, discharge_minute from "
+        "(select concat(source, '/', patient_key) as patient_id, encounter_id, "
+        ~ 'arrival_minute as admit_minute, discharge_minute from '
         ~ admissions ~ " as admissions where role = 'admission') as admissions", hours_before
     ) }}) as windows
         on

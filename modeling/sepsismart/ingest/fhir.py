@@ -1,6 +1,6 @@
 """FHIR resources, from bulk NDJSON or from Bundles, as the one flat table that the adapter reads.
 
-Python finds each resource's text, a block at a time, and `fhir.sql` flattens it.
+Python finds each resource's text, a block at a time, and the SQL beside this file flattens it.
 """
 
 import json
@@ -27,7 +27,7 @@ from sepsismart.ingest.rows import MAX_FILE_BYTES, PROBLEMS_SHOWN
 from sepsismart.ingest.schema import TablesManifest
 
 ADAPTER, TABLE = "fhir", "resources"
-SQL = Path(__file__).with_suffix(".sql")
+_SCRIPTS = ("fhir.sql", "fhir_resources.sql")
 BLOCK_BYTES = 16_000_000
 _FILE = re.compile(r"[^._].*\.(ndjson|jsonl?)(\.gz)?", re.IGNORECASE)
 # Inside one JSON value, no object follows another without a comma.
@@ -67,7 +67,8 @@ class Flattener:
         self._connection = engine.connect()
         self._connection.execute("set threads = 1; set timezone = 'UTC'")
         self._connection.execute("set variable time_zone = ?::text", [manifest.time_zone])
-        self._connection.execute(SQL.read_text("utf-8"))
+        for name in _SCRIPTS:
+            self._connection.execute(Path(__file__).with_name(name).read_text("utf-8"))
         views = self._connection.sql("select view_name from duckdb_views() where not internal")
         self._views = {name for (name,) in views.fetchall()}
 

@@ -31,10 +31,14 @@ recipes as (
         source,
         row_id,
         coalesce(max(case when part = 1 then name end), nullif(concat_ws(
-            ' + '{% for part in [2, 3, 4, 5] %}, max(case when part = {{ part }} then name end){% endfor %}
+            ' + '
+            {%- for part in [2, 3, 4, 5] %},
+                max(case when part = {{ part }} then name end)
+            {%- endfor %}
         ), '')) as name,
         min_by(code, case
-            when code is not null then part + case when kind != 'amount' then 0 when kind = 'amount' then 1000 else 2000 end
+            when code is not null
+                then part + case when kind is null then 2000 when kind = 'amount' then 1000 else 0 end
         end) as code
     from ingredients
     group by source, row_id
@@ -52,7 +56,8 @@ entries as (
         select
             entries.*,
             coalesce(codes.code, medications.code) as code,
-            coalesce(medications.name, entries.name, case when codes.vocabulary = 'name' then codes.bare_code end) as label,
+            coalesce(medications.name, entries.name, case when codes.vocabulary = 'name' then codes.bare_code end)
+                as label,
             coalesce(entries.coded_route, entries.route) as given_route,
             codes.is_known,
             case when codes.vocabulary = 'MIMIC-IV' then codes.bare_code end as mimic_item,
@@ -62,7 +67,8 @@ entries as (
         left join medications
             on
                 entries.source = medications.source
-                and coalesce(entries.target, case when entries.name is null then md5(entries.codes) end) = medications.target_key
+                and coalesce(entries.target, case when entries.name is null then md5(entries.codes) end)
+                    = medications.target_key
         {% if type == 'Procedure' %}
             where (codes.vocabulary like 'icd%') is not true
         {% endif %}
@@ -75,13 +81,14 @@ completed as (
     select
         entries.*,
         coalesce(entries.label, orders.label) as full_label,
-        case when entries.label is null and entries.is_known is not true then coalesce(orders.code, entries.code) else entries.code end
+        coalesce(case when entries.label is null and entries.is_known is not true then orders.code end, entries.code)
             as full_code,
         coalesce(entries.given_route, orders.given_route) as full_route,
         stays.visit_id is not null as is_in_mimic_stay,
         entries.is_dangling and coalesce(entries.label, orders.label, orders.code) is null as is_unnamed
     from entries
-    left join {{ fhir_targets("(select * from entries where resource_type = 'MedicationRequest' and part = 1)") }} as orders
+    left join {{ fhir_targets("(select * from entries where resource_type = 'MedicationRequest' and part = 1)") }}
+        as orders
         on entries.source = orders.source and entries.parent = orders.target_key
     left join (select * from {{ ref('fhir_visits') }} where is_icu_stay) as stays
         on

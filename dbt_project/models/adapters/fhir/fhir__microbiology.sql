@@ -8,7 +8,7 @@ with named_tests as (
         select distinct name from {{ source('fhir', 'resources') }}
         where resource_type in ('Observation', 'DiagnosticReport')
     ) as names
-    where regexp_extract({{ words_of('name') }}, ' (cultures?|bacteria identified|microorganisms? identified|organisms?) ', 1) != ''
+    where regexp_extract({{ words_of('name') }}, ' (cultures?|bacteria identified|(micro)?organisms?) ', 1) != ''
 ),
 
 -- A report holds cultures, a culture organisms, and an organism its susceptibilities, perhaps in a panel.
@@ -57,10 +57,12 @@ linked as (
         case
             when nodes.test = 'named organism' then nodes.name
             when nodes.course = 'pending' and nodes.test like '%culture' and nodes.value_text is null then 'pending'
-            when nodes.test not in ('remarked culture', 'named drug') and nodes.interpretation is null then nodes.value_text
+            when nodes.test not in ('remarked culture', 'named drug') and nodes.interpretation is null
+                then nodes.value_text
         end as organism,
         -- It also writes its intermediate results as indeterminate.
-        coalesce(nodes.interpretation, case when nodes.test = 'named drug' and nodes.value_text = 'Indeterminate' then 'I' end)
+        coalesce(nodes.interpretation,
+            case when nodes.test = 'named drug' and nodes.value_text = 'Indeterminate' then 'I' end)
             as interpretation,
         nodes.patient,
         nodes.encounter,
@@ -77,11 +79,12 @@ linked as (
         on nodes.source = parents.source and nodes.parent = parents.target_key
     {% for name, key in [('by_id', 'id'), ('by_urn', 'aliases')] %}
         left join holders as {{ name }}
-            on nodes.source = {{ name }}.source and nodes.{{ key }} = {{ name }}.member and nodes.resource_type = 'Observation'
+            on nodes.source = {{ name }}.source and nodes.{{ key }} = {{ name }}.member
+                and nodes.resource_type = 'Observation'
     {% endfor %}
 ),
 
--- The draw is that of the nearest culture, and the specimen that of the outermost. The result is known when it was itself issued.
+-- The draw is that of the nearest culture, and the specimen that of the outermost.
 inherited as (
     select
         own.source,
@@ -119,13 +122,13 @@ inherited as (
 sampled as (
     select
         {% for column in [
-            'source', 'resource_type', 'row_id', 'part', 'has_unreadable_time', 'organism', 'antibiotic', 'interpretation',
-            'patient', 'encounter', 'known_minute', 'known_offset',
+            'source', 'resource_type', 'row_id', 'part', 'has_unreadable_time', 'organism', 'antibiotic',
+            'interpretation', 'patient', 'encounter', 'known_minute', 'known_offset',
         ] %}
             results.{{ column }},
         {% endfor %}
         {% for column in ['start_minute', 'start_offset', 'precision_minutes'] %}
-            case when results.start_minute is null then specimens.{{ column }} else results.{{ column }} end as {{ column }},
+            case when results.has_time then results.{{ column }} else specimens.{{ column }} end as {{ column }},
         {% endfor %}
         cast(null as bigint) as end_minute,
         cast(null as bigint) as end_offset,
@@ -136,7 +139,7 @@ sampled as (
             when results.test in ('culture', 'remarked culture') then coalesce(results.culture_name, 'culture')
             else results.test
         end) as specimen
-    from inherited as results
+    from (select inherited.*, start_minute is not null as has_time from inherited) as results
     left join {{ fhir_targets(fhir_resources('Specimen')) }} as specimens
         on results.source = specimens.source and results.target = specimens.target_key
     where results.is_result and results.test is not null

@@ -4,9 +4,9 @@
     (
         select
             {%- for column in [
-                'source', 'row_id', 'part', 'patient', 'encounter', 'target', 'codes', 'name', 'category', 'score', 'value',
-                'value_text', 'unit', 'end_minute', 'end_offset', 'end_precision_minutes', 'known_minute', 'known_offset',
-                'refusal', 'has_unreadable_time',
+                'source', 'row_id', 'part', 'patient', 'encounter', 'target', 'codes', 'name', 'category', 'score',
+                'value', 'value_text', 'unit', 'end_minute', 'end_offset', 'end_precision_minutes', 'known_minute',
+                'known_offset', 'refusal', 'has_unreadable_time',
             ] %}
                 results.{{ column }},
             {%- endfor %}
@@ -35,7 +35,8 @@ with arterial_specimens as (
     select distinct results.source, results.target
     from {{ fhir_resources('Observation') }} as results
     inner join {{ ref('fhir_codes') }} as codes on results.source = codes.source and results.codes = codes.codes
-    inner join {{ ref('mimic_terms') }} as terms on terms.meaning = 'arterial' and upper(results.value_text) = terms.term
+    inner join {{ ref('mimic_terms') }} as terms
+        on terms.meaning = 'arterial' and upper(results.value_text) = terms.term
     where codes.vocabulary = 'MIMIC-IV' and results.value_text is not null
 )
 

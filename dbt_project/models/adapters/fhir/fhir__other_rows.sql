@@ -9,19 +9,25 @@
 } %}
 {% set read = ['Encounter', 'Observation', 'MedicationRequest', 'MedicationAdministration', 'Procedure', 'Condition'] %}
 
-with counts as (
+with facts as (
+    {% for type in read %}
+        select '{{ type }}' as resource_type {{ 'union all' if not loop.last }}
+    {% endfor %}
+),
+
+counts as (
     select source, resource_type, sum(raw_rows) as raw_rows
     from (
         select source, resource_type, count(*) as raw_rows
         from {{ source('fhir', 'resources') }}
-        where part = 1 and resource_type not in ('{{ read | join("', '") }}')
+        where part = 1
         group by source, resource_type
         union all
         select source, resource_type, -1 from {{ ref('fhir_replaced') }}
         union all
         select source, origin, -1 from {{ ref('fhir__microbiology') }} where origin = 'DiagnosticReport'
     ) as changes
-    where resource_type not in ('{{ read | join("', '") }}')
+    where resource_type not in (select resource_type from facts)
     group by source, resource_type
 )
 

@@ -2,7 +2,8 @@
 
 with codings as (
     select source, codes, coding, coding_number, split_part(coding, '|', 1) as system
-    from {{ each_line('(select distinct source, codes from ' ~ source('fhir', 'resources') ~ ')', 'codes', 'coding') }} as listed
+    from {{ each_line('(select distinct source, codes from ' ~ source('fhir', 'resources') ~ ')', 'codes', 'coding') }}
+        as listed
 ),
 
 systems as (

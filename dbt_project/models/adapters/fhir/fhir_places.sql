@@ -10,10 +10,10 @@ levels as (
         source,
         target_key,
         parent,
-        case when place is distinct from 'site' then name end as name,
+        case when coalesce(place, '') != 'site' then name end as name,
         place,
         coalesce(setting, case
-            when place is distinct from 'site'
+            when coalesce(place, '') != 'site'
                 then coalesce({{ setting_named('value_text') }}, {{ setting_named('name') }})
         end) as setting
     from location_keys
@@ -25,14 +25,16 @@ units as (
         own.target_key,
         case when own.place = 'bed' then own.name end as bed,
         coalesce(
-            {% for level in ['own', 'up', 'top'] %}nullif({{ level }}.setting, 'ward'), {% endfor %}
+            {% for level in ['own', 'up', 'top'] %}
+                nullif({{ level }}.setting, 'ward'),
+            {% endfor %}
             {% for level in ['own', 'up', 'top'] %}
                 {{ level }}.setting, case when {{ level }}.place = 'unit' then 'ward' end{{ ',' if not loop.last }}
             {% endfor %}
         ) as setting,
         coalesce(
             {% for level in ['own', 'up', 'top'] %}
-                case when {{ level }}.place is distinct from 'bed' then {{ level }}.name end,
+                case when coalesce({{ level }}.place, '') != 'bed' then {{ level }}.name end,
             {% endfor %}
             own.name
         ) as care_unit

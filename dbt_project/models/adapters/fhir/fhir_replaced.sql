@@ -18,7 +18,8 @@ repeated as (
 versions as (
     select
         resources.*,
-        max(resources.is_deleted) over (partition by resources.source, resources.resource_type, resources.id) as is_gone,
+        max(resources.is_deleted) over (partition by resources.source, resources.resource_type, resources.id)
+            as is_gone,
         row_number() over (
             partition by resources.source, resources.resource_type, resources.id
             order by resources.updated desc nulls last, resources.row_id desc

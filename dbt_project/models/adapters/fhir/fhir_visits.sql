@@ -13,7 +13,8 @@ given as (
         coalesce(patients.id, encounters.patient) as patient_id,
         coalesce(patients.keys, encounters.patient) as patient_keys,
         patients.id is not null as has_patient,
-        coalesce(encounters.setting, nullif({{ setting_named('encounters.value_text') }}, 'theatre'), encounters.kind) as kind,
+        coalesce(encounters.setting, nullif({{ setting_named('encounters.value_text') }}, 'theatre'), encounters.kind)
+            as kind,
         {{ fhir_minute('encounters', 'start') }} as start_minute,
         {{ fhir_end_minute('encounters') }} as end_minute,
         encounters.start_offset as utc_offset,
@@ -28,7 +29,7 @@ given as (
         patients.value_text as sex,
         patients.start_minute as birth_minute,
         -- A date stays a midnight, by which the outcomes know it.
-        patients.end_minute - case when patients.end_precision_minutes = 1 then coalesce(patients.end_offset, 0) else 0 end
+        patients.end_minute - coalesce(case when patients.end_precision_minutes = 1 then patients.end_offset end, 0)
             as death_minute,
         patients.course,
         encounters.row_id,

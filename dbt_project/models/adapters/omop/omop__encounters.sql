@@ -35,5 +35,6 @@ select
     -- Without its person an admission has no age or sex, and `other_rows` counts it.
     case when people.person_id is null then 2 else 1 end as part
 from admissions
-left join people on admissions.source = people.source and admissions.patient_id = people.person_id and people.copy_number = 1
+left join people on admissions.source = people.source and admissions.patient_id = people.person_id
+    and people.copy_number = 1
 {{ join_omop_term('sexes', 'sex', 'people.gender_concept_id') }}

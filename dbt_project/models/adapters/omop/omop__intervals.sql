@@ -1,7 +1,8 @@
 {{ config(enabled=adapter_enabled('omop'), materialized='table') }}
 
 {% set ends = {
-    'drug_exposure': 'drug_exposure_end', 'procedure_occurrence': 'procedure_end', 'device_exposure': 'device_exposure_end',
+    'drug_exposure': 'drug_exposure_end', 'procedure_occurrence': 'procedure_end',
+    'device_exposure': 'device_exposure_end',
 } %}
 
 with given as (

@@ -80,7 +80,8 @@ susceptibilities as (
     from {{ omop_facts('measurement', 0, 'codes.test is null and codes.concept is null') }} as results
     {{ join_omop_term('answers', 'interpretation', 'results.value_as_concept_id') }}
     inner join links
-        on results.source = links.source and results.measurement_id = links.measurement_id and links.other_table = 'measurement'
+        on results.source = links.source and results.measurement_id = links.measurement_id
+            and links.other_table = 'measurement'
     inner join sampled on links.source = sampled.source and links.other_id = sampled.measurement_id
     where answers.meaning is not null
     group by results.source, results.row_id

@@ -12,7 +12,8 @@ union all
 union all
 
 {{ count_rows(
-    'condition_occurrence', 'unmapped', 'no ICD code', omop_facts('condition_occurrence', 0, 'codes.icd is null') ~ ' as conditions'
+    'condition_occurrence', 'unmapped', 'no ICD code',
+    omop_facts('condition_occurrence', 0, 'codes.icd is null') ~ ' as conditions'
 ) }}
 
 {% for table, reason in {

@@ -10,10 +10,12 @@
         visits.says_died,
         -- A source that shows no death at all may leave deaths out.
         recording.source is not null or visits.last_seen_minute > visits.discharge_minute + 1440 as is_silence_survival,
-        greatest(visits.last_seen_minute, case when recording.source is not null then periods.end_minute end) as followed_minute,
+        greatest(visits.last_seen_minute, case when recording.source is not null then periods.end_minute end)
+            as followed_minute,
         visits.row_id
     from (
-        select visits.*, max(coalesce(end_minute, start_minute)) over (partition by source, patient_id) as last_seen_minute
+        select visits.*, max(coalesce(end_minute, start_minute)) over (partition by source, patient_id)
+            as last_seen_minute
         from {{ ref('omop_visits') }} as visits
         where rejection is null
     ) as visits
@@ -27,7 +29,8 @@
         from {{ source('omop', 'observation_period') }}
         group by source, person_id
     ) as periods on visits.source = periods.source and visits.patient_id = periods.person_id
-    left join (select distinct source from {{ source('omop', 'death') }}) as recording on visits.source = recording.source
+    left join (select distinct source from {{ source('omop', 'death') }}) as recording
+        on visits.source = recording.source
     where visits.role = 'admission'
 {% endset %}
 

@@ -42,7 +42,8 @@ coded as (
     {{ join_omop_term('tests', 'test', 'used.concept_id') }}
     {{ join_omop_term('listed', 'concept', 'used.concept_id') }}
     {% for name, code in spellings.items() %}
-        left join {{ ref('code_map') }} as {{ name }} on used.source = {{ name }}.source and {{ code }} = {{ name }}.code
+        left join {{ ref('code_map') }} as {{ name }}
+            on used.source = {{ name }}.source and {{ code }} = {{ name }}.code
     {% endfor %}
 ),
 
@@ -74,7 +75,8 @@ select
     coded.name,
     infusions.concept is not null or infusion_names.name is not null as is_infusion,
     case when coded.origin in ('measurement', 'observation') then coalesce(coded.listed_test, case
-        when known.concept is null and regexp_extract({{ words_of('coded.name') }}, ' (cultures?) ', 1) != '' then coded.name
+        when known.concept is null and regexp_extract({{ words_of('coded.name') }}, ' (cultures?) ', 1) != ''
+            then coded.name
     end) end as test,
     -- Without the vocabulary, an ICD code is told by its shape, and by the block of ids that ICD-9 has in it.
     case
@@ -82,12 +84,17 @@ select
         when coded.source_vocabulary like 'ICD10%' or coded.source_vocabulary like 'KCD%' then 'icd10'
         when coded.source_vocabulary is not null and coded.source_concept_id < 2000000000 then null
         {% for origin, system, shape, condition in [
-            ('condition', 'icd9', '[0-9]{3,5}|V[0-9]{2,4}|E[0-9]{3,4}', 'coded.source_concept_id between 44819000 and 44838999'),
+            ('condition', 'icd9', '[0-9]{3,5}|V[0-9]{2,4}|E[0-9]{3,4}',
+                'coded.source_concept_id between 44819000 and 44838999'),
             ('condition', 'icd9', '[0-9]{3,5}', 'coded.has_dot'),
-            ('condition', 'icd9', 'V[0-9]{2,4}|E[0-9]{4}', "coded.source_concept_id = 0 and substr(coded.source_value, 1, 4) not like 'E__.'"),
+            ('condition', 'icd9', 'V[0-9]{2,4}|E[0-9]{4}',
+                "coded.source_concept_id = 0 and substr(coded.source_value, 1, 4) not like 'E__.'"),
             ('condition', 'icd10', '[A-Z][0-9][0-9A-Z]{1,5}', 'true'),
-            ('procedure', 'icd9', '[0-9]{2,4}', '(coded.has_dot or coded.source_concept_id between 2000000 and 2009999)'),
-            ('procedure', 'icd10', '[0-9BCDFGHX][0-9A-Z]{6}', "(coded.source_concept_id between 2600000 and 2999999 or regexp_extract(coded.digits, '^[0-9].*([A-Z])', 1) != '')"),
+            ('procedure', 'icd9', '[0-9]{2,4}',
+                '(coded.has_dot or coded.source_concept_id between 2000000 and 2009999)'),
+            ('procedure', 'icd10', '[0-9BCDFGHX][0-9A-Z]{6}',
+                'coded.source_concept_id between 2600000 and 2999999'),
+            ('procedure', 'icd10', '[0-9][0-9A-Z]{6}', 'coded.digits != lower(coded.digits)'),
         ] %}
             when
                 coded.origin = '{{ origin }}_occurrence'

@@ -19,7 +19,8 @@ details as (
             {{ setting_named('sites.name') }},
             {{ setting_named('concepts.name') }},
             {{ setting_named('details.visit_detail_source_value') }},
-            case when coalesce(kinds.meaning, '') != 'outpatient' and details.visit_detail_concept_id != 0 then 'ward' end
+            case when coalesce(kinds.meaning, '') != 'outpatient' and details.visit_detail_concept_id != 0
+                then 'ward' end
         ) as setting
     from {{ source('omop', 'visit_detail') }} as details
     left join sites on details.source = sites.source and details.care_site_id = sites.care_site_id
@@ -54,6 +55,6 @@ select
     row_id,
     1 as part,
     -- Beside the units, some sites list services and the admission itself as details.
-    case when has_units and care_unit is null and setting is distinct from 'icu' then 'names no unit' end as rejection
+    case when has_units and care_unit is null and coalesce(setting, '') != 'icu' then 'names no unit' end as rejection
 from compared
 {{ join_omop_term('open_visits', 'visit_type', 'compared.visit_detail_type_concept_id') }}

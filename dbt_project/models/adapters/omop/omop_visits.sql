@@ -47,8 +47,10 @@ given as (
     {{ join_omop_term('kinds', 'visit', 'visits.visit_concept_id') }}
     {{ join_omop_term('open_visits', 'visit_type', 'visits.visit_type_concept_id') }}
     {{ join_omop_term('urgencies', 'admission_urgency', 'visits.visit_concept_id') }}
-    {{ join_omop_term('origins', 'admitted_from', 'coalesce(visits.admitted_from_concept_id, visits.admitting_source_concept_id)') }}
-    {{ join_omop_term('destinations', 'discharged_to', 'coalesce(visits.discharged_to_concept_id, visits.discharge_to_concept_id)') }}
+    {{ join_omop_term('origins', 'admitted_from',
+        'coalesce(visits.admitted_from_concept_id, visits.admitting_source_concept_id)') }}
+    {{ join_omop_term('destinations', 'discharged_to',
+        'coalesce(visits.discharged_to_concept_id, visits.discharge_to_concept_id)') }}
 )
 
 select * from ({{ visits_in_admissions('given', ref('omop_places')) }}) as visits
