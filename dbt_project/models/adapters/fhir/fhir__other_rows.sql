@@ -34,7 +34,12 @@ counts as (
 select
     source,
     resource_type as origin,
-    case when resource_type in ('{{ lookups | join("', '") }}') then 'kept' else 'unmapped' end as status,
+    case resource_type
+        {%- for type in lookups %}
+            when '{{ type }}' then 'kept'
+        {%- endfor %}
+        else 'unmapped'
+    end as status,
     case resource_type
         {%- for type, reason in lookups.items() %}
             when '{{ type }}' then '{{ reason }}'
