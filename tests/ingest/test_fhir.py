@@ -82,9 +82,11 @@ def test_any_instant_is_read_as_python_reads_it(read):
 
 def test_a_manifests_zone_places_dates_and_times_with_no_offset(read):
     texts = ["2021-01-05", "2021-07-05T10:00:00", "2021-07-05T10:00:00-04:00"]
+    texts += ["2021-07-05T10:00:00.5-0330", "2021-07-05T10:00+09"]
     given = [*admitted("a"), *(measured("a", 0, 1, effectiveDateTime=text) for text in texts)]
     rows, _ = read({"all.json": json.dumps(bundle(given))}, "time_zone: Europe/Berlin")
-    assert rows.filter(resource_type="Observation")["start_offset"].to_list() == [60, 120, -240]
+    offsets = rows.filter(resource_type="Observation")["start_offset"]
+    assert offsets.to_list() == [60, 120, -240, -210, 540]
 
 
 def test_an_element_of_the_wrong_shape_costs_no_other_resource(read):

@@ -246,5 +246,5 @@ def _refuse_damage(damaged: list[tuple[Path, int | None]]) -> None:
     lines = [f"{file}{f', line {line},' if line else ''} is not JSON." for file, line in damaged]
     if lines:
         more = ["... and there are more."] * (len(lines) > PROBLEMS_SHOWN)
-        advice = "It may be cut short. Export or download it again."
+        advice = "It may be cut short. Export it again, as one Bundle or with a resource a line."
         raise SepsismartError("\n".join([*lines[:PROBLEMS_SHOWN], *more, advice]))

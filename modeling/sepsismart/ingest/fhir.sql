@@ -62,6 +62,10 @@ create macro utc_offset(time) as case
     when ends_with(time, 'Z') then 0
     when strlen(time) > 19 and time[-6] in ('+', '-')
         then try_cast(time[-6:-4] as integer) * 60 + try_cast(time[-6] || time[-2:] as integer)
+    -- FHIR asks for the colon, but an offset without one is no less plain.
+    when regexp_matches(time, ':[0-9.]+[+-][0-9]{2}([0-9]{2})?$')
+        then try_cast(regexp_extract(time, '([+-][0-9]{2})([0-9]{2})?$', 1) as integer) * 60
+            + try_cast(regexp_replace(time, '^.*([+-])[0-9]{2}([0-9]*)$', '\10\2') as integer)
     when time is not null and getvariable('time_zone') is not null
         then clock_minute(time) - epoch(timezone(getvariable('time_zone'),
             make_timestamp(clock_minute(time) * 60000000))) / 60
