@@ -45,7 +45,9 @@ from {{ source('clif', 'sepsismart_attributes') }}
 ] %}
     union all
 
-    select source, encounter_id, null, '{{ name }}', null, {{ text }}, {{ known_minute }}, 'hospitalization', row_id, 2, null
+    select
+        source, encounter_id, null, '{{ name }}', null, {{ text }}, {{ known_minute }},
+        'hospitalization', row_id, 2, null
     from {{ ref('clif_admissions') }}
     where rejection is null and {{ text }} is not null
 {% endfor %}

@@ -37,7 +37,7 @@ observations as (
         coalesce(labs.lab_collect_dttm, labs.lab_order_dttm), labs.lab_result_dttm,
         labs.lab_value_numeric, case when labs.lab_value_numeric is null then labs.lab_value end,
         -- A result with no unit is in the one that CLIF prescribes.
-        case when codes.unit is distinct from '(no units)' then coalesce(labs.reference_unit, codes.unit) end,
+        case when coalesce(codes.unit, '') != '(no units)' then coalesce(labs.reference_unit, codes.unit) end,
         false, null, 1, 'labs', labs.row_id, 1, null
     from {{ source('clif', 'labs') }} as labs
     left join codes on lower(labs.lab_category) = case when codes.clif_table = 'labs' then codes.category end

@@ -1,5 +1,3 @@
 {{ config(enabled=adapter_enabled('clif')) }}
 
-select * from (
-    {{ outcomes_of_admissions('select * from ' ~ ref('clif_admissions') ~ ' where rejection is null', 'hospitalization') }}
-) as outcomes
+{{ outcomes_of_admissions('select * from ' ~ ref('clif_admissions') ~ ' where rejection is null', 'hospitalization') }}

@@ -1,6 +1,7 @@
 {{ config(enabled=adapter_enabled('meds'), materialized='table') }}
 
--- A transfer is TRANSFER_TO//UNIT or TRANSFER_TO//KIND//UNIT. It lasts until the next, which may be of the kind `discharge`.
+-- A transfer is TRANSFER_TO//UNIT or TRANSFER_TO//KIND//UNIT.
+-- It lasts until the next, which may be of the kind `discharge`.
 with transfers as (
     select
         events.*,

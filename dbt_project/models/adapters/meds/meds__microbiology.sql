@@ -16,7 +16,7 @@ select
     coalesce(draws.value_text, draws.order_id) as specimen_id,
     coalesce(draws.second_part, 'Culture') as specimen,
     draws.event_minute,
-    case when results.value_text is distinct from 'time unknown' then results.event_minute end as known_minute,
+    case when coalesce(results.value_text, '') != 'time unknown' then results.event_minute end as known_minute,
     results.second_part as organism,
     results.third_part as antibiotic,
     results.fourth_part as interpretation,

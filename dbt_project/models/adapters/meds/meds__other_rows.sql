@@ -32,8 +32,8 @@ judged as (
             when role in ('birth', 'death', 'sex') then 'gives age, sex or the time of death'
             when role = 'dosing_weight' then 'gives the weight for an infusion'
             when role = 'no_dose' then 'an entry about a drug that is no dose'
-            when role = 'transfer' then case when lower(second_part) = 'discharge' then 'ends what another row began' end
-            when role like '%start' or role like '%admission' or role = 'culture' then null
+            when role = 'transfer' and lower(second_part) = 'discharge' then 'ends what another row began'
+            when role like '%start' or role like '%admission' or role in ('culture', 'transfer') then null
             when has_start then 'ends what another row began'
             else 'ends something that no row began'
         end as reason

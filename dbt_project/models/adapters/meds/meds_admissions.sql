@@ -104,7 +104,7 @@ select
     is_mimic,
     discharged_to,
     case when discharged_to not in ('unknown', 'unsaid') then discharged_to = 'died' end as says_died,
-    records_deaths and discharged_to is distinct from 'unknown' as is_silence_survival,
+    records_deaths and coalesce(discharged_to, '') != 'unknown' as is_silence_survival,
     death_minute,
     last_followed_minute as followed_minute,
     case when role = 'admission' then 1 else 2 end as part,
