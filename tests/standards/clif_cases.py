@@ -4,7 +4,7 @@ from datetime import UTC, timedelta
 
 import polars as pl
 
-from standards.worked import DAY, START
+from standards.queries import DAY, START
 
 VALUES, DRIPS, BREATHING, CULTURES, MOVES, DIED, OPEN, ORPHAN, FORMULARY = map(str, range(1, 10))
 # Categories of CLIF's medication tables whose names no other source's tests meet.

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 import polars as pl
 
-from standards.worked import DAY, START
+from standards.queries import DAY, START
 
 # Subject 1 has no admission ids, 2 was converted from OMOP, and 3 has an ICU stay alone.
 FIRST, SECOND, VISIT, ICU_ONLY = "1-1", "1-2", "v7", "3-1"

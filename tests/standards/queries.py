@@ -22,3 +22,11 @@ def facts(store, source, encounter, table, columns, where="true"):
 def accounting(store, source, origin):
     query = "select reason, raw_rows from quality.row_accounting where source = ? and origin = ?"
     return dict(store.sql(query, [source, origin]).rows())
+
+
+def mart_rows(store, table, encounter, columns, where="true", *, source):
+    """An encounter's rows of a mart, which may be keyed by its stays."""
+    is_by_stay = table.startswith(("features", "label"))
+    key = "regexp_replace(stay_id, '-[0-9]+$', '')" if is_by_stay else "encounter_id"
+    query = f"select {columns} from marts.{table} where source = ? and {key} = ? and {where}"
+    return store.sql(f"{query} order by all", [source, encounter]).rows()

@@ -7,21 +7,21 @@ import pytest
 
 from sepsismart.errors import SepsismartError
 from sepsismart.ingest import extract
-from standards import clif_cases, worked
+from standards import clif_cases, queries
 from standards.clif_cases import BREATHING, CULTURES, DIED, DRIPS, MOVES, OPEN, ORPHAN, VALUES
-from standards.worked import DAY
+from standards.queries import DAY
 
-rows = partial(worked.mart_rows, source="clif_cases")
+rows = partial(queries.mart_rows, source="clif_cases")
 
 
 @pytest.fixture
 def facts(standards_store):
-    return partial(worked.facts, standards_store, "clif_cases")
+    return partial(queries.facts, standards_store, "clif_cases")
 
 
 @pytest.fixture
 def accounting(standards_store):
-    return partial(worked.accounting, standards_store, "clif_cases")
+    return partial(queries.accounting, standards_store, "clif_cases")
 
 
 def test_values_are_in_clifs_units_and_known_when_reported(facts, accounting):

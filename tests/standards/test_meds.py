@@ -7,11 +7,11 @@ import pytest
 
 from sepsismart.errors import SepsismartError
 from sepsismart.ingest import extract
-from standards import meds_cases, worked
+from standards import meds_cases, queries
 from standards.meds_cases import FIRST, ICU_ONLY, SECOND, VISIT
-from standards.worked import DAY
+from standards.queries import DAY
 
-rows = partial(worked.mart_rows, source="meds_cases")
+rows = partial(queries.mart_rows, source="meds_cases")
 VALUES = "hospital_event_minute, concept, round(value, 1)"
 
 
@@ -63,7 +63,7 @@ def test_a_conversion_from_omop_and_an_icu_stay_alone(standards_store):
 
 
 def test_what_is_not_used_is_named_and_counted(standards_store):
-    counts = worked.accounting(standards_store, "meds_cases", "events")
+    counts = queries.accounting(standards_store, "meds_cases", "events")
     assert counts.items() >= {
         ("belongs to no known encounter", 2),
         ("no concept has this code", 1),
@@ -73,7 +73,7 @@ def test_what_is_not_used_is_named_and_counted(standards_store):
         ("an entry about a drug that is no dose", 1),
         ("an order only as needed", 1),
     }
-    splits = worked.accounting(standards_store, "meds_cases", "subject_splits")
+    splits = queries.accounting(standards_store, "meds_cases", "subject_splits")
     assert splits == {"names a subject": 3, "names a subject with no events": 1}
 
 

@@ -60,6 +60,10 @@ select
         where field = 'intermittent' and regexp_full_match(test.antibiotic, pattern)
     ) as antimicrobial_category,
     test.interpretation as susceptibility_name,
-    case test.interpretation when 'S' then 'susceptible' when 'I' then 'indeterminate' when 'R' then 'non_susceptible' else 'NA' end
-        as susceptibility_category
+    case test.interpretation
+        when 'S' then 'susceptible'
+        when 'I' then 'indeterminate'
+        when 'R' then 'non_susceptible'
+        else 'NA'
+    end as susceptibility_category
 from (select distinct organism_id, unnest(tests) as test from cultured);

@@ -90,8 +90,10 @@ select
     utc(minute) as in_dttm,
     utc(next_minute) as out_dttm,
     care_unit as location_name,
-    case setting when 'step_down' then 'stepdown' when 'theatre' then 'procedural' else setting end as location_category,
-    case when setting = 'icu' then coalesce(category_of('location_type', care_unit), 'general_icu') end as location_type,
+    case setting when 'step_down' then 'stepdown' when 'theatre' then 'procedural' else setting end
+        as location_category,
+    case when setting = 'icu' then coalesce(category_of('location_type', care_unit), 'general_icu') end
+        as location_type,
     stay_id
 from pieces
 inner join admissions using (encounter_key);

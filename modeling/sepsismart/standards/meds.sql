@@ -62,7 +62,8 @@ union all by name
 
 select encounter_key, end_minute as minute, 'TRANSFER_TO//discharge//UNK' as code
 from places
-qualify end_minute < coalesce(lead(start_minute) over (partition by encounter_key order by start_minute), end_minute + 1)
+qualify
+    end_minute < coalesce(lead(start_minute) over (partition by encounter_key order by start_minute), end_minute + 1)
 
 union all by name
 
@@ -197,7 +198,8 @@ create temp table shards as
 select
     subject_id,
     split,
-    (sum(count(*)) over (partition by split order by subject_id) - count(*))::bigint // getvariable('shard_size') as shard
+    (sum(count(*)) over (partition by split order by subject_id) - count(*))::bigint
+    // getvariable('shard_size') as shard
 from events
 inner join subjects using (subject_id)
 group by subject_id, split;

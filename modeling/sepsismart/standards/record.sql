@@ -218,7 +218,10 @@ with rejected as (
 
     select encounter_key, concept, start_minute, precision_minutes, reason
     from core.intervals
-    where status = 'rejected' and not (reason = 'ends before it starts' and is_order and end_minute >= start_minute - 43200)
+    -- An order that stops up to 30 days before it starts was cancelled, and casts no doubt.
+    where
+        status = 'rejected'
+        and not (reason = 'ends before it starts' and is_order and end_minute >= start_minute - 43200)
 )
 
 select
