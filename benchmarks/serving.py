@@ -33,7 +33,6 @@ from sepsismart.ingest.hl7v2.address import Endpoint
 from sepsismart.synthetic.hl7_messages import DEVICES, segment, stamp
 from sepsismart.synthetic.ward import Sender
 
-EVERY_SECONDS = 5
 PAGE_POLL_SECONDS = 1
 USUAL = {"heart_rate": 85, "resp_rate": 18, "spo2": 96, "sbp": 118, "dbp": 62, "map": 80}
 COLUMNS = "encounter_id,event_minute,code,value,is_unverified"
@@ -200,7 +199,7 @@ def run(given: argparse.Namespace, feed: Mllp | Folder | Postgres, scratch: Path
     def send() -> None:
         began, rng = time.time(), np.random.default_rng(1)
         for number in count():
-            due = began + number * EVERY_SECONDS / len(beds)
+            due = began + number * given.every / len(beds)
             if stop.wait(due - time.time()):
                 return
             bed, rate = beds[number % len(beds)], 70 + number // len(beds) % 40
@@ -266,6 +265,7 @@ def main() -> None:
     parser.add_argument("--feed", default="mllp")
     parser.add_argument("--beds", type=int, default=100)
     parser.add_argument("--minutes", type=float, default=60)
+    parser.add_argument("--every", type=int, default=5, help="seconds between a bed's reports")
     parser.add_argument("--kills", type=int, default=5)
     parser.add_argument("--days", type=int, default=30, help="the day of the old beds' stays")
     parser.add_argument("--old-beds", type=int, default=10, help="the others are on day 1")
