@@ -27,8 +27,8 @@ def first_release(built_once, unavailable):
         archive = shutil.which("git") and subprocess.run(command, capture_output=True)
         if not archive or archive.returncode:
             unavailable(f"needs commit {COMMIT[:7]} in the history: git fetch --unshallow")
-        with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-            files.extractall(folder, filter="data")
+        with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as unpacked:
+            unpacked.extractall(folder, filter="data")
 
     return built_once("first-release", unpack)
 

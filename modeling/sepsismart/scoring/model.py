@@ -66,7 +66,7 @@ class Model:
         fits = every == 60 or (every and every < 60 and not looks_back)
         if self.predictor.key == "encounter_id":
             # Wards are charted every few hours, and their tasks choose their times by a query.
-            fits = predict and not predict.at and not looks_back
+            fits = predict is not None and not predict.at and not looks_back
         return self.task.mart == "train_onset" or bool(fits)
 
     def catalog_of_task(self, describe: Callable[..., pl.DataFrame]) -> pl.DataFrame:
