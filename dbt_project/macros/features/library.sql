@@ -6,8 +6,7 @@
         'select concept, family, feed, lag_minutes from ' ~ ref('sepsismart', 'concepts')
         ~ " where kind = 'measurement' and window_level >= 0 order by concept"
     ) %}
-    {% set rows = [] %}
-    {% for applies_to, text in [
+    {{ return(sepsismart.statements_of([
         ('arrival', sepsismart.arrival_definitions()),
         ('common', sepsismart.common_definitions()),
         ('shortcut', sepsismart.shortcut_definitions()),
@@ -26,13 +25,30 @@
             'vitals', bundled | selectattr('family', 'eq', 'vitals') | map(attribute='concept')
         )),
         ('named', sepsismart.attention_definitions('labs', bundled | selectattr('lag_minutes') | map(attribute='concept'))),
-    ] %}
+    ])) }}
+{% endmacro %}
+
+
+{% macro statements_of(groups) %}
+    {% set rows = [] %}
+    {% for applies_to, text in groups %}
         {% for statement in modules.re.split(';[ \t]*\n', text ~ '\n') if statement.strip() %}
             {% set sql, name = (modules.re.sub('--.*', '', statement).split() | join(' ')).rsplit(' as ', 1) %}
             {% do rows.append((applies_to, name, sql, modules.re.findall('-- (.*)', statement) | join(' '))) %}
         {% endfor %}
     {% endfor %}
     {{ return(rows) }}
+{% endmacro %}
+
+
+{% macro definitions_table(rows) %}
+    select definitions.*
+    from (
+        values
+        {%- for row in rows %}
+            ({% for text in row %}{{ sepsismart.text_literal(text) }}{{ ', ' if not loop.last }}{% endfor %}){{ ',' if not loop.last }}
+        {%- endfor %}
+    ) as definitions (applies_to, name, sql, description)
 {% endmacro %}
 
 
@@ -85,8 +101,8 @@
 
 
 {# The query of features_query() for `names`, or an error that names one that means nothing. #}
-{% macro features_of(names, points, is_grid=false, clock='known', as_mart=false) %}
-    {% set library, plan = sepsismart.feature_library(), {} %}
+{% macro features_of(names, points, is_grid=false, clock='known', as_mart=false, library=none) %}
+    {% set library, plan = library or sepsismart.feature_library(), {} %}
     {% set timelines, facts = sepsismart.stored('feature_timelines'), sepsismart.stored('encounter_facts') %}
     {% if not execute %}
         {{ return('select 1') }}

@@ -4,20 +4,13 @@
 #}
 
 {% macro score_definition_rows() %}
-    {% set rows = [] %}
-    {% for applies_to, text in [
+    {{ return(sepsismart.statements_of([
         ('arrival', sepsismart.score_arrival_definitions()),
         ('named', sepsismart.kidney_definitions()),
         ('named', sepsismart.coagulation_definitions()),
         ('named', sepsismart.circulation_definitions()),
         ('named', sepsismart.sofa2_definitions()),
-    ] %}
-        {% for statement in modules.re.sub('--.*', '', text).split(';') if statement.strip() %}
-            {% set sql, name = (statement.split() | join(' ')).rsplit(' as ', 1) %}
-            {% do rows.append((applies_to, name, sql, '')) %}
-        {% endfor %}
-    {% endfor %}
-    {{ return(rows) }}
+    ])) }}
 {% endmacro %}
 
 
@@ -39,17 +32,7 @@
 
 {# As features_of(), with the scores among the names. #}
 {% macro scores_of(names, points, is_grid=false, clock='known', as_mart=false) %}
-    {% set library, plan = sepsismart.library_with_scores(), {} %}
-    {% set timelines, facts = sepsismart.stored('feature_timelines'), sepsismart.stored('encounter_facts') %}
-    {% if not execute %}
-        {{ return('select 1') }}
-    {% endif %}
-    {% do sepsismart.plan_features(plan, names, library, is_grid, is_grid, target.type) %}
-    {% for name in names if name not in plan %}
-        {# It raises the error. #}
-        {% do sepsismart.features_of([name], points) %}
-    {% endfor %}
-    {{ return(sepsismart.features_query(plan, names, points, timelines, facts, is_grid, is_grid, clock, target.type, as_mart)) }}
+    {{ return(sepsismart.features_of(names, points, is_grid, clock, as_mart, sepsismart.library_with_scores())) }}
 {% endmacro %}
 
 

@@ -15,6 +15,7 @@
     where
         {{ in_shard('facts.stay_key') }}
         and coalesce(facts.only_clock, '{{ clock }}') = '{{ clock }}'
+        and coalesce(concepts.window_level, 0) >= 0
         and facts.event_minute >= -60 * coalesce(concepts.lookback_hours, 0)
         and facts.{{ clock }}_minute <= 1440
     group by facts.stay_key, facts.concept

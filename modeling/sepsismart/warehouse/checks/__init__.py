@@ -20,7 +20,24 @@ def check_build(draft: duckdb.DuckDBPyConnection, suites: Mapping[Path, Suite]) 
     if failures := [str(found) for found in results.findings if found.severity == "failure"]:
         raise SepsismartError("\n".join(failures))
     results.store(draft)
-    return [*map(str, results.findings), *_unrecognised_drugs(draft)]
+    return [*map(str, results.findings), *_unlabelled(draft), *_unrecognised_drugs(draft)]
+
+
+def _unlabelled(draft: duckdb.DuckDBPyConnection) -> list[str]:
+    """Sources that have no label at all, which one code without a concept is enough to cause."""
+    sources = draft.sql("""
+        select source, mode(reason) from label_encounter_sepsis
+        where definition = 'sepsis3'
+            and source not in (select source from stays anti join sofa_hourly using (source))
+            and source not in (
+                select source from label_sepsis where definition = 'reported' and is_septic is not null
+            )
+        group by source having count(is_septic) = 0 order by source""").fetchall()
+    return [
+        f"{source}: no admission has a Sepsis-3 label. The usual reason: {reason}. "
+        "quality.unmapped_codes lists the codes that have no concept."
+        for source, reason in sources
+    ]
 
 
 def _unrecognised_drugs(draft: duckdb.DuckDBPyConnection) -> list[str]:
