@@ -57,7 +57,12 @@
     {% for name in asked if name not in wide %}
         {% do exceptions.raise_compiler_error('Cannot materialize ' ~ name ~ '. The wide marts are ' ~ wide | join(', ')) %}
     {% endfor %}
-    {{ return(otherwise if model.name in asked else 'view') }}
+    {{ return(otherwise if model.name in asked else sepsismart.long_view(otherwise)) }}
+{% endmacro %}
+
+{# Spark's own catalog cannot hold the text of a view of features, so under plain dbt it is a table there. #}
+{% macro long_view(otherwise='table') %}
+    {{ return(otherwise if target.type == 'spark' and not var('copied_to_duckdb', false) else 'view') }}
 {% endmacro %}
 
 {# Five folds by a hash of the patient, so that no build or new source moves anyone. #}

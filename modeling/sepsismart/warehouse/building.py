@@ -100,7 +100,8 @@ def build(
         suites = load_suites([*own_suites, *map(Path, expectations)])
         with workspace(Path(warehouse)) as space:
             analysts.refuse_foreign_file(space)
-            given = {"extracts": space.extracts.name, "adapters": adapters_of(pairs)}
+            given: dict[str, Any] = {"copied_to_duckdb": True} if engine == "spark" else {}
+            given |= {"extracts": space.extracts.name, "adapters": adapters_of(pairs)}
             with Dbt(space, sql, variables | given, for_queries, engine) as dbt:
                 extraction = extract(pairs, space.extracts, space.cache, memory_limit, console)
                 sql.check_adapters(extraction.adapters)

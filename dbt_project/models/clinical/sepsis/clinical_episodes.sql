@@ -36,7 +36,7 @@ onsets as (
             partition by
                 suspicions.definition, suspicions.timeline_key,
                 coalesce(suspicions.onset_minute, suspicions.suspicion_minute)
-            order by suspicions.organ_failure_minute, suspicions.suspicion_minute
+            order by suspicions.organ_failure_minute, suspicions.suspicion_minute, suspicions.organs
         ) as choice
     from failures as suspicions
     where suspicions.timeline_key < 0 and suspicions.organ_failure_minute is not null

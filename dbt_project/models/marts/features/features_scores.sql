@@ -1,4 +1,4 @@
-{{ config(materialized='view') }}
+{{ config(materialized=long_view()) }}
 
 {% set hours %}
     select timeline_key, 60 * first_hour as first_minute, 60 * last_hour as last_minute

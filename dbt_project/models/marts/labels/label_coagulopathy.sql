@@ -1,4 +1,4 @@
-{{ config(materialized='view') }}
+{{ config(materialized=long_view()) }}
 
 {% set form = var('sic_form', 2019) | int %}
 {% if form not in (2017, 2019) %}

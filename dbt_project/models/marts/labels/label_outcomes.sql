@@ -1,4 +1,4 @@
-{{ config(materialized='view') }}
+{{ config(materialized=long_view()) }}
 
 {% set horizon = 28 * 1440 %}
 {# Each support, its feed, and how long before the end of the ICU's record it must have stopped to count as over. #}

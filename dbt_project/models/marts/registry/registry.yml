@@ -51,3 +51,4 @@ models:
       - {name: low, description: "The lowest plausible value, in `unit`.", config: {meta: {unit: see unit}}}
       - {name: high, description: "The highest plausible value, in `unit`.", config: {meta: {unit: see unit}}}
       - {name: definition_hash, description: Changes with the manifest's settings and the SQL and seeds that define the feature., config: {meta: {unit: id}}}
+      - {name: time_zero, description: "The moment of prediction, in the manifest's words.", config: {meta: {unit: category}}}

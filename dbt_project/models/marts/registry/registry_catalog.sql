@@ -24,5 +24,6 @@ select
                 when concept = '{{ escape_single_quotes(row.concept) }}' then '{{ digest }}'
             {% endfor %}
         end
-    )) as definition_hash
+    )) as definition_hash,
+    time_zero
 from {{ ref('registry_features') }}
