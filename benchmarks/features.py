@@ -82,6 +82,9 @@ def main() -> None:
             ("features_window", "sofa"),
         ]:
             timed(f"{column} of all stays", lambda q=f"select {column} from {mart}": store.sql(q))
+        joined = "features_hourly join features_window using (source, stay_id, hour)"
+        query = f"from {joined} where source = ? and stay_id = ?"
+        timed("one stay of both, joined", *(lambda s=s: store.sql(query, s) for s in some.rows()))
         singles = some.with_columns(minute=85).iter_slices(1)
         timed(
             "20 features at one point", *(lambda p=p: store.features_at(p, MIXED) for p in singles)

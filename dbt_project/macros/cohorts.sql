@@ -58,10 +58,10 @@
         points.onset_minute,
         points.suspicion_minute
         {%- for name in names %},
-            cast(features.{{ name }} as float) as {{ name }}
+            features.{{ name }}
         {%- endfor %}
-    from ({{ sepsismart.hourly_features(names, spans) }}) as features
-    inner join {{ points }} as points on features.timeline_key = points.stay_key and features.minute = 60 * points.hour
+    from ({{ sepsismart.hourly_features(names, spans, as_mart=true) }}) as features
+    inner join {{ points }} as points on features.stay_key = points.stay_key and features.hour = points.hour
 {% endmacro %}
 
 {# The rows of one cohort in mortality_points whose outcome is known, with every feature. #}

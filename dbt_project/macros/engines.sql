@@ -126,3 +126,13 @@
         lambda kept, later: case when later[1] >= kept[-1] + {{ gap }} then list_concat(kept, later) else kept end
     ))
 {%- endmacro %}
+
+
+{# An aggregate: the texts in order, with `separator` between them. dbt's own listagg ignores the order on Spark. #}
+{% macro sorted_list(text, separator) -%}
+    {{ adapter.dispatch('sorted_list', 'sepsismart')(text, separator) }}
+{%- endmacro %}
+
+{% macro duckdb__sorted_list(text, separator) -%}
+    string_agg({{ text }}, '{{ separator }}' order by {{ text }})
+{%- endmacro %}

@@ -57,6 +57,11 @@
 {%- endmacro %}
 
 
+{% macro spark__sorted_list(text, separator) -%}
+    case when count({{ text }}) > 0 then array_join(array_sort(collect_list({{ text }})), '{{ separator }}') end
+{%- endmacro %}
+
+
 {# Spark spreads a table over its executors itself. #}
 {% materialization sharded, adapter='spark' %}
     {{ return(materialization_table_spark()) }}

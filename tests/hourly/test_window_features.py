@@ -83,3 +83,12 @@ def test_only_a_purely_surgical_unit_counts_as_surgical(real_store):
     assert None not in found.values()
     expected = {"SICU": 1, "Trauma SICU (TSICU)": 1, "MICU": 0, "Med-Surg ICU": 0}
     assert {unit: found[unit] for unit in expected} == expected
+
+
+def test_the_wide_views_can_be_joined_whole(demo_store):
+    joined = demo_store.sql("""
+        from features_hourly join features_window using (source, stay_id, hour, stay_key)
+        where hour = 6""")
+    widths = [len(demo_store.columns(mart)) for mart in ("features_hourly", "features_window")]
+    stays = demo_store.sql("select count(*) from sofa_hourly where hour = 6").item()
+    assert joined.shape == (stays, sum(widths) - 4)

@@ -294,6 +294,11 @@
     from ({{ step.sql }}
     ) as point
     where is_point
+    {#- This adds no row. Without it DuckDB takes minutes to plan a join, as it moves each expression across it. #}
+    {%- if engine == 'duckdb' %}
+    union all by name
+    select source from {{ timelines }} where reverse(source) = ''
+    {%- endif %}
 {%- endmacro %}
 
 

@@ -2,7 +2,7 @@
 
 -- One row per concept, and per working fact such as `unread_fluids`, with what its definitions need to know of it.
 with window_columns as (
-    select concept, {{ dbt.listagg('statistic', "' '", 'order by statistic') }} as statistics
+    select concept, {{ sorted_list('statistic', ' ') }} as statistics
     from {{ ref('concept_features') }}
     where mart = 'features_window'
     group by concept

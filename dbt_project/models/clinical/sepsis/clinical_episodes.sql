@@ -20,7 +20,7 @@ with failures as (
         min(events.precision_minutes),
         null,
         null,
-        {{ dbt.listagg('events.item', "', '", 'order by events.item') }}
+        {{ sorted_list('events.item', ', ') }}
     from {{ ref('ase_criteria') }} as events
     inner join {{ ref('sepsis_timelines') }} as spans on -events.encounter_key = spans.timeline_key
     inner join {{ ref('all_sepsis_definitions') }} as definitions on definitions.method = 'cdc_ase'

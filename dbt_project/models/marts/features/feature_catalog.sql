@@ -79,7 +79,7 @@ select * from bundled
         null,
         md5(concat_ws(
             '|', '{{ name }}', '{{ local_md5(sql) }}',
-            {{ dbt.listagg('definition_hash', "''", 'order by definition_hash') }}
+            {{ sorted_list('definition_hash', '') }}
         )),
         min(source_hashes)
     from bundled

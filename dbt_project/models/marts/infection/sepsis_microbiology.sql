@@ -131,7 +131,7 @@ first_antibiotics as (
 ),
 
 regimens as (
-    select encounter_key, minute, {{ dbt.listagg('ingredient', "', '", 'order by ingredient') }} as first_antibiotics
+    select encounter_key, minute, {{ sorted_list('ingredient', ', ') }} as first_antibiotics
     from first_antibiotics
     group by encounter_key, minute
 ),
