@@ -24,6 +24,7 @@ MAY_SHIP = re.compile(
         (dbt_project|profiles)\.yml
         | dbt_project/(models|macros|tests)/.+\.(sql|yml|md)
         | dbt_project/seeds/.+\.(csv|yml)
+        | dbt_project/seeds/codes/LOINC_short_license\.txt
         | extracts/\w+\.yml
         | extracts/demo/(.+\.parquet|truth\.csv)
         | expectations/.+\.(yml|json)

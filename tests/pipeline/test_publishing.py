@@ -381,7 +381,8 @@ def test_a_table_that_only_an_earlier_build_made_is_not_kept(site):
 def test_a_warehouse_of_the_first_release_keeps_the_analyst_s_tables_and_not_ours(site):
     as_analyst(
         site,
-        """drop table meta.objects; create schema clinical;
+        """drop table meta.objects; drop table meta.compiled_sql; drop table meta.unread_files;
+        create schema clinical;
         create table clinical.angus as select 1; create table clinical.mine as select 2""",
     )
     site.build("new")

@@ -38,7 +38,7 @@ def test_a_venous_gas_is_no_pao2(metavision):
 def test_a_laboratory_result_is_known_after_its_concepts_lag(metavision):
     delays = "known_minute - event_minute"
     assert metavision.core("observations", Stay.EMERGENCY_ROOM, delays) == [81]
-    assert metavision.core("observations", Stay.VENOUS, delays) == [2]
+    assert metavision.core("observations", Stay.VENOUS, delays) == [2, 2]
 
 
 @pytest.mark.parametrize(("policy", "totals"), [("lowest_verbal", [3, 3]), ("omit", [])])
