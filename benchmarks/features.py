@@ -75,6 +75,11 @@ def main() -> None:
             timed(
                 f"one stay of {mart}", *(lambda s=s, q=query: store.sql(q, s) for s in some.rows())
             )
+            run = store.connection.execute
+            timed(
+                "the same, by a plain client's execute",
+                *(lambda s=s, q=query, run=run: run(q, s).fetchall() for s in some.rows()),
+            )
         for mart, column in [
             ("features_hourly", "heart_rate_last"),
             ("features_hourly", "lactate_max"),

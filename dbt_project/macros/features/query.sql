@@ -174,10 +174,7 @@
             inner join ({{ spans }}) as spans on timelines.timeline_key = spans.timeline_key
             where
                 coalesce(facts.only_clock, '{{ clock }}') = '{{ clock }}'
-                {#- Of a wide query, each column pays for its own concept only if no list of them all is tested. #}
-                {%- if concepts | length < 40 %}
                 and facts.concept in ('{{ concepts | join("', '") }}')
-                {%- endif %}
         ) as placed
         -- A time years from the stay is a placeholder, such as 1900.
         where known_minute <= last_minute and event_minute between -2000000 and 2000000

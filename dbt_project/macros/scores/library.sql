@@ -44,7 +44,7 @@
     select scores.*, cast(scores.minute / 60 as integer) as hour
     from ({{ sepsismart.scores_of(names, '
         select timeline_key, 60 * least(first_hour, ' ~ -hours_before ~ ') as first_minute, 60 * last_hour as last_minute
-        from ' ~ sepsismart.stored('feature_timelines') ~ ' as spans where first_hour is not null', true, 'event') }}
+        from ' ~ sepsismart.stored('feature_timelines') ~ ' as spans where first_hour is not null and ' ~ sepsismart.in_shard(), true, 'event') }}
     ) as scores
     inner join {{ sepsismart.stored('feature_timelines') }} as stays on scores.timeline_key = stays.timeline_key
     where scores.minute >= 60 * stays.first_hour

@@ -1,4 +1,4 @@
-{{ config(materialized=long_view()) }}
+{{ config(materialized='sharded') }}
 
 {% set criteria = ['creatinine', 'urine', 'dialysis'] %}
 
@@ -52,6 +52,7 @@ judged as (
     from {{ stored('stays') }} as stays
     inner join {{ stored('comorbidities') }} as conditions on stays.stay_key = conditions.stay_key
     left join staged on stays.source = staged.source and stays.stay_id = staged.stay_id
+    where {{ in_shard('stays.stay_key') }}
 )
 
 select
