@@ -30,7 +30,8 @@ def _unlabelled(draft: duckdb.DuckDBPyConnection) -> list[str]:
         where definition = 'sepsis3'
             and source not in (select source from stays anti join sofa_hourly using (source))
             and source not in (
-                select source from label_sepsis where definition = 'reported' and is_septic is not null
+                select source from label_sepsis
+                where definition = 'reported' and is_septic is not null
             )
         group by source having count(is_septic) = 0 order by source""").fetchall()
     return [
