@@ -133,7 +133,8 @@ def _runs_past_onset(cohort: Cohort) -> bool:
 
 def _time_zero(study: Study) -> str:
     named = []
-    if "time_zero" in study.store.columns("registry_catalog"):
+    has_catalog = "marts.registry_catalog" in study.store.tables
+    if has_catalog and "time_zero" in study.store.columns("registry_catalog"):
         found = rows_of(study.store, "registry_catalog", study.spec.sources)
         named = found["time_zero"].drop_nulls().unique().sort().to_list()
     return " or ".join(named) or "the registry's time zero"
