@@ -95,8 +95,12 @@ class Converter:
             raise
 
     def _whole_if_site(self, tables: Iterator[_Done]) -> Iterator[_Done]:
-        """A site's usual spelling is known only from all of the table's rows."""
-        if "site" not in self._columns or self._columns["site"].type != "text":
+        """A site's usual spelling is known only from all of the table's rows.
+
+        A table of coded facts is too large to hold, so its sites stay as they are spelled.
+        """
+        site = self._columns.get("site")
+        if not site or site.type != "text" or "code" in self._columns:
             yield from tables
             return
         done = [(table, pl.Series(table["site"]).cast(str), *rest) for table, *rest in tables]
