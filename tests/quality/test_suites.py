@@ -2,9 +2,11 @@
 
 from contextlib import closing
 
+import duckdb
 import pytest
 
 from sepsismart import engine
+from sepsismart.warehouse import checks
 from sepsismart.warehouse.checks import load_suites
 from sepsismart.warehouse.checks.validation import run_suites
 
@@ -150,3 +152,23 @@ def test_a_table_whose_ids_match_no_encounter(findings):
     views = changed("quality.row_accounting", condition, status="'rejected'", reason="'no match'")
     [found] = findings("rejections", views)
     assert found.message == "100% of the mapped rows of outputevents are rejected: no match."
+
+
+def test_a_source_with_no_label_at_all_is_named_unless_it_cannot_have_one():
+    draft = duckdb.connect()
+    draft.execute("""
+        create table label_encounter_sepsis as
+        select source, 'sepsis3' as definition, is_septic, 'no cultures' as reason
+        from (
+            values ('lost', null), ('some', null), ('some', false),
+                ('registry', null), ('own', null)
+        ) as labels (source, is_septic);
+        create table stays as select distinct source from label_encounter_sepsis;
+        create table sofa_hourly as from stays where source != 'registry';
+        create table label_sepsis as
+        select 'own' as source, 'reported' as definition, true as is_septic
+    """)
+    [finding] = checks._unlabelled(draft)
+    assert finding.startswith(
+        "lost: no admission has a Sepsis-3 label. The usual reason: no cultures."
+    )
