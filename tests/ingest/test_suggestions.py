@@ -66,3 +66,7 @@ def test_a_dictionary_needs_no_values_and_its_columns_can_be_named(tmp_path):
 def test_a_file_of_standard_codes_needs_no_map(tmp_path):
     output, rows = run(tmp_path, "code,value\nLOINC/2524-7,2\nheart_rate,80\n")
     assert rows == [] and "0 of 0 codes" in output
+
+
+def test_an_empty_column_of_codes_is_named(tmp_path):
+    assert "the column code holds no codes" in run(tmp_path, "code,value,unit\n,2,g\n,80,g\n")[0]

@@ -70,6 +70,8 @@ def _roles(
             found[role] = fits[0]
     if "code" not in found:
         raise SepsismartError(f"{path}: say with --code which column holds the codes: {listed}.")
+    if found["code"].texts.is_empty():
+        raise SepsismartError(f"{path}: the column {found['code'].header} holds no codes.")
     return found
 
 
