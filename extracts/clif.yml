@@ -2,6 +2,7 @@ format_version: 1
 source: clif
 adapter: clif
 description: The tables of the Common Longitudinal ICU data Format, version 2.1.
+ids: [patient_id, hospitalization_id, stay_id, organism_id]
 
 feeds:
   cultures: {tables: [microbiology_culture], by_site: true}

@@ -2,6 +2,7 @@ format_version: 1
 source: eicu
 adapter: eicu
 description: The eICU Collaborative Research Database 2.0, the demo or the full release.
+ids: [uniquepid, patienthealthsystemstayid, patientunitstayid]
 
 # Each hospital connected its own systems, so a table that is present may still lack a hospital.
 feeds:

@@ -2,6 +2,7 @@ format_version: 1
 source: events
 adapter: events
 description: Files in the shape of the input contract, and optionally a map from local codes to concepts.
+ids: [patient_id, encounter_id, stay_id]
 
 # Nothing is known about these files, so a site has a feed only if its rows show it.
 feeds:

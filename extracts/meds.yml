@@ -2,6 +2,7 @@ format_version: 1
 source: meds
 adapter: meds
 description: A data set in the Medical Event Data Standard, 0.3 or 0.4.
+ids: [subject_id, hadm_id, visit_id, icustay_id]
 
 # MEDS does not say what a hospital records, so a site has a feed only if its rows show it.
 feeds:

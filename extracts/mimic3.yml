@@ -2,6 +2,7 @@ format_version: 1
 source: mimic3
 adapter: mimic3
 description: MIMIC-III 1.4, the demo or the full release.
+ids: [subject_id, hadm_id, icustay_id]
 
 feeds:
   cultures: {tables: [microbiologyevents]}

@@ -2,6 +2,7 @@ format_version: 1
 source: mimic4
 adapter: mimic4
 description: MIMIC-IV 2.2 and 3.x, the demo or the full release.
+ids: [subject_id, hadm_id, stay_id, pharmacy_id]
 
 feeds:
   cultures: {tables: [microbiologyevents]}

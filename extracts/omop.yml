@@ -2,6 +2,7 @@ format_version: 1
 source: omop
 adapter: omop
 description: The OMOP Common Data Model 5.3 or 5.4, with or without its vocabulary.
+ids: [person_id, visit_occurrence_id]
 
 # A site need not fill every table, so it has a feed only if its rows show it.
 feeds:

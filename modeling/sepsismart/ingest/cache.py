@@ -4,37 +4,51 @@ import hashlib
 import json
 import os
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 import pyarrow.parquet as pq
 
-from sepsismart.ingest.files import SourceFolder
 from sepsismart.ingest.schema import Reading, TablesManifest
 
 FORMAT_VERSION = 2
+PART_BYTES = 8_000_000
 
 
 def digest(content: object) -> str:
     return hashlib.sha256(json.dumps(content).encode()).hexdigest()
 
 
-def fingerprint(folder: SourceFolder, files: Sequence[Path]) -> str:
+def fingerprint(folder: Path, files: Sequence[Path], digests: Mapping[Path, str]) -> str:
     """One file's SHA-256; for many, that of their names and digests."""
     if len(files) == 1:
-        return folder.digest(files[0])
-    lines = (f"{folder.digest(f)} {f.relative_to(folder.path).as_posix()}\n" for f in files)
+        return digests[files[0]]
+    lines = (f"{digests[f]} {f.relative_to(folder).as_posix()}\n" for f in files)
     return hashlib.sha256("".join(lines).encode(errors="replace")).hexdigest()
 
 
-def entry_key(fingerprint: str, first_file: Path, manifest: TablesManifest, name: str) -> str:
+def in_parts(files: Sequence[Path]) -> Iterator[list[Path]]:
+    """The files that are converted together. A later file leaves earlier parts as they are."""
+    part, size = [], 0
+    for file in files:
+        part.append(file)
+        size += file.stat().st_size
+        if size >= PART_BYTES or file == files[-1]:
+            yield part
+            part, size = [], 0
+
+
+def entry_key(
+    fingerprint: str, first_file: Path, manifest: TablesManifest, name: str, rows_before: int
+) -> str:
     table = manifest.tables[name]
     reading = manifest.model_dump(include={"source", *Reading.model_fields})
     # A table may take columns from the names of its files and of their folder.
     place = first_file.absolute().parts[-2:] if table.pattern else None
-    return digest([FORMAT_VERSION, _reader(), fingerprint, place, reading, table.model_dump()])[:24]
+    content = [fingerprint, place, rows_before if table.row_number else None]
+    return digest([FORMAT_VERSION, _reader(), content, reading, table.model_dump()])[:24]
 
 
 @cache
@@ -47,19 +61,24 @@ def _reader() -> str:
 def cached(
     folder: Path, source: str, table: str, key: str, make: Callable[[Path], None]
 ) -> tuple[Path, bool]:
-    """The table's file, and whether it was there already. Only its latest version is kept."""
+    """The part's file, and whether it was there already."""
     versions = folder / hashlib.sha256(source.encode()).hexdigest()[:12] / table
     part, unfinished = versions / f"{key}.parquet", versions / "unfinished"
     with suppress(OSError, ValueError):
         pq.read_metadata(part)
         return part, True
-    shutil.rmtree(versions, ignore_errors=True)
-    versions.mkdir(parents=True)
+    versions.mkdir(parents=True, exist_ok=True)
     try:
         make(unfinished)
-        return unfinished.rename(part), False
+        return unfinished.replace(part), False
     finally:
         unfinished.unlink(missing_ok=True)
+
+
+def keep_only(parts: Collection[Path]) -> None:
+    """Removes the other versions of these parts' table."""
+    for stale in {file for part in parts for file in part.parent.iterdir()} - set(parts):
+        (shutil.rmtree if stale.is_dir() else Path.unlink)(stale)
 
 
 def link(part: Path, target: Path) -> None:

@@ -51,13 +51,23 @@ class Converter:
     manifest: TablesManifest
     name: str
     workers: int
+    rows_before: int = 0
+
+    @property
+    def needs_all_files(self) -> bool:
+        """A site's usual spelling is known only from all of the table's rows.
+
+        A table of coded facts is too large to hold, so its sites stay as they are spelled.
+        """
+        site = self._columns.get("site")
+        return site is not None and site.type == "text" and "code" not in self._columns
 
     def convert(self, files: Sequence[Path], target: Path, report: Callable[[float], None]) -> None:
         plain = arrow_schema(self.manifest, self.name)
         texts = [field.name for field in plain if field.type == pa.string()]
         schema = pa.schema((f.name, _TEXT if f.name in texts else f.type) for f in plain)
         numbered = [name for name, c in self._columns.items() if c.made_from == "row_number"]
-        written, clocks, notices = 0, set[str](), []
+        written, clocks, notices = self.rows_before, set[str](), []
         # Without Arrow's schema in the file, every reader takes the dictionaries for plain text.
         with pq.ParquetWriter(
             target, schema, use_dictionary=texts, write_statistics=False, store_schema=False
@@ -95,12 +105,7 @@ class Converter:
             raise
 
     def _whole_if_site(self, tables: Iterator[_Done]) -> Iterator[_Done]:
-        """A site's usual spelling is known only from all of the table's rows.
-
-        A table of coded facts is too large to hold, so its sites stay as they are spelled.
-        """
-        site = self._columns.get("site")
-        if not site or site.type != "text" or "code" in self._columns:
+        if not self.needs_all_files:
             yield from tables
             return
         done = [(table, pl.Series(table["site"]).cast(str), *rest) for table, *rest in tables]

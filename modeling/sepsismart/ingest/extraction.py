@@ -4,11 +4,12 @@ import os
 import re
 import shutil
 import tempfile
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 import pyarrow as pa
@@ -24,6 +25,7 @@ from sepsismart.ingest.address import Address, may_hold_password, place
 from sepsismart.ingest.convert import Converter, arrow_schema, remarks
 from sepsismart.ingest.files import SYNTHETIC_MARK, SourceFolder, sha256
 from sepsismart.ingest.hl7v2.files import tables_of
+from sepsismart.ingest.rows import PROBLEMS_SHOWN
 from sepsismart.ingest.schema import Feed, Manifest, TablesManifest
 from sepsismart.progress import progress_bar
 from sepsismart.writing import private_folder
@@ -46,6 +48,15 @@ _MOST_WORKERS = 6
 _WORKER_BYTES = 150_000_000
 
 
+class Part(NamedTuple):
+    """One Parquet `file` in an extract root. Parts with the same `key` have the same rows."""
+
+    source: str
+    table: str
+    file: str
+    key: str
+
+
 @dataclass
 class Extraction:
     """The rows of the three `meta` tables, digests of each source's manifest and extracts, and
@@ -58,6 +69,7 @@ class Extraction:
     contents: dict[str, str] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
     unread: list[tuple[str, str]] = field(default_factory=list)
+    parts: list[Part] = field(default_factory=list)
 
     @property
     def adapters(self) -> list[str]:
@@ -150,7 +162,9 @@ def _holds(part: Path, feed: Feed) -> bool:
         pl.col(column).cast(str).str.contains_any([text], ascii_case_insensitive=True)
         for column, text in feed.only_with.items()
     ]
-    return not tests or not pl.read_parquet(part, glob=False).filter(tests).is_empty()
+    if not tests:
+        return pq.read_metadata(part).num_rows > 0
+    return not pl.read_parquet(part, glob=False).filter(tests).is_empty()
 
 
 @dataclass
@@ -216,29 +230,15 @@ class _Writer:
     def _write_tables(
         self, manifest: TablesManifest, folder: SourceFolder, files: dict[str, list[Path]]
     ) -> None:
-        source, rows, clocks = manifest.source, dict.fromkeys(files, 0), dict[str, Path]()
-        parts = dict[str, Path]()
+        source, clocks, parts = manifest.source, dict[str, Path](), dict[str, list[Path]]()
         for name, found in files.items():
             if not found:
                 self._write_empty(manifest.adapter, name, arrow_schema(manifest, name))
                 self._record(source, name, 0, None)
                 continue
-            with progress_bar(self.console) as progress:
-                task = progress.add_task(f"{source} {name}", total=1)
-                report = partial(lambda task, done: progress.update(task, completed=done), task)
-                convert = Converter(manifest, name, self.workers).convert
-                if manifest.adapter == fhir.ADAPTER:
-                    convert = partial(fhir.convert, manifest, self.workers)
-                digest = caching.fingerprint(folder, found)
-                key = caching.entry_key(digest, found[0], manifest, name)
-                make = partial(convert, found, report=report)
-                part, is_old = caching.cached(self.cache, source, name, key, make)
-            caching.link(part, self._next_part(manifest.adapter, name))
-            parts[name], rows[name] = part, pq.read_metadata(part).num_rows
-            for kind, count in remarks(part).get("raw_rows", {name: rows[name]}).items():
-                self._record(source, kind, count, digest, key, ", unchanged" * is_old)
-            self.done.notices += remarks(part)["notices"]
-            clocks |= dict.fromkeys(remarks(part)["clocks"], found[0])
+            parts[name] = self._write_table(manifest, folder, name, found)
+            for part in parts[name]:
+                clocks |= dict.fromkeys(remarks(part)["clocks"], found[0])
         if len(clocks) > 1:
             advice = (
                 "Give a `time_zone` in a manifest, or w" if times.MINUTES not in clocks else "W"
@@ -248,10 +248,49 @@ class _Writer:
                 f"their order is unknown. {advice}rite every time in the same way."
             )
         for name, feed in manifest.feeds.items():
-            if not feed.tables or any(rows[t] and _holds(parts[t], feed) for t in feed.tables):
+            own = [part for table in feed.tables for part in parts.get(table, ())]
+            if not feed.tables or any(_holds(part, feed) for part in own):
                 self.done.feeds.append((source, name, "by_site" if feed.by_site else "all"))
                 self.done.add_content(source, self.done.feeds[-1], *feed.sites)
                 self.done.feeds += [(source, name, f"site {site}") for site in feed.sites]
+
+    def _write_table(
+        self, manifest: TablesManifest, folder: SourceFolder, name: str, files: list[Path]
+    ) -> list[Path]:
+        """Converts the files that have changed, and returns all of the table's parts."""
+        source, is_fhir = manifest.source, manifest.adapter == fhir.ADAPTER
+        is_whole = is_fhir or Converter(manifest, name, self.workers).needs_all_files
+        parts, counts, notices, is_old = list[Path](), Counter[str](), list[str](), True
+        with progress_bar(self.console) as progress:
+            task = progress.add_task(f"{source} {name}", total=1)
+            digests = {file: folder.digest(file) for file in files}
+            groups = [files] if is_whole else list(caching.in_parts(files))
+
+            def report(share: float) -> None:
+                progress.update(task, completed=(len(parts) + share) / len(groups))
+
+            for group in groups:
+                convert = Converter(manifest, name, self.workers, counts.total()).convert
+                if is_fhir:
+                    convert = partial(fhir.convert, manifest, self.workers)
+                digest = caching.fingerprint(folder.path, group, digests)
+                key = caching.entry_key(digest, group[0], manifest, name, counts.total())
+                make = partial(convert, group, report=report)
+                part, was_there = caching.cached(self.cache, source, name, key, make)
+                caching.link(part, linked := self._next_part(manifest.adapter, name))
+                file = linked.relative_to(self.root).as_posix()
+                self.done.parts.append(Part(source, name, file, key))
+                parts.append(part)
+                said = remarks(part)
+                counts.update(said.get("raw_rows", {name: pq.read_metadata(part).num_rows}))
+                notices += said["notices"]
+                is_old &= was_there
+        caching.keep_only(parts)
+        digest, keys = caching.fingerprint(folder.path, files, digests), [p.stem for p in parts]
+        for kind, count in counts.items():
+            self._record(source, kind, count, digest, keys, ", unchanged" * is_old)
+        self.done.notices += notices[:PROBLEMS_SHOWN]
+        return parts
 
     def _write_registry(self, read: registry.Registry, path: Path) -> None:
         digest, keys = SourceFolder(read.file.parent).digest(read.file), []

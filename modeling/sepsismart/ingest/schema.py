@@ -109,6 +109,11 @@ class Table(Strict):
         """A time that `fills` a column of minutes is no column of its own."""
         return {name: column for name, column in self.columns.items() if not column.fills}
 
+    @property
+    def row_number(self) -> str | None:
+        """The column that counts the table's rows through all of its files."""
+        return next((n for n, c in self.columns.items() if c.made_from == "row_number"), None)
+
     @model_validator(mode="after")
     def _names_its_own_columns(self) -> Self:
         for column in self.columns.values():
@@ -152,6 +157,8 @@ class TablesManifest(Manifest):
     # The tables are made from messages. `care_units` are those whose names tell no setting.
     messages: Literal["hl7"] | None = None
     care_units: dict[str, Setting] = {}
+    # The columns that tie a row to one patient. With them, only changed patients are rebuilt.
+    ids: list[Name] = []
     tables: dict[Name, Table] = Field(min_length=1)
 
     @field_validator("feeds", mode="before")
@@ -163,6 +170,9 @@ class TablesManifest(Manifest):
     def _is_consistent(self) -> Self:
         if self.adapter == "meta":
             raise ValueError("adapter: the name meta is reserved")
+        for column in self.ids:
+            if not any(column in table.written for table in self.tables.values()):
+                raise ValueError(f"ids: no table has a column {column}")
         for name, feed in self.feeds.items():
             if unknown := [table for table in feed.tables if table not in self.tables]:
                 raise ValueError(f"feeds.{name}: there is no table {unknown[0]}")

@@ -9,6 +9,10 @@ description: Our own exports. A table is a file of its name, as CSV, gzipped CSV
 # List only what is recorded for every patient. Without a feed, no row means unknown, not none.
 feeds: [cultures, medications, infusions, diagnoses]
 
+# The columns that tie a row to one patient, so that a build redoes only the patients who changed.
+# Remove this line if a model of the adapter lets one patient's rows affect another's.
+ids: [patient_id, visit_id, stay_id]
+
 tables:
   icu_stays:
     columns:
