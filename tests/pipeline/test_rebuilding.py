@@ -2,7 +2,6 @@
 
 import json
 import re
-from contextlib import nullcontext
 from dataclasses import replace
 
 import duckdb
@@ -64,7 +63,6 @@ def test_an_edited_model_or_seed_is_rebuilt_with_what_descends_from_it(tmp_path,
         (tmp_path / name).write_text(text)
     monkeypatch.setattr(Project, "install_package", lambda project: None)
     monkeypatch.setattr(building, "check_build", lambda *arguments: [])
-    monkeypatch.setattr(building, "loading_validator", nullcontext)
     warehouse, sources = tmp_path / "warehouse.duckdb", {tmp_path / "own.yml": tmp_path / "data"}
     build(sources, warehouse, project=tmp_path)
     (tmp_path / "models" / "edited.sql").write_text("select 2 as x")

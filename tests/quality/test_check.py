@@ -128,3 +128,26 @@ def test_the_leakage_proof_names_the_planted_leaks_and_nothing_else(edited):
     assert proof.stays > 70 and proof.values > 100_000
     assert set(proof.leaks) == {"features_hourly.heart_rate_max", "features_first_day.lactate_max"}
     assert str(proof).startswith("Look-ahead: 2 feature(s)")
+
+
+@pytest.mark.parametrize("bound", [{"max_value": 2}, {"min_value": 2.5}, {"max_value": 1e9}])
+@pytest.mark.parametrize(
+    "values",
+    [
+        "[1, 2, 3]",
+        "['2.5', null, 'nan', 'inf', '-inf']::double[]",
+        "[3, null]",
+        "[null]::int[]",
+        "[]::int[]",
+    ],
+)
+def test_a_plain_range_is_judged_as_great_expectations_would(
+    demo_store, tmp_path, monkeypatch, values, bound
+):
+    query = f"select unnest({values}) as age_years"
+    given = {"kwargs": {"column": "age_years"} | bound, "message": "{age_years}"}
+    with monkeypatch.context() as patched:
+        patched.delattr(validation._Judge, "validate")
+        ours = judge(demo_store, tmp_path, query, **given)
+    monkeypatch.setattr(validation, "_within_bounds", lambda *_: None)
+    assert ours == judge(demo_store, tmp_path, query, **given)

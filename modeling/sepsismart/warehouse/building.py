@@ -1,7 +1,7 @@
 """The steps of a build: extract, run dbt, check, publish."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -14,7 +14,7 @@ from sepsismart.engine import checked_memory_limit, memory_bytes
 from sepsismart.errors import SepsismartError
 from sepsismart.ingest import Sources, adapters_of, as_pairs, extract
 from sepsismart.warehouse import analysts, reuse, spark
-from sepsismart.warehouse.checks import check_build, load_suites, loading_validator
+from sepsismart.warehouse.checks import check_build, load_suites
 from sepsismart.warehouse.dbt import Dbt, only
 from sepsismart.warehouse.project import Project
 from sepsismart.warehouse.stamp import keep_compiled_sql, stamp
@@ -113,13 +113,12 @@ def build(
                 if engine == "duckdb" and not select:
                     plan = reuse.start_draft(space, recipe, sql, dbt.manifest)
                 console.out(plan.summary, highlight=False)
-                with nullcontext() if select else loading_validator():
-                    dbt.build(
-                        console,
-                        plan.options,
-                        kept_sources=plan.kept_sources,
-                        shard_hours=_shard_hours(for_queries),
-                    )
+                dbt.build(
+                    console,
+                    plan.options,
+                    kept_sources=plan.kept_sources,
+                    shard_hours=_shard_hours(for_queries),
+                )
             if engine == "spark":
                 spark.import_tables(space, for_queries)
                 with Dbt(space, sql, variables | given, for_queries) as on_duckdb:

@@ -18,6 +18,7 @@ def main(parent: str, *options: str) -> int:
     if not isinstance(parsed.result, Manifest):
         print(parsed.exception)
         return 2
+    gc.freeze()
     print("parsed", flush=True)
     if not (order := sys.stdin.readline()):
         return 2

@@ -8,9 +8,9 @@ import duckdb
 from sepsismart.errors import SepsismartError
 from sepsismart.warehouse.checks.results import Finding, Results
 from sepsismart.warehouse.checks.suites import Suite, load_suites
-from sepsismart.warehouse.checks.validation import loading_validator, run_suites
+from sepsismart.warehouse.checks.validation import run_suites
 
-__all__ = ["Finding", "Results", "check_build", "load_suites", "loading_validator", "run_suites"]
+__all__ = ["Finding", "Results", "check_build", "load_suites", "run_suites"]
 
 
 def check_build(draft: duckdb.DuckDBPyConnection, suites: Mapping[Path, Suite]) -> list[str]:

@@ -4,9 +4,9 @@ import importlib
 import logging
 import sys
 from collections.abc import Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
+from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -37,14 +37,6 @@ def _import_validator() -> None:
             modules.pop(_SPARK_CONNECT, None)
 
 
-@contextmanager
-def loading_validator() -> Iterator[None]:
-    """Import Great Expectations, which takes seconds, while the block waits on another process."""
-    with ThreadPoolExecutor(1) as pool:
-        pool.submit(_import_validator)
-        yield
-
-
 def run_suites(connection: duckdb.DuckDBPyConnection, suites: Mapping[Path, Suite]) -> Results:
     """Judge the database that `connection` is using."""
     judge = _Judge()
@@ -52,7 +44,10 @@ def run_suites(connection: duckdb.DuckDBPyConnection, suites: Mapping[Path, Suit
     for path, suite in suites.items():
         profile = _profile(connection, path, suite)
         # Sources are judged together. A row's own `source` says whose finding it is.
-        for expectation, outcome in judge.validate(path, suite, profile):
+        for expectation in suite.expectations:
+            outcome = _within_bounds(expectation, profile) or judge.validate(
+                path, expectation, profile
+            )
             verdict = Verdict(path.stem, expectation.description, len(profile), outcome.success)
             results.verdicts.append(verdict)
             if not outcome.success:
@@ -85,8 +80,27 @@ class _Outcome:
     observed: Any
 
 
+def _within_bounds(expectation: Expectation, profile: "pd.DataFrame") -> _Outcome | None:
+    """Judges a plain range of numbers, which spares most builds the seconds of importing Great
+    Expectations. None for any other expectation."""
+    bounds = dict(expectation.kwargs)
+    column = bounds.pop("column", None)
+    if not (
+        expectation.type == "expect_column_values_to_be_between"
+        and bounds.keys() in ({"min_value"}, {"max_value"})
+        and all(type(bound) in (int, float) for bound in bounds.values())
+        and list(profile.columns).count(column) == 1
+        and profile[column].dtype.kind in "iuf"
+    ):
+        return None
+    values = profile[column].dropna()
+    is_within = values.between(bounds.get("min_value", -inf), bounds.get("max_value", inf))
+    return _Outcome(bool(is_within.all()), values.index[~is_within].tolist(), None)
+
+
 class _Judge:
-    def __init__(self) -> None:
+    @cached_property
+    def _batches(self) -> Any:
         _import_validator()
         import great_expectations as gx
         from great_expectations.data_context.types import base
@@ -100,32 +114,28 @@ class _Judge:
         )
         context = gx.get_context(mode="ephemeral", project_config=config)
         asset = context.data_sources.add_pandas("warehouse").add_dataframe_asset("profile")
-        self._batches = asset.add_batch_definition_whole_dataframe("whole")
+        return asset.add_batch_definition_whole_dataframe("whole")
 
-    def validate(
-        self, path: Path, suite: Suite, profile: "pd.DataFrame"
-    ) -> Iterator[tuple[Expectation, _Outcome]]:
+    def validate(self, path: Path, expectation: Expectation, profile: "pd.DataFrame") -> _Outcome:
+        batch = self._batches.get_batch({"dataframe": profile})
         from great_expectations.exceptions import GreatExpectationsError
         from great_expectations.expectations.expectation_configuration import (
             ExpectationConfiguration,
         )
 
-        batch = self._batches.get_batch({"dataframe": profile})
-        for expectation in suite.expectations:
-            where = f"{path}, '{expectation.description}'"
-            try:
-                configuration = ExpectationConfiguration(expectation.type, dict(expectation.kwargs))
-                result = batch.validate(configuration.to_domain_obj(), result_format="COMPLETE")
-            except (GreatExpectationsError, ValueError) as error:
-                cause = " ".join(str(error.__cause__ or error).split())
-                raise SepsismartError(f"{where}: {cause}") from error
-            errors = result.exception_info
-            for info in [errors] if "raised_exception" in errors else errors.values():
-                if info["raised_exception"]:
-                    raise SepsismartError(f"{where}: {info['exception_message']}")
-            details = result.result
-            rows = details.get("unexpected_index_list") or []
-            yield expectation, _Outcome(bool(result.success), rows, details.get("observed_value"))
+        where = f"{path}, '{expectation.description}'"
+        try:
+            configuration = ExpectationConfiguration(expectation.type, dict(expectation.kwargs))
+            result = batch.validate(configuration.to_domain_obj(), result_format="COMPLETE")
+        except (GreatExpectationsError, ValueError) as error:
+            cause = " ".join(str(error.__cause__ or error).split())
+            raise SepsismartError(f"{where}: {cause}") from error
+        errors = result.exception_info
+        for info in [errors] if "raised_exception" in errors else errors.values():
+            if info["raised_exception"]:
+                raise SepsismartError(f"{where}: {info['exception_message']}")
+        rows = result.result.get("unexpected_index_list") or []
+        return _Outcome(bool(result.success), rows, result.result.get("observed_value"))
 
 
 def _findings(
