@@ -52,3 +52,12 @@
         else {{ sepsismart.local_time(stay ~ '.start_minute + ' ~ minute, stay ~ '.time_zone') }}
     end
 {%- endmacro %}
+
+{# What turns a minute into minutes since 1970, given the `minute` of `admitted_at`. With a zone, they already are. #}
+{% macro minutes_to_calendar(minute) -%}
+    case
+        when admitted_at is null then null
+        when time_zone is null then {{ sepsismart.minutes('admitted_at') }} - {{ minute }}
+        else 0
+    end
+{%- endmacro %}

@@ -72,7 +72,7 @@
 {# The vars in plain code that differ from the defaults beside them, with their values. #}
 {% macro changed_vars(code) %}
     {# These say which data is built, and how. The rows of a user's seeds count one by one instead. #}
-    {% set plumbing = ['adapters', 'extracts', 'feeds', 'kept_sources', 'shard_hours', 'code_seeds', 'own_seeds', 'materialize', 'as_of', 'features'] %}
+    {% set plumbing = ['adapters', 'extracts', 'feeds', 'kept_sources', 'last_keys', 'shard_hours', 'code_seeds', 'own_seeds', 'materialize', 'as_of', 'features'] %}
     {% set changed = [] %}
     {% for name, default in modules.re.findall('\\bvar \\( [\'"](\\w+)[\'"](?: , ([^()]*))?', code) | unique %}
         {% set value = var(name, none) %}

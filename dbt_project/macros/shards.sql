@@ -28,10 +28,10 @@
     {% endfor %}true
 {%- endmacro %}
 
-{# Numbers this model's rows. An added source continues the count, so that no kept row changes its key. #}
+{# Numbers this model's rows. An added source or an increment continues the count, so that no kept row changes its key. #}
 {% macro next_key(key, order_by) -%}
     cast(
-        row_number() over (order by {{ order_by }})
+        row_number() over (order by {{ order_by }}) + {{ var('last_keys', {}).get(key, 0) | int }}
         {%- if var('kept_sources', []) %} + (select coalesce(max({{ key }}), 0) from {{ this }}){% endif %}
         as integer
     )

@@ -7,6 +7,7 @@ from dataclasses import replace
 import duckdb
 import pytest
 
+from sepsismart.ingest import Extraction
 from sepsismart.warehouse import build, building, reuse
 from sepsismart.warehouse.project import Project
 from sepsismart.warehouse.workspace import workspace
@@ -77,12 +78,12 @@ def test_an_edited_model_or_seed_is_rebuilt_with_what_descends_from_it(tmp_path,
 def plan_for(tmp_path, three_sources):
     """`plan_for(**changes)` plans the build that follows a published one."""
     parsed = (three_sources[1].with_suffix(".extracts") / "manifest.json").read_text()
-    recipe = reuse.Recipe.of({"a": "1", "b": "1"}, {}, Project(), "duckdb")
+    recipe = reuse.Recipe.of(Extraction(contents={"a": "1", "b": "1"}), {}, Project(), "duckdb")
     with workspace(tmp_path / "warehouse.duckdb") as space:
         space.warehouse.write_text("published")
         space.target.mkdir()
         space.manifest.write_text(parsed)
-        reuse.remember(space, recipe)
+        reuse.remember(space, recipe, [])
 
         def plan(edit=lambda nodes: None, project=None, **changes):
             manifest = json.loads(parsed)

@@ -1,3 +1,5 @@
+{{ config(meta={'counts': ['encounters', 'encounters_with_feed']}) }}
+
 -- Whether each hospital records each feed. It looks at whole data sets, so only labels and
 -- retrospective scores may read it; features read feature_timelines.
 with encounters as (
@@ -14,31 +16,9 @@ feeds as (
     select 'diagnoses' as feed
 ),
 
-concept_evidence as (
-    select distinct encounter_key, concept from {{ ref('core_observations') }}
-    where concept in {{ concepts_where('feed is not null') }} and reason is distinct from {{ only_noted() }}
-    union all
-    select distinct encounter_key, concept from {{ ref('core_intervals') }} where not is_order
-),
-
-evidence as (
-    select concept_evidence.encounter_key, concepts.feed
-    from concept_evidence
-    inner join {{ ref('all_concepts') }} as concepts on concept_evidence.concept = concepts.concept
-    where concepts.window_level >= 0
-    union all
-    -- Any drug shows that the feed is there, whether or not it is a concept of ours.
-    select encounters.encounter_key, case when drugs.is_order then 'medications' else 'infusions' end as feed
-    from {{ ref('all_intervals') }} as drugs
-    inner join encounters on drugs.source = encounters.source and drugs.encounter_id = encounters.encounter_id
-    where drugs.is_order or drugs.rate is not null or drugs.rate_text is not null
-    union all
-    select encounter_key, 'diagnoses' as feed from {{ ref('core_attributes') }} where name in ('icd9', 'icd10')
-),
-
 counts as (
-    select encounters.source, encounters.site, evidence.feed, count(distinct evidence.encounter_key) as encounters
-    from evidence
+    select encounters.source, encounters.site, evidence.feed, count(*) as encounters
+    from {{ ref('encounter_feeds') }} as evidence
     inner join encounters on evidence.encounter_key = encounters.encounter_key
     group by encounters.source, encounters.site, evidence.feed
 )

@@ -1,3 +1,5 @@
+{{ config(meta={'increment': 'names'}) }}
+
 {% set qualifiers = ['no_dose', 'as_needed', 'single_dose', 'total', 'intravenous'] %}
 
 -- One row per drug name in use: its concept, and what else it says. Matching names, not rows, keeps the patterns cheap.

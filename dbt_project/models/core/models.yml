@@ -13,6 +13,8 @@ models:
     description: One row per route in use, with whether it is intravenous or local.
   - name: unread_intervals
     description: One row per interval that could not be read, and feed that it may belong to.
+  - name: source_traits
+    description: One row per source, with whether every encounter has a stay, and whether all share one calendar.
   - name: timelines
     description: One row per period of an encounter, with the stay that its facts belong to and the zero of each clock.
   - name: measured_concepts

@@ -1,3 +1,5 @@
+{{ config(meta={'increment': 'names'}) }}
+
 {% set local = 'neb[a-z]*|inhal[a-z]*|eyes?|ears?|ophth[a-z]*|topic[a-z]*|intrathecal|intravitreal|irrigation' %}
 
 -- One row per route in use. One that `routes` does not list is told by its words, as in "IV over 30 min".

@@ -8,12 +8,7 @@ with stays as (
     select
         stays.*,
         coalesce(end_minute, {{ latest - 1 }}) as last_minute,
-        -- With a zone, minutes already count from 1970.
-        case
-            when admitted_at is null then null
-            when time_zone is null then {{ minutes('admitted_at') }} - start_minute
-            else 0
-        end as minutes_to_calendar
+        {{ minutes_to_calendar('start_minute') }} as minutes_to_calendar
     from {{ ref('core_stays') }} as stays
     where problem is null
 ),
@@ -23,17 +18,14 @@ admissions as (
         source,
         encounter_id,
         time_zone,
-        case when time_zone is null then {{ minutes('admitted_at') }} - admit_minute else 0 end as minutes_to_calendar
+        {{ minutes_to_calendar('admit_minute') }} as minutes_to_calendar
     from {{ ref('all_encounters') }}
     where admitted_at is not null and rejection is null
 ),
 
--- An undated encounter with no stay has a calendar if every dated stay of its source counts from 1970 in one zone.
+-- An undated encounter with no stay has its source's calendar.
 calendars as (
-    select source, min(time_zone) as time_zone
-    from stays
-    group by source
-    having max(abs(minutes_to_calendar)) = 0 and count(distinct time_zone) <= 1
+    select source, time_zone from {{ ref('source_traits') }} where has_calendar
 ),
 
 cuts as (

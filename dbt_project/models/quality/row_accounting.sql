@@ -1,4 +1,4 @@
-{{ config(materialized='by_source') }}
+{{ config(materialized='by_source', meta={'increment': 'sum', 'sort_by': 'source, origin, status, reason'}) }}
 
 -- What became of every raw row. A row that holds several facts is counted by its first; `facts` counts them all.
 with encounters as (
@@ -101,4 +101,3 @@ select
     cast(sum(facts) as bigint) as facts
 from counts
 group by source, origin, status, reason
-order by source, origin, status, reason

@@ -1,4 +1,4 @@
-{{ config(materialized='by_source') }}
+{{ config(materialized='by_source', meta={'increment': 'sum', 'sort_by': 'source, facts desc, origin, code'}) }}
 
 -- What a source records that no seed turns into a concept, by frequency.
 with observed as (
@@ -35,4 +35,3 @@ select
     cast(sum(facts) as bigint) as facts
 from unmapped
 group by source, origin, code, is_listed
-order by source asc, facts desc, origin asc, code asc

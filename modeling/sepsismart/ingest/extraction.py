@@ -70,6 +70,7 @@ class Extraction:
     notices: list[str] = field(default_factory=list)
     unread: list[tuple[str, str]] = field(default_factory=list)
     parts: list[Part] = field(default_factory=list)
+    with_ids: dict[str, TablesManifest] = field(default_factory=dict)
 
     @property
     def adapters(self) -> list[str]:
@@ -82,6 +83,8 @@ class Extraction:
                 "events, write a manifest with its own `source` name."
             )
         self.manifests[manifest.source] = sha256(path)
+        if isinstance(manifest, TablesManifest) and manifest.ids:
+            self.with_ids[manifest.source] = manifest
         is_synthetic = (folder / SYNTHETIC_MARK).is_file()
         self.sources.append((manifest.source, manifest.adapter, is_synthetic, manifest.time_zone))
         self.add_content(manifest.source, self.manifests[manifest.source], self.sources[-1])

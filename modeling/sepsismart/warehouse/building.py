@@ -1,9 +1,10 @@
 """The steps of a build: extract, run dbt, check, publish."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -16,6 +17,7 @@ from sepsismart.ingest import Sources, adapters_of, as_pairs, extract
 from sepsismart.warehouse import analysts, reuse, spark
 from sepsismart.warehouse.checks import check_build, load_suites
 from sepsismart.warehouse.dbt import Dbt, only
+from sepsismart.warehouse.increments import ColdBuildNeeded, Increment
 from sepsismart.warehouse.project import Project
 from sepsismart.warehouse.stamp import keep_compiled_sql, stamp
 from sepsismart.warehouse.workspace import DISK_FULL, workspace
@@ -102,23 +104,37 @@ def build(
             analysts.refuse_foreign_file(space)
             given: dict[str, Any] = {"copied_to_duckdb": True} if engine == "spark" else {}
             given |= {"extracts": space.extracts.name, "adapters": adapters_of(pairs)}
-            with Dbt(space, sql, variables | given, for_queries, engine) as dbt:
+            start_dbt = partial(
+                Dbt,
+                project=sql,
+                variables=variables | given,
+                memory_limit=for_queries,
+                target=engine,
+            )
+            with ExitStack() as running:
+                dbt = running.enter_context(start_dbt(space))
                 extraction = extract(pairs, space.extracts, space.cache, memory_limit, console)
                 sql.check_adapters(extraction.adapters)
                 analysts.refuse_clashes(space, dbt.manifest)
-                recipe = reuse.Recipe.of(extraction.contents, variables, sql, engine)
-                plan = reuse.Plan(
-                    options=only(f"{select} warehouse meta_sources") if select else []
-                )
-                if engine == "duckdb" and not select:
+                recipe = reuse.Recipe.of(extraction, variables, sql, engine)
+                shards = {"shard_hours": _shard_hours(for_queries)}
+                plan: reuse.Plan | None
+                if select or engine != "duckdb":
+                    plan = reuse.Plan(
+                        options=only(f"{select} warehouse meta_sources") if select else []
+                    )
+                elif change := reuse.changed_rows(space, recipe, extraction, sql):
+                    try:
+                        Increment(space, start_dbt, for_queries, shards, console).build(change, dbt)
+                        plan = None
+                    except ColdBuildNeeded as reason:
+                        plan = reuse.Plan(f"Building all the marts, since {reason}")
+                        dbt = running.enter_context(start_dbt(space)) if dbt.has_ended else dbt
+                else:
                     plan = reuse.start_draft(space, recipe, sql, dbt.manifest)
-                console.out(plan.summary, highlight=False)
-                dbt.build(
-                    console,
-                    plan.options,
-                    kept_sources=plan.kept_sources,
-                    shard_hours=_shard_hours(for_queries),
-                )
+                if plan:
+                    console.out(plan.summary, highlight=False)
+                    dbt.build(console, plan.options, kept_sources=plan.kept_sources, **shards)
             if engine == "spark":
                 spark.import_tables(space, for_queries)
                 with Dbt(space, sql, variables | given, for_queries) as on_duckdb:
@@ -134,7 +150,7 @@ def build(
                 space.publish()
             # The next build could not start from a copy that holds an analyst's objects too.
             if not select and not remarks:
-                reuse.remember(space, recipe)
+                reuse.remember(space, recipe, extraction.parts)
     return Build(space.warehouse, [*remarks, *extraction.notices, *findings])
 
 

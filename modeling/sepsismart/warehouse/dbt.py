@@ -89,6 +89,11 @@ class Dbt:
         with suppress(BrokenPipeError):
             self._process.__exit__(None, None, None)
 
+    @property
+    def has_ended(self) -> bool:
+        """A process builds only once."""
+        return self._process.poll() is not None
+
     @cached_property
     def manifest(self) -> dict[str, Any]:
         """dbt's manifest, once the project is parsed."""

@@ -15,7 +15,7 @@ import yaml
 from sepsismart.bundle import BUNDLE
 from sepsismart.errors import SepsismartError
 
-_SET_BY_BUILD = {"extracts", "adapters", "kept_sources", "copied_to_duckdb"}
+_SET_BY_BUILD = {"extracts", "adapters", "kept_sources", "last_keys", "copied_to_duckdb"}
 
 
 def digest(value: Any) -> str:

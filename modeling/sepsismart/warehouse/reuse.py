@@ -7,15 +7,17 @@ materializations or the project's settings, so a `Recipe` holds those.
 import json
 import shutil
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from sepsismart.ingest.extraction import Extraction, Part
+from sepsismart.warehouse.increments import Change
 from sepsismart.warehouse.project import Project, digest, fingerprint_of
 from sepsismart.warehouse.workspace import Workspace
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 @dataclass(frozen=True)
@@ -23,17 +25,22 @@ class Recipe:
     """All that a warehouse's tables follow from. If `basis` changes, no table is kept."""
 
     sources: dict[str, str]
+    # All but the sources' rows: their manifests, and which tables and feeds they have.
+    layout: str
     variables: dict[str, str]
     sql: str
     basis: str
 
     @classmethod
     def of(
-        cls, sources: dict[str, str], variables: Mapping[str, Any], project: Project, engine: str
+        cls, extraction: Extraction, variables: Mapping[str, Any], project: Project, engine: str
     ) -> "Recipe":
         basis = [engine, tool_versions(), fingerprint_of(project.files_of("macro"))]
         values = {name: digest(value) for name, value in variables.items()}
-        return cls(sources, values, project.fingerprint, digest(basis))
+        tables = [(source, table) for source, table, _, rows, _ in extraction.tables if rows]
+        feeds, manifests = extraction.feeds, extraction.manifests
+        layout = digest([manifests, sorted(extraction.sources), sorted(feeds), sorted(tables)])
+        return cls(extraction.contents, layout, values, project.fingerprint, digest(basis))
 
 
 @dataclass(frozen=True)
@@ -49,25 +56,57 @@ def tool_versions() -> list[str]:
     return [version(name) for name in ("sepsismart", "duckdb", "dbt-core", "dbt-duckdb")]
 
 
-def remember(space: Workspace, recipe: Recipe) -> None:
+def remember(space: Workspace, recipe: Recipe, parts: list[Part]) -> None:
     """Call it once the warehouse is published."""
     record = {"format_version": FORMAT_VERSION, "file": _state(space), "recipe": asdict(recipe)}
+    record |= {"parts": parts, "extracts": _state_of_extracts(space)}
     space.manifest.replace(space.home / "manifest.json")
     (space.home / "recipe.json").write_text(json.dumps(record), encoding="utf-8")
 
 
-def start_draft(space: Workspace, recipe: Recipe, project: Project, manifest: Any) -> Plan:
-    """Copies the published warehouse to the draft if part of it holds, and says what is left."""
+def changed_rows(
+    space: Workspace, recipe: Recipe, extraction: Extraction, project: Project
+) -> Change | None:
+    """What an increment starts from, if nothing has changed but rows that name their patients."""
+    record = _record(space, project)
+    # `sepsismart extract` may have replaced the extracts that the warehouse was built from.
+    if not record or record["extracts"] != _state_of_extracts(space):
+        return None
+    old = Recipe(**record["recipe"])
+    changed = [name for name, rows in recipe.sources.items() if old.sources.get(name) != rows]
+    if not changed or changed - extraction.with_ids.keys():
+        return None
+    if replace(old, sources=recipe.sources) != recipe:
+        return None
+    before = [Part(*part) for part in record["parts"]]
+    return Change(
+        [extraction.with_ids[source] for source in changed],
+        {space.current / part.file: part for part in before},
+        {space.extracts / part.file: part for part in extraction.parts},
+    )
+
+
+def _record(space: Workspace, project: Project) -> Any:
+    """What the published warehouse was built from, if that is known for sure."""
     try:
         record = json.loads((space.home / "recipe.json").read_bytes())
+    except (FileNotFoundError, ValueError):
+        return None
+    # Plain dbt or an analyst may have written to the file since.
+    is_current = record["format_version"] == FORMAT_VERSION and record["file"] == _state(space)
+    return record if is_current and not project.reads_environment else None
+
+
+def start_draft(space: Workspace, recipe: Recipe, project: Project, manifest: Any) -> Plan:
+    """Copies the published warehouse to the draft if part of it holds, and says what is left."""
+    if not (record := _record(space, project)):
+        return Plan()
+    try:
         before = json.loads((space.home / "manifest.json").read_bytes())
     except (FileNotFoundError, ValueError):
         return Plan()
-    # Plain dbt or an analyst may have written to the file since.
-    if record["format_version"] != FORMAT_VERSION or record["file"] != _state(space):
-        return Plan()
     # dbt would leave the table of a model that is gone, and the space of one that is now a view.
-    if project.reads_environment or _tables(before) - _tables(manifest):
+    if _tables(before) - _tables(manifest):
         return Plan()
     plan = _plan(Recipe(**record["recipe"]), recipe, project, manifest, space.home)
     if plan != Plan():
@@ -79,7 +118,6 @@ def start_draft(space: Workspace, recipe: Recipe, project: Project, manifest: An
 
 
 def _plan(old: Recipe, new: Recipe, project: Project, manifest: Any, state: Path) -> Plan:
-    # Deleted rows would linger in the file's free blocks, so a source that changes starts afresh.
     if old.basis != new.basis or not old.sources.items() <= new.sources.items():
         return Plan()
     nodes = [n for n in manifest["nodes"].values() if n["resource_type"] in ("model", "seed")]
@@ -123,6 +161,11 @@ def _tables(manifest: Any) -> set[tuple[str, bool]]:
         for holds_rows in (False, node["config"]["materialized"] != "view")
         if node["relation_name"]
     }
+
+
+def _state_of_extracts(space: Workspace) -> str:
+    files = sorted(space.current.glob("*/*/*.parquet"))
+    return digest([(file, file.stat().st_size, file.stat().st_mtime_ns) for file in files])
 
 
 def _state(space: Workspace) -> list[int] | None:

@@ -33,6 +33,11 @@ class Workspace:
         return self.work / "extracts"
 
     @property
+    def current(self) -> Path:
+        """The last extracts that were kept."""
+        return self.home / "current"
+
+    @property
     def draft(self) -> Path:
         return self.work / "warehouse.duckdb"
 
@@ -46,11 +51,10 @@ class Workspace:
 
     def keep_extracts(self) -> Path:
         """Leaves this run's extracts where plain `dbt build` looks for them."""
-        current = self.home / "current"
-        take_rights(self.extracts, current)
-        if current.exists():
-            current.rename(self.work / "previous")
-        return self.extracts.rename(current)
+        take_rights(self.extracts, self.current)
+        if self.current.exists():
+            self.current.rename(self.work / "previous")
+        return self.extracts.rename(self.current)
 
     def keep_for_inspection(self) -> Path:
         """Moves a failed build to where the user can query it, until the next build."""

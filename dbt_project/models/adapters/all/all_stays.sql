@@ -30,7 +30,7 @@ periods as (
             locations.source = encounters.source
             and locations.encounter_id = encounters.encounter_id
             and encounters.rejection is null
-    where locations.rejection is null and locations.source not in (select source from given)
+    where locations.rejection is null and locations.source not in (select source from {{ ref('sources_with_stays') }})
     window in_time as (
         partition by locations.source, locations.encounter_id
         order by locations.start_minute, locations.end_minute nulls last, locations.setting, locations.care_unit

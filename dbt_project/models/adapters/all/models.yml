@@ -17,3 +17,5 @@ models:
     description: One row per stay or encounter and its outcome, from all the adapters together.
   - name: all_stays
     description: One row per stay, from all the adapters together.
+  - name: sources_with_stays
+    description: One row per source that lists its stays. Any other has them from its locations.

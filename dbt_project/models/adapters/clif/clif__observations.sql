@@ -109,7 +109,7 @@ observations as (
     select
         source, hospitalization_id,
         case
-            when in_out_flag is not false or source in (select source from {{ source('clif', 'output') }}) then 'none'
+            when in_out_flag is not false or source in (select source from {{ ref('clif_output_sources') }}) then 'none'
             when regexp_extract(lower(fluid_name), '(urin|foley|void|nephrostomy|urostomy)', 1) != ''
                 then 'urine_output'
             else 'other_output'

@@ -30,8 +30,14 @@ followed as (
             partition by source, hospitalization_id, drug order by start_minute
             range between 1 following and unbounded following
         ) as other_next_minute,
-        max(start_minute) over (partition by source) as last_minute
+        max(start_minute) over (partition by source, hospitalization_id) as last_minute
     from entries
+),
+
+observed as (
+    select source, hospitalization_id, {{ minutes('max(recorded_dttm)') }} as last_minute
+    from {{ source('clif', 'vitals') }}
+    group by source, hospitalization_id
 )
 
 select
@@ -43,11 +49,14 @@ select
         followed.other_next_minute,
         case when admissions.discharge_minute > followed.start_minute then admissions.discharge_minute end,
         case
-            when admissions.discharge_minute is not null or followed.start_minute + 1440 <= followed.last_minute
+            when
+                admissions.discharge_minute is not null
+                or followed.start_minute + 1440 <= greatest(followed.last_minute, observed.last_minute)
                 then followed.start_minute + 1440
         end
     ) as end_minute
 from followed
+left join observed on followed.source = observed.source and followed.hospitalization_id = observed.hospitalization_id
 left join {{ ref('clif_admissions') }} as admissions
     on
         followed.source = admissions.source

@@ -3,6 +3,8 @@ models:
     description: One row per row of `hospitalization`, with its patient and its hospital.
   - name: clif_breathing
     description: One row per row of `respiratory_support`, with a column for each concept that it can show.
+  - name: clif_output_sources
+    description: One row per source that has the table `output`.
   - name: clif_infusions
     description: One row per row of `medication_admin_continuous`, with the minute until which its rate holds.
   - name: clif__attributes

@@ -1,4 +1,4 @@
-{{ config(enabled=adapter_enabled('events')) }}
+{{ config(enabled=adapter_enabled('events'), materialized='table', meta={'increment': 'judgement'}) }}
 
 -- The user's own codes, each concept's name with underscores or blanks, and the standard codes with or without their
 -- system. Letter case does not matter. `read_as` is the code that the core knows.

@@ -16,16 +16,6 @@ patients as (
     group by patient_id
 ),
 
-sources as (
-    select
-        milestones.source,
-        max(zones.time_zone) as time_zone,
-        max(milestones.role = 'death') as records_deaths
-    from milestones
-    inner join {{ source('meta', 'sources') }} as zones on milestones.source = zones.source
-    group by milestones.source
-),
-
 -- A data set of ICU stays alone has no other admissions.
 starts as (
     select
@@ -80,7 +70,7 @@ admissions as (
         sources.records_deaths
     from starts
     inner join patients on starts.patient_id = patients.patient_id
-    inner join sources on starts.source = sources.source
+    inner join {{ ref('meds_sources') }} as sources on starts.source = sources.source
     left join ends on starts.source = ends.source and starts.row_id = ends.row_id
 )
 

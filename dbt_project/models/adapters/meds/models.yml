@@ -3,6 +3,8 @@ models:
     description: "One row per source and code in use: what kind of event it is, its parts, and the code to look it up by."
   - name: meds_events
     description: One row per event that has a code, with its times in minutes and what its code says.
+  - name: meds_sources
+    description: One row per source, with its time zone and whether it records deaths.
   - name: meds_admissions
     description: One row per admission event, with its discharge and its patient's birth, sex and death.
   - name: meds_placed_events

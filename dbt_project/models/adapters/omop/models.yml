@@ -19,6 +19,8 @@ models:
     description: One row per source, table, concept id and source value in use, with the code that stands for it.
   - name: omop_concepts
     description: One row per source and concept in use that its vocabulary names, if it has one.
+  - name: omop_dated_sources
+    description: One row per source whose visit details have dates and no times.
   - name: omop_places
     description: One row per visit detail, with its unit and setting.
   - name: omop_visits

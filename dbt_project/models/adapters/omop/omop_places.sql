@@ -33,8 +33,7 @@ compared as (
     select
         details.*,
         count(care_unit) over (partition by source, visit_occurrence_id) > 0 as has_units,
-        2 * count(case when {{ is_midnight('end_minute') }} then 1 end) over (partition by source)
-        > count(end_minute) over (partition by source) as is_dated
+        source in (select dated.source from {{ ref('omop_dated_sources') }} as dated) as is_dated
     from details
 )
 

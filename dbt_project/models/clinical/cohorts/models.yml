@@ -10,6 +10,8 @@ models:
       One row per stay that reaches the time at which death is predicted, whatever its cohort, with that hour.
   - name: onset_labels
     description: One row per stay, with the sepsis label that early warning predicts.
+  - name: self_labelled_sources
+    description: One row per source that labels its own hours.
   - name: onset_points
     description: One row per stay and hour at which the onset of sepsis is predicted, with its label.
   - name: onset_rows

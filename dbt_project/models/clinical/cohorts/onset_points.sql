@@ -1,14 +1,6 @@
 {{ config(materialized='ephemeral') }}
 
--- The hours at which onset is predicted, with their labels.
-with self_labelled_sources as (
-    select distinct stays.source
-    from {{ ref('stays') }} as stays
-    inner join {{ ref('core_outcomes') }} as outcomes on stays.stay_key = outcomes.stay_key
-    where outcomes.reported_label_minute is not null
-)
-
--- Rows stop at onset, death or discharge.
+-- The hours at which onset is predicted, with their labels. They stop at onset, death or discharge.
 select
     hours.stay_key,
     hours.hour,
@@ -20,7 +12,7 @@ inner join {{ ref('cohort_at_risk') }} as members on hours.stay_key = members.st
 inner join {{ ref('stays') }} as stays on hours.stay_key = stays.stay_key
 inner join {{ ref('label_mortality') }} as mortality on hours.stay_key = mortality.stay_key
 where
-    hours.source not in (select source from self_labelled_sources)
+    hours.source not in (select source from {{ ref('self_labelled_sources') }})
     and coalesce(
         60 * hours.hour < least(members.onset_minute, mortality.dead_by_minute, stays.icu_discharge_minute), true
     )
@@ -36,4 +28,4 @@ select
     coalesce(60 * hours.hour >= outcomes.reported_label_minute, false)
 from {{ ref('stay_hours') }} as hours
 inner join {{ ref('core_outcomes') }} as outcomes on hours.stay_key = outcomes.stay_key
-where hours.source in (select source from self_labelled_sources)
+where hours.source in (select source from {{ ref('self_labelled_sources') }})

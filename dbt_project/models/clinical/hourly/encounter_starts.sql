@@ -15,8 +15,9 @@ joined as (
         first_stays.age_years as stay_age_years,
         first_stays.sex as stay_sex,
         -- Where only some encounters have a stay, an age taken from it would tell who is going to the ICU.
-        min(first_stays.stay_key is not null) over (partition by encounters.source) as all_have_stays
+        sources.all_have_stays
     from {{ ref('core_encounters') }} as encounters
+    inner join {{ ref('source_traits') }} as sources on encounters.source = sources.source
     left join first_stays on encounters.encounter_key = first_stays.encounter_key and first_stays.place = 1
 )
 

@@ -3,6 +3,10 @@ models:
     description: One row per usable row of the contract's microbiology, with its words read.
   - name: treatments_given
     description: One row per antibiotic, and per vasopressor or crystalloid given, on the encounter's clock.
+  - name: charting_evidence
+    description: One row per encounter and kind of entry that shows how its hospital charts.
+  - name: site_charting
+    description: One row per hospital, with what it records of cultures and of a bundle's elements.
   - name: charted_places
     description: One row per encounter, with what its hospital records of a bundle's elements.
   - name: bundle_starts

@@ -1,4 +1,4 @@
-{{ config(schema='main') }}
+{{ config(schema='main', meta={'increment': 'names'}) }}
 
 -- What each drug in use is made of. Its concept is already settled, so only that concept's patterns are tried,
 -- and vancomycin in saline is vancomycin. Nothing here reaches a feature or a label.
@@ -53,7 +53,8 @@ matches as (
 )
 
 select
-    cast(row_number() over (order by source, concept, code, label) as integer) as drug_key,
+    -- A drug's key does not depend on which others are in use.
+    substring(md5(concat_ws('|', source, concept, length(code), code, label)), 1, 12) as drug_key,
     source,
     concept,
     code,

@@ -12,7 +12,6 @@ specimens as (
         min(specimen_name) as specimen_name,
         min(is_screen) as is_screen,
         min(is_unreported) as is_unreported,
-        count(organism_name) > 0 as has_words,
         min(event_minute) as event_minute,
         max(known_minute) as known_minute,
         min(precision_minutes) as precision_minutes,
@@ -69,24 +68,8 @@ charted_growth as (
 ),
 
 -- A blank is no growth only at a hospital that reports results.
-reporting_sites as (
-    select
-        encounters.source,
-        encounters.site,
-        max(reports.is_specimen) as has_specimens
-    from (
-        select encounter_key, true as is_specimen from specimens where has_words
-        union all
-        select encounter_key, false from charted_growth
-    ) as reports
-    inner join {{ ref('core_encounters') }} as encounters on reports.encounter_key = encounters.encounter_key
-    group by encounters.source, encounters.site
-),
-
 reporting as (
-    select encounters.encounter_key, sites.has_specimens
-    from {{ ref('core_encounters') }} as encounters
-    inner join reporting_sites as sites on encounters.source = sites.source and encounters.site = sites.site
+    select encounter_key, has_specimens from {{ ref('charted_places') }}
 ),
 
 cultures as (

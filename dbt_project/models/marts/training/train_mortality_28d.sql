@@ -1,3 +1,3 @@
-{{ config(materialized=view_unless_asked('table')) }}
+{{ config(materialized=view_unless_asked('table'), meta={'increment': 'whole'}) }}
 
 {{ mortality_set('sepsis', 'died_28d') }}

@@ -1,0 +1,91 @@
+"""A build of only the patients who changed must give what a cold build gives."""
+
+import io
+import os
+
+import duckdb
+import pytest
+from rich.console import Console
+
+from pipeline.nights import Source, every_kind
+from sepsismart.warehouse import build, increments
+
+# For a longer search, set these.
+SEED = int(os.environ.get("SEPSISMART_INCREMENT_SEED", "0"))
+ROUNDS = int(os.environ.get("SEPSISMART_INCREMENT_ROUNDS", "1"))
+
+NATURAL_KEYS = """
+    select encounter_key as key, source || encounter_id as id from {0}.core.encounters
+    where $column = 'encounter_key'
+    union all
+    select -encounter_key, source || encounter_id from {0}.core.encounters
+    where $column != 'encounter_key'
+    union all
+    select stay_key, source || '/' || stay_id from {0}.core.stays where $column != 'encounter_key'
+"""
+
+
+def built(sources, warehouse, **options):
+    """What the build said."""
+    said = io.StringIO()
+    build(sources, warehouse, console=Console(file=said, width=200), **options)
+    return said.getvalue()
+
+
+def differing_tables(first, second):
+    """The tables that differ, once ids take the place of each build's own keys."""
+    with duckdb.connect() as engine:
+        for name, file in {"one": first, "two": second}.items():
+            engine.execute(f"attach '{file}' as {name} (read_only)")
+        tables = engine.sql("""
+            select schema_name || '.' || table_name, list(column_name order by column_index)
+            from duckdb_columns() semi join duckdb_tables() using (table_oid)
+            where database_name = 'two' and schema_name not in ('meta', 'seeds')
+                -- These keep names that are no longer in use.
+                and table_name not in ('drug_map', 'route_map', 'ingredient_map')
+            group by all""").fetchall()
+        assert len(tables) > 90
+
+        def rows(database, table, columns):
+            keys = [c for c in columns if c in ("encounter_key", "stay_key", "timeline_key")]
+            others = [f'"{c}"' for c in columns if c not in (*keys, "shard", "scored_key")]
+            ids = [
+                f"(select id from ({NATURAL_KEYS.format(database)}) where key = t.{key})".replace(
+                    "$column", f"'{key}'"
+                )
+                for key in keys
+            ]
+            row = ", ".join([*ids, *others])
+            return engine.sql(f"select sum(hash(hash({row}))) from {database}.{table} t").fetchall()
+
+        return [name for name, c in tables if rows("one", name, c) != rows("two", name, c)]
+
+
+@pytest.fixture(autouse=True)
+def however_small(monkeypatch):
+    monkeypatch.setattr(increments, "FEWEST_ROWS", 0)
+    monkeypatch.setattr(increments, "LARGEST_SHARE", 0.9)
+
+
+def test_any_sequence_of_increments_gives_the_tables_of_a_cold_build(three_sources, tmp_path):
+    given = every_kind(three_sources, tmp_path)
+    sources = [Source(kind, folder, SEED) for kind, folder in given.items()]
+    given["ksa"] = three_sources[0]["ksa"]
+    warehouse = tmp_path / "nightly.duckdb"
+
+    def night(*changes):
+        for source in sources:
+            for change in changes:
+                change(source)
+            source.save()
+        return built(given, warehouse)
+
+    night(Source.take_out_a_patient)
+    for round in range(ROUNDS):
+        # The first night shifts row numbers and removes a patient, so the file is written anew.
+        said = [night(*[Source.delete_a_row] * 2, Source.take_out_a_patient)]
+        said.append(night(Source.admit, *[Source.correct_a_value] * 2, Source.refile_a_row))
+        print(*(line for text in said for line in text.splitlines() if "uil" in line), sep="\n")
+        build(given, cold := tmp_path / f"cold{round}.duckdb")
+        assert differing_tables(warehouse, cold) == []
+        assert SEED or round or not any("Building all" in text for text in said)
