@@ -35,6 +35,9 @@ models:
     adapters:
       +schema: adapters
       +materialized: view
+      # Spark plans a view anew wherever it is read.
+      all:
+        +materialized: "{{ 'table' if target.type == 'spark' else 'view' }}"
     core:
       +schema: core
       # A model enters the definition_hash of every feature below it, unless `only_for` narrows that.

@@ -40,3 +40,12 @@ sepsismart:
         # Its pages are open to the network.
         spark.ui.enabled: "false"
         spark.ui.showConsoleProgress: "false"
+        # Each of these costs more time in planning than it could save.
+        spark.sql.constraintPropagation.enabled: "false"
+        spark.sql.lightweightPlanChangeValidation: "false"
+        spark.sql.artifact.isolation.enabled: "false"
+        spark.sql.ui.explainMode: simple
+        spark.sql.maxPlanStringLength: "1000"
+        spark.hadoop.mapreduce.fileoutputcommitter.marksuccessfuljobs: "false"
+        # A reader of one stay reads a whole row group.
+        spark.hadoop.parquet.block.row.count.limit: "122880"

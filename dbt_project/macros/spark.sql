@@ -62,38 +62,30 @@
 {%- endmacro %}
 
 
-{# Spark spreads a table over its executors itself. #}
-{% materialization sharded, adapter='spark' %}
-    {{ return(materialization_table_spark()) }}
-{% endmaterialization %}
-
-{% materialization by_source, adapter='spark' %}
-    {{ return(materialization_table_spark()) }}
-{% endmaterialization %}
-
-
-{# dbt-spark's own loader writes a blank as the text 'None', and does not escape quotes. #}
+{#
+    dbt-spark's own loader writes a blank as the text 'None', and does not escape quotes.
+    The rows go as one JSON text, which Spark reads far faster than a list of values.
+#}
 {% macro spark__load_csv_rows(model, agate_table) %}
     {% set types = model['config'].get('column_types', {}) %}
+    {% set rows = [] %}
+    {% for row in agate_table.rows %}
+        {% set cells = [] %}
+        {% for cell in row %}
+            {% do cells.append(none if cell is none else cell | string) %}
+        {% endfor %}
+        {% do rows.append(cells) %}
+    {% endfor %}
     {% set sql %}
         insert into {{ this.render() }}
         select
             {%- for column in agate_table.column_names %}
-                cast(col{{ loop.index }} as {{ types.get(column, adapter.convert_type(agate_table, loop.index0)) }})
+                cast(cells[{{ loop.index0 }}] as {{ types.get(column, adapter.convert_type(agate_table, loop.index0)) }})
                 {{- ',' if not loop.last }}
             {%- endfor %}
-        from values
-        {%- for row in agate_table.rows %}
-            (
-            {%- for cell in row -%}
-                {{ 'null' if cell is none else "'" ~ cell | string | replace('\\', '\\\\') | replace("'", "\\'") ~ "'" }}
-                {{- ', ' if not loop.last }}
-            {%- endfor -%}
-            ){{ ',' if not loop.last }}
-        {%- endfor %}
+        from explode(from_json(r'{{ tojson(rows) | replace("'", '\\u0027') | replace('$', '\\u0024') }}', 'array<array<string>>'))
+            as given (cells)
     {% endset %}
-    {% if agate_table.rows %}
-        {% do adapter.add_query(sql, abridge_sql_log=true) %}
-    {% endif %}
+    {% do adapter.add_query(sql, abridge_sql_log=true) %}
     {{ return(sql) }}
 {% endmacro %}

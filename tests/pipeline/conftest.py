@@ -29,7 +29,7 @@ def assert_same_marts():
 
     def compare(first, second, **tolerance):
         with Store(first) as one, Store(second) as other:
-            assert one.tables == other.tables
+            assert set(one.tables) - {"meta.storage"} == set(other.tables)
             tables = [name for name in one.tables if name.startswith(("marts.", "quality."))]
             assert len(tables) > 30
             differences = {}

@@ -48,11 +48,11 @@ def entry_key(
     # A table may take columns from the names of its files and of their folder.
     place = first_file.absolute().parts[-2:] if table.pattern else None
     content = [fingerprint, place, rows_before if table.row_number else None]
-    return digest([FORMAT_VERSION, _reader(), content, reading, table.model_dump()])[:24]
+    return digest([FORMAT_VERSION, reader(), content, reading, table.model_dump()])[:24]
 
 
 @cache
-def _reader() -> str:
+def reader() -> str:
     """A release that reads files differently must not reuse what an earlier one extracted."""
     files = sorted(f for f in Path(__file__).parent.iterdir() if f.suffix in (".py", ".sql"))
     return digest([file.read_text("utf-8") for file in files])
@@ -62,17 +62,27 @@ def cached(
     folder: Path, source: str, table: str, key: str, make: Callable[[Path], None]
 ) -> tuple[Path, bool]:
     """The part's file, and whether it was there already."""
-    versions = folder / hashlib.sha256(source.encode()).hexdigest()[:12] / table
-    part, unfinished = versions / f"{key}.parquet", versions / "unfinished"
-    with suppress(OSError, ValueError):
-        pq.read_metadata(part)
+    part = _place(folder, source, table, key)
+    if kept(folder, source, table, key):
         return part, True
-    versions.mkdir(parents=True, exist_ok=True)
+    unfinished = part.with_name("unfinished")
+    part.parent.mkdir(parents=True, exist_ok=True)
     try:
         make(unfinished)
         return unfinished.replace(part), False
     finally:
         unfinished.unlink(missing_ok=True)
+
+
+def kept(folder: Path, source: str, table: str, key: str) -> Path | None:
+    with suppress(OSError, ValueError):
+        pq.read_metadata(part := _place(folder, source, table, key))
+        return part
+    return None
+
+
+def _place(folder: Path, source: str, table: str, key: str) -> Path:
+    return folder / hashlib.sha256(source.encode()).hexdigest()[:12] / table / f"{key}.parquet"
 
 
 def keep_only(parts: Collection[Path]) -> None:

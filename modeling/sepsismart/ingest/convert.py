@@ -52,6 +52,7 @@ class Converter:
     name: str
     workers: int
     rows_before: int = 0
+    row_groups: range | None = None
 
     @property
     def needs_all_files(self) -> bool:
@@ -63,6 +64,16 @@ class Converter:
         return site is not None and site.type == "text" and "code" not in self._columns
 
     def convert(self, files: Sequence[Path], target: Path, report: Callable[[float], None]) -> None:
+        self._write(self._whole_if_site(self._tables(files, report)), target)
+
+    def renumber(self, part: Path, target: Path) -> None:
+        """Copies a part that was converted before `rows_before` was known."""
+        said = remarks(part)
+        with pq.ParquetFile(part) as rows:
+            tables = map(rows.read_row_group, range(rows.num_row_groups))
+            self._write(((t, set(said["clocks"]), said.pop("notices", [])) for t in tables), target)
+
+    def _write(self, tables: Iterator[_Done], target: Path) -> None:
         plain = arrow_schema(self.manifest, self.name)
         texts = [field.name for field in plain if field.type == pa.string()]
         schema = pa.schema((f.name, _TEXT if f.name in texts else f.type) for f in plain)
@@ -72,7 +83,7 @@ class Converter:
         with pq.ParquetWriter(
             target, schema, use_dictionary=texts, write_statistics=False, store_schema=False
         ) as writer:
-            for table, own_clocks, own_notices in self._whole_if_site(self._tables(files, report)):
+            for table, own_clocks, own_notices in tables:
                 numbers = pa.array(np.arange(len(table)) + written + 1)
                 columns = [numbers if name in numbered else table[name] for name in schema.names]
                 writer.write_table(pa.table(columns, schema.names).cast(schema))
@@ -91,7 +102,8 @@ class Converter:
         numbers = {file: number for number, file in enumerate(files)}
         try:
             with ThreadPoolExecutor(self.workers) as pool:
-                for block, header in reading.blocks(files, table, self.manifest, self.name):
+                blocks = reading.blocks(files, table, self.manifest, self.name, self.row_groups)
+                for block, header in blocks:
                     pending.append(pool.submit(self._typed, block, header))
                     report((numbers[block.spans[-1][0]] + block.share_read) / len(files))
                     if len(pending) > self.workers:

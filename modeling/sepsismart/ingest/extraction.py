@@ -5,7 +5,7 @@ import re
 import shutil
 import tempfile
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -19,7 +19,7 @@ from rich.console import Console
 from sepsismart.engine import checked_memory_limit, memory_bytes
 from sepsismart.errors import SepsismartError
 from sepsismart.ingest import cache as caching
-from sepsismart.ingest import fhir, registry, times
+from sepsismart.ingest import fhir, pieces, registry, times
 from sepsismart.ingest import manifest as manifests
 from sepsismart.ingest.address import Address, may_hold_password, place
 from sepsismart.ingest.convert import Converter, arrow_schema, remarks
@@ -111,6 +111,7 @@ def extract(
     cache: Path | None = None,
     memory_limit: str | None = None,
     console: Console | None = None,
+    cluster: pieces.Cluster | None = None,
 ) -> Extraction:
     """Converts each source's files to the typed Parquet that dbt reads.
 
@@ -127,6 +128,8 @@ def extract(
         A size such as "4GB". It limits the number of blocks that are converted at once.
     console
         Where progress is shown. By default, nowhere.
+    cluster
+        What converts the tables of several files, or of a large Parquet file, on other machines.
 
     Returns
     -------
@@ -147,7 +150,8 @@ def extract(
     fitting = memory_bytes(checked_memory_limit(memory_limit)) // _WORKER_BYTES
     workers = max(1, min(os.cpu_count() or 1, _MOST_WORKERS, fitting))
     with tempfile.TemporaryDirectory(dir=private_folder(root)) as scratch:
-        writer = _Writer(root, cache or Path(scratch), workers, console or Console(quiet=True))
+        console = console or Console(quiet=True)
+        writer = _Writer(root, cache or Path(scratch), workers, console, cluster, Path(scratch))
         try:
             writer.write(as_pairs(sources))
         except PermissionError as error:
@@ -176,6 +180,8 @@ class _Writer:
     cache: Path
     workers: int
     console: Console
+    cluster: pieces.Cluster | None
+    scratch: Path
     done: Extraction = field(default_factory=Extraction)
 
     @property
@@ -266,19 +272,34 @@ class _Writer:
         parts, counts, notices, is_old = list[Path](), Counter[str](), list[str](), True
         with progress_bar(self.console) as progress:
             task = progress.add_task(f"{source} {name}", total=1)
-            digests = {file: folder.digest(file) for file in files}
-            groups = [files] if is_whole else list(caching.in_parts(files))
+            groups = [pieces.Piece(files)]
+            if not is_whole:
+                groups = pieces.split(caching.in_parts(files), in_ranges=bool(self.cluster))
+            cluster = self.cluster if groups[1:] else None
+            digests = pieces.digests(cluster, folder, groups)
+
+            def key_of(piece: pieces.Piece, rows_before: int) -> str:
+                digest = caching.fingerprint(folder.path, piece.files, digests)
+                digest += str(piece.row_groups or "")
+                return caching.entry_key(digest, piece.files[0], manifest, name, rows_before)
+
+            def kept(piece: pieces.Piece, rows_before: int) -> Path | None:
+                return caching.kept(self.cache, source, name, key_of(piece, rows_before))
 
             def report(share: float) -> None:
                 progress.update(task, completed=(len(parts) + share) / len(groups))
 
-            for group in groups:
+            converter, ready = Converter(manifest, name, 1), {}
+            if cluster:
+                ready = pieces.convert_on(cluster, converter, groups, kept, self.scratch.absolute())
+            for at, group in enumerate(groups):
                 convert = Converter(manifest, name, self.workers, counts.total()).convert
                 if is_fhir:
                     convert = partial(fhir.convert, manifest, self.workers)
-                digest = caching.fingerprint(folder.path, group, digests)
-                key = caching.entry_key(digest, group[0], manifest, name, counts.total())
-                make = partial(convert, group, report=report)
+                key = key_of(group, counts.total())
+                make: Callable[[Path], Any] = partial(convert, group.files, report=report)
+                if at in ready:
+                    make = partial(shutil.move, ready[at])
                 part, was_there = caching.cached(self.cache, source, name, key, make)
                 caching.link(part, linked := self._next_part(manifest.adapter, name))
                 file = linked.relative_to(self.root).as_posix()

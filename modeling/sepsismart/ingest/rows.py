@@ -149,7 +149,11 @@ def parse(block: Block, header: Header, table: Table, options: Reading) -> Rows:
 
 
 def blocks(
-    files: Sequence[Path], table: Table, options: Reading, name: str = ""
+    files: Sequence[Path],
+    table: Table,
+    options: Reading,
+    name: str = "",
+    row_groups: range | None = None,
 ) -> Iterator[tuple[Block, Header]]:
     """The files' rows in order. In a workbook, they are on the sheet with the table's `name`."""
     for start, group in groupby(files, _first_line):
@@ -157,7 +161,7 @@ def blocks(
         while alike:
             sheets = open_sheets(alike.popleft(), options, table.file or [name])
             header = find_header(sheets, table, options)
-            own = header.sheet.blocks(header.layout)
+            own = header.sheet.blocks(replace(header.layout, row_groups=row_groups))
             if alike and header.layout.offset == len(start):  # They have the same header.
                 others = (delimited.text_blocks(file, options, header.layout) for file in alike)
                 own, alike = delimited.joined(chain(own, chain.from_iterable(others))), deque()

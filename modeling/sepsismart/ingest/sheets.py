@@ -42,6 +42,8 @@ class Layout:
     separator: str
     offset: int
     has_quotes: bool = True
+    # Of a Parquet file, the only ones to read.
+    row_groups: range | None = None
 
 
 @dataclass
@@ -76,9 +78,11 @@ def parquet_sheet(file: Path) -> Sheet:
 
     def blocks(layout: Layout) -> Iterator[Block]:
         with _refusing((pa.ArrowException, OSError), damage), file.open("rb") as data:
-            parquet, done = pq.ParquetFile(data), 0
+            parquet = pq.ParquetFile(data)
+            groups = layout.row_groups or range(parquet.num_row_groups)
+            done = sum(parquet.metadata.row_group(at).num_rows for at in range(groups.start))
             for batch in parquet.iter_batches(
-                BLOCK_ROWS, columns=[names[at] for at in layout.names]
+                BLOCK_ROWS, list(groups), columns=[names[at] for at in layout.names]
             ):
                 spans, done = [(file, done + 1, len(batch))], done + len(batch)
                 yield Block(spans, partial(texts, batch, layout), done / parquet.metadata.num_rows)

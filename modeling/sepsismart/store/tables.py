@@ -12,7 +12,7 @@ from typing import Any, Self
 import duckdb
 import polars as pl
 
-from sepsismart import engine
+from sepsismart import engine, parquet_tables
 from sepsismart.engine import identifier
 from sepsismart.errors import SepsismartError
 from sepsismart.writing import scratch_folder
@@ -58,6 +58,10 @@ class Tables:
                 f"{self.path} has format version {version}, and this sepsismart reads versions "
                 f"1 and {FORMAT_VERSION}. Rebuild it with `sepsismart build`."
             )
+        if "meta.storage" in self.tables:
+            parquet_tables.check(self.connection, self.path)
+            # Each query would otherwise read every file's list of row groups again.
+            self.connection.execute("set global parquet_metadata_cache = true")
         has_marts = any(name.startswith("marts.") for name in self.tables)
         self.connection.execute("use warehouse.marts" if has_marts else "use warehouse")
 

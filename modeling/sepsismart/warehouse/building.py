@@ -1,7 +1,7 @@
 """The steps of a build: extract, run dbt, check, publish."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
@@ -11,14 +11,16 @@ from typing import Any, Literal
 import duckdb
 from rich.console import Console
 
+from sepsismart import parquet_tables
 from sepsismart.engine import checked_memory_limit, memory_bytes
 from sepsismart.errors import SepsismartError
 from sepsismart.ingest import Sources, adapters_of, as_pairs, extract
-from sepsismart.warehouse import analysts, reuse, spark
+from sepsismart.warehouse import analysts, reuse, spark, spark_results
 from sepsismart.warehouse.checks import check_build, load_suites
 from sepsismart.warehouse.dbt import Dbt, only
 from sepsismart.warehouse.increments import ColdBuildNeeded, Increment
 from sepsismart.warehouse.project import Project
+from sepsismart.warehouse.spark_tasks import Executors
 from sepsismart.warehouse.stamp import keep_compiled_sql, stamp
 from sepsismart.warehouse.workspace import DISK_FULL, workspace
 
@@ -100,7 +102,7 @@ def build(
         sql.check_variables(variables)
         own_suites = sql.path.glob("expectations/") if project else ()
         suites = load_suites([*own_suites, *map(Path, expectations)])
-        with workspace(Path(warehouse)) as space:
+        with workspace(Path(warehouse)) as space, parquet_tables.clearing_old(space.warehouse):
             analysts.refuse_foreign_file(space)
             given: dict[str, Any] = {"copied_to_duckdb": True} if engine == "spark" else {}
             given |= {"extracts": space.extracts.name, "adapters": adapters_of(pairs)}
@@ -113,7 +115,10 @@ def build(
             )
             with ExitStack() as running:
                 dbt = running.enter_context(start_dbt(space))
-                extraction = extract(pairs, space.extracts, space.cache, memory_limit, console)
+                with Executors(space) if engine == "spark" else nullcontext() as cluster:
+                    extraction = extract(
+                        pairs, space.extracts, space.cache, memory_limit, console, cluster
+                    )
                 sql.check_adapters(extraction.adapters)
                 analysts.refuse_clashes(space, dbt.manifest)
                 recipe = reuse.Recipe.of(extraction, variables, sql, engine)
@@ -123,6 +128,8 @@ def build(
                     plan = reuse.Plan(
                         options=only(f"{select} warehouse meta_sources") if select else []
                     )
+                    if engine == "spark":
+                        plan.options.extend(spark_results.prepare(space, dbt.manifest))
                 elif change := reuse.changed_rows(space, recipe, extraction, sql):
                     try:
                         Increment(space, start_dbt, for_queries, shards, console).build(change, dbt)
@@ -136,10 +143,10 @@ def build(
                     console.out(plan.summary, highlight=False)
                     dbt.build(console, plan.options, kept_sources=plan.kept_sources, **shards)
             if engine == "spark":
-                spark.import_tables(space, for_queries)
+                (space.home / "dbt.log").replace(space.home / "dbt-spark.log")
                 with Dbt(space, sql, variables | given, for_queries) as on_duckdb:
-                    views = only(spark.views_of(select))
-                    on_duckdb.build(console, [*views, "--exclude-resource-type", "test"])
+                    spark_results.publish_in_draft(space, dbt.manifest, on_duckdb, select, console)
+                dbt = on_duckdb
             with space.open_draft(for_queries) as draft:
                 stamp(draft, extraction, variables, sql.fingerprint, memory_limit)
                 keep_compiled_sql(draft, space.target)

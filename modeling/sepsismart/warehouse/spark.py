@@ -1,13 +1,26 @@
-"""Building on Spark: dbt writes Parquet tables, which then become the same warehouse file."""
+"""Starting Spark, with settings that suit the size of the input."""
 
 import os
 import shutil
+import sys
 from importlib.util import find_spec
 
 from sepsismart import engine
-from sepsismart.engine import file_literal, identifier
 from sepsismart.errors import SepsismartError
 from sepsismart.warehouse.workspace import Workspace
+
+# Extracts of this size hold about a million rows.
+SMALL_BYTES = 10_000_000
+_OPTIONS_FILE = "spark.options"
+_QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m"
+# With so few rows, to compile or plan a query again takes far longer than to run it.
+_FOR_SMALL_INPUT = {
+    "spark.sql.shuffle.partitions": "1",
+    "spark.sql.adaptive.enabled": "false",
+    "spark.sql.codegen.wholeStage": "false",
+    "spark.sql.codegen.factoryMode": "NO_CODEGEN",
+    "spark.executor.defaultJavaOptions": _QUICK_JVM,
+}
 
 
 def check_installed() -> None:
@@ -20,10 +33,13 @@ def check_installed() -> None:
 
 
 def environment(space: Workspace, memory_limit: str) -> dict[str, str]:
-    """What the profile's `spark` target reads, beside the user's own spark-defaults.conf."""
+    """What a Spark that starts in the work folder reads, beside the user's spark-defaults.conf."""
+    (space.work / _OPTIONS_FILE).touch()
     variables = {
         "SEPSISMART_SPARK_CATALOG": "in-memory",
         "SEPSISMART_SPARK_DRIVER_MEMORY": f"{engine.memory_bytes(memory_limit) // 2**20}m",
+        "SPARK_SUBMIT_OPTS": f"@{_OPTIONS_FILE} {os.environ.get('SPARK_SUBMIT_OPTS', '')}",
+        "PYSPARK_PYTHON": os.environ.get("PYSPARK_PYTHON", sys.executable),
     }
     if not {"SPARK_CONF_DIR", "SPARK_HOME"} & os.environ.keys():
         # With no cluster to reach, nothing listens on the network or spills to a shared folder.
@@ -31,25 +47,8 @@ def environment(space: Workspace, memory_limit: str) -> dict[str, str]:
     return variables
 
 
-def views_of(select: str | None) -> str:
-    """The selector of the views, which DuckDB makes anew since Spark's exist only in Spark."""
-    views = "config.materialized:view"
-    return " ".join(f"{part},{views}" for part in select.split()) if select else views
-
-
-def import_tables(space: Workspace, memory_limit: str) -> None:
-    """Copies every table that Spark wrote into the draft."""
-    with space.open_draft(memory_limit) as connection:
-        for folder in sorted((space.work / "spark-warehouse").glob("*.db/*/")):
-            schema = identifier(folder.parent.stem)
-            parts = ", ".join(map(file_literal, sorted(folder.glob("*.parquet"))))
-            rows = f"select * from read_parquet([{parts}], hive_partitioning = false)"
-            columns = connection.sql(rows).columns
-            # In this order, one stay's hours or facts are read without the others.
-            order = "order by encounter_key" if "encounter_key" in columns else ""
-            if {"stay_id", "hour"} <= set(columns):
-                order = "order by source, stay_id, hour"
-            connection.execute(f"""
-                create schema if not exists {schema};
-                create table {schema}.{identifier(folder.name)} as {rows} {order};
-            """)
+def suit_to_extracts(space: Workspace) -> None:
+    """Java reads these options at dbt's first query. spark-defaults.conf overrides its settings."""
+    if sum(file.stat().st_size for file in space.extracts.rglob("*.parquet")) < SMALL_BYTES:
+        settings = [f'"-D{name}={value}"' for name, value in _FOR_SMALL_INPUT.items()]
+        (space.work / _OPTIONS_FILE).write_text("\n".join([_QUICK_JVM, *settings]))

@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from sepsismart.engine import identifier
 from sepsismart.ingest import Extraction
+from sepsismart.parquet_tables import VIEW_COMMENT
 from sepsismart.warehouse.project import digest
 
 
@@ -31,12 +32,12 @@ def stamp(
     # Most views name the extracts' paths or the database's file name, and both will change.
     views = r"""
         select schema_name, view_name from duckdb_views()
-        where not internal and (
+        where not internal and comment is distinct from ? and (
             ends_with(schema_name, 'adapters')
             or regexp_matches(sql, '\bwarehouse"?\.|read_parquet')
         )
     """
-    for schema, view in draft.execute(views).fetchall():
+    for schema, view in draft.execute(views, [VIEW_COMMENT]).fetchall():
         draft.execute(f"drop view {identifier(schema)}.{identifier(view)}")
     draft.execute("""
         create or replace table meta.inputs (

@@ -1,4 +1,4 @@
-{{ config(materialized='view' if target.type == 'duckdb' else 'table') }}
+{{ config(materialized=long_view()) }}
 
 {% set definitions = rows_of('select definition from ' ~ ref('all_sepsis_definitions') ~ ' order by definition') %}
 

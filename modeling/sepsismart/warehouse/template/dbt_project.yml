@@ -25,9 +25,9 @@ seeds:
   my_hospital:
     +schema: seeds
     codes_hospital:
-      +column_types: {code: varchar, unit: varchar, value: double}
+      +column_types: {code: string, unit: string, value: double}
     our_sepsis_codes:
-      +column_types: {prefix: varchar}
+      +column_types: {prefix: string}
 
 models:
   my_hospital:
