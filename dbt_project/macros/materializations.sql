@@ -44,8 +44,12 @@
         {% do drop_relation_if_exists(load_cached_relation(this)) %}
     {% endif %}
     {% set sort_by = config.meta_get('sort_by') %}
+    {% set few_values, scratch = config.meta_get('few_values'), make_intermediate_relation(relation) %}
     {% for unsorted in queries %}
         {% set query = 'select * from (' ~ unsorted ~ '\n) order by ' ~ sort_by if sort_by else unsorted %}
+        {% if few_values %}
+            {% set query = sepsismart.sorted_on_disk(unsorted, scratch, sort_by, few_values) %}
+        {% endif %}
         {% call statement('main') %}
             {% if loop.first and not is_kept %}
                 {{ get_create_table_as_sql(false, relation, query) }}
@@ -53,10 +57,33 @@
                 insert into {{ relation }} {{ query }}
             {% endif %}
         {% endcall %}
+        {% do run_query('drop table ' ~ scratch) if few_values %}
         {% if loop.last %}
             {{ run_hooks(post_hooks) }}
         {% endif %}
         {% do adapter.commit() %}
     {% endfor %}
     {{ return({'relations': [relation]}) }}
+{% endmacro %}
+
+
+{#
+    Stores rows in `scratch`, and gives the query that sorts them. DuckDB runs out of memory if it sorts a large union
+    at once: it no longer spills after one branch has ended. As enums, the columns of `few_values` spill a third as much.
+#}
+{% macro sorted_on_disk(unsorted, scratch, sort_by, few_values) %}
+    {% call statement('unsorted') %}
+        create table {{ scratch }} as {{ unsorted }}
+        {% for column in few_values %};
+            create or replace temp type {{ column }}_values as enum (
+                select distinct {{ column }} from {{ scratch }} where {{ column }} is not null
+            )
+        {%- endfor %}
+    {% endcall %}
+    select * replace ({% for column in few_values %}cast({{ column }} as varchar) as {{ column }}, {% endfor %})
+    from (
+        select * replace ({% for column in few_values %}cast({{ column }} as {{ column }}_values) as {{ column }}, {% endfor %})
+        from {{ scratch }}
+        order by {{ sort_by }}
+    )
 {% endmacro %}

@@ -59,6 +59,13 @@
     ('temperature', 'gcs', 'gcs_verbal', 'ventilation')
 {%- endmacro %}
 
+{# The concepts that are not plain measurements, or that other facts are made from. #}
+{% macro input_concepts() -%}
+    {{ sepsismart.concepts_where(
+        "kind != 'measurement' or family in ('neurology', 'respiratory') or concept in ('temperature', 'pao2')"
+    ) }}
+{%- endmacro %}
+
 {# The copies of one volume that was stored several times. The first entered comes first. #}
 {% macro copies_of_a_volume() -%}
     (partition by encounter_key, concept, code, item, event_minute, value order by known_minute, row_id)

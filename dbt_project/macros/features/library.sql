@@ -10,6 +10,7 @@
         ('arrival', sepsismart.arrival_definitions()),
         ('common', sepsismart.common_definitions()),
         ('shortcut', sepsismart.shortcut_definitions()),
+        ('in_order', sepsismart.in_order_definitions()),
         ('measurement', sepsismart.measurement_definitions()),
         ('hourly', sepsismart.hourly_definitions()),
         ('amount', sepsismart.amount_definitions()),
@@ -107,13 +108,16 @@
     {% if not execute %}
         {{ return('select 1') }}
     {% endif %}
-    {% do sepsismart.plan_features(plan, names, library, is_grid, is_grid, target.type) %}
+    {% do sepsismart.plan_features(plan, names, library, is_grid, is_grid, target.type, clock) %}
     {% for name in names if name not in plan %}
         {% do exceptions.raise_compiler_error(
             "There is no feature '" ~ name ~ "'. A name is <concept>_<statistic>_<window>, such as lactate_max_12h."
         ) %}
     {% endfor %}
-    {{ return(sepsismart.features_query(plan, names, points, timelines, facts, is_grid, is_grid, clock, target.type, as_mart)) }}
+    {{ return(sepsismart.features_query(
+        plan, names, points, timelines, facts, is_grid, is_grid, clock, target.type, as_mart,
+        is_stored=config.get('materialized') in ('table', 'sharded'),
+    )) }}
 {% endmacro %}
 
 

@@ -15,14 +15,14 @@
     Fills `plan` with the definition of each name and of all that it needs, in an order in which they can be computed.
     `library` has `definitions` by (applies_to, name), `concepts` by name, and `own`, which holds a user's SQL by name.
 #}
-{% macro plan_features(plan, names, library, is_grid=false, on_hours=false, engine='duckdb') %}
+{% macro plan_features(plan, names, library, is_grid=false, on_hours=false, engine='duckdb', clock='known') %}
     {%- set re = modules.re %}
     {%- set longest_first = library.concepts | sort(reverse=true) | join('|') %}
     {%- set parts = re.compile('(' ~ longest_first ~ ')_(\\w+?)(?:_([1-9][0-9]{0,5})([mhd]))?$') %}
     {%- set words = re.compile("'[^']*'|--.*|[\\w.]+") %}
     {%- set frames = re.compile('\\bover (\\w+)') %}
     {%- set one_hour = re.compile('(?:min|max|sum)\\((\\w+)\\) over last_60m|list_median.*list\\((\\w+)__values\\) over last_60m.*') %}
-    {%- set shortcuts = ['shortcut'] if engine == 'duckdb' and not on_hours else [] %}
+    {%- set shortcuts = ['in_order'] * (clock == 'event') + ['shortcut'] * (not on_hours) if engine == 'duckdb' else [] %}
     {%- set seen, written_out = {}, {} %}
     {%- for name in names recursive %}
         {%- if name not in seen %}
@@ -105,16 +105,16 @@
     `points` is a query of timeline_key and minute. With `is_grid` it has first_minute and last_minute in place of minute,
     and stands for every whole hour between them. `on_hours` says that every point and window is in whole hours.
     The result has timeline_key, source, stay_id, minute and a column for each of `names`, or with `as_mart` an hourly
-    mart's columns.
+    mart's columns. `is_stored` says that it fills a table, and so meets no reader's filter.
 #}
-{% macro features_query(plan, names, points, timelines, facts, is_grid=false, on_hours=false, clock='known', engine='duckdb', as_mart=false) %}
+{% macro features_query(plan, names, points, timelines, facts, is_grid=false, on_hours=false, clock='known', engine='duckdb', as_mart=false, is_stored=false) %}
     {%- set each_hour = ('explode(sequence' if engine == 'spark' else 'unnest(generate_series')
         ~ '(0, cast(floor((last_minute - first_minute) / 60e0) as integer)))' %}
     {%- set definitions = plan.values() | list %}
     {%- set arrivals = plan.items() | selectattr('1.at', 'eq', (0, 0)) | list %}
     {%- set reach = 0 if is_grid else ([0] + definitions | map(attribute='reach') | list) | max %}
     {#- A reader's filter on a view reaches the facts only through columns that every step groups by. #}
-    {%- set key = 'source, stay_id, timeline_key' if is_grid else 'timeline_key' %}
+    {%- set key = 'source, stay_id, timeline_key' if is_grid and not is_stored else 'timeline_key' %}
     {%- set steps = plan.items() | rejectattr('1.at', 'eq', (0, 0)) | groupby('1.at') %}
     {%- set in_icu = 'coalesce(minute > 60 * (first_hour - 1), false)' %}
     {%- set spans %}
@@ -218,7 +218,7 @@
     {%- set step.sql %}
         select
             arrivals.*,
-            {{ 'timelines.source, timelines.stay_id,' if not is_grid }}
+            {{ 'timelines.source, timelines.stay_id,' if key == 'timeline_key' }}
             timelines.encounter_id,
             arrivals.minute - timelines.admit_minute as hospital_minute,
             {{ in_icu }} as in_icu

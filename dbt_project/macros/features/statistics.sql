@@ -58,6 +58,12 @@
 {% endmacro %}
 
 
+{# A faster form for the clock of events, on which facts arrive in the order in which they happened. #}
+{% macro in_order_definitions() %}
+    last_value({concept}__newest ignore nulls) over so_far as {concept}__latest;
+{% endmacro %}
+
+
 {% macro measurement_definitions() %}
     -- lowest that became known in the window
     cast({concept}__min_{window} as float) as {concept}_min_{window};

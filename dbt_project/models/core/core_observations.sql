@@ -1,7 +1,16 @@
-{{ config(schema='main', alias='stored_observations', materialized='by_source', meta={'sort_by': 'encounter_key'}) }}
+{{ config(schema='main', alias='stored_observations', materialized='by_source', meta={
+    'sort_by': 'encounter_key', 'few_values': ['source', 'concept', 'status', 'reason', 'raw_unit', 'code', 'origin'],
+}) }}
 
 -- Every observation of a concept, in the concept's unit. A rejected one stays, with a NULL value.
-with mapped as (
+with codes as (
+    select code_concepts.*, concept in (select concept from {{ ref('text_values') }}) as has_terms
+    from {{ ref('code_concepts') }} as code_concepts
+    where concept is not null
+),
+
+-- Text is read only where it can matter, since most rows repeat their number as text.
+mapped as (
     select
         facts.source,
         facts.origin,
@@ -20,14 +29,15 @@ with mapped as (
         codes.value as fixed_value,
         facts.value,
         facts.value_text,
+        case when codes.has_terms then lower(trim(facts.value_text)) end as term,
+        case when facts.value is null or codes.value = 1 then {{ number_in('facts.value_text') }} end as text_number,
         case when facts.value is null then {{ word_after_number('facts.value_text') }} end as word,
         codes.factor as code_factor,
         coalesce(codes.unit, {{ unit_key('facts.unit') }}, codes.usual_unit) as row_unit
     from {{ ref('all_observations') }} as facts
-    inner join {{ ref('code_concepts') }} as codes on facts.source = codes.source and facts.code = codes.code
+    inner join codes on facts.source = codes.source and facts.code = codes.code
     left join {{ ref('core_encounters') }} as encounters
         on facts.source = encounters.source and facts.encounter_id = encounters.encounter_id
-    where codes.concept is not null
 ),
 
 numbers as (
@@ -35,7 +45,7 @@ numbers as (
         mapped.*,
         -- A known term outranks the number beside it: "1.0 ET/Trach" is no verbal score of 1.
         coalesce(
-            terms.value, mapped.fixed_value, mapped.value, {{ number_in('mapped.value_text') }},
+            terms.value, mapped.fixed_value, mapped.value, mapped.text_number,
             -- Beside an FiO2, L is a flow in litres, and no flag.
             case
                 when cell_units.unit is not null or (mapped.word in {{ result_flags() }} and mapped.concept != 'fio2')
@@ -49,11 +59,10 @@ numbers as (
         case
             when terms.term is not null then terms.value is null
             when mapped.fixed_value = 1 and mapped.value_text is null then mapped.value = 0
-            when mapped.fixed_value = 1 then {{ number_in('mapped.value_text') }} = 0
+            when mapped.fixed_value = 1 then mapped.text_number = 0
         end as says_nothing
     from mapped
-    left join {{ ref('text_values') }} as terms
-        on mapped.concept = terms.concept and lower(trim(mapped.value_text)) = terms.term
+    left join {{ ref('text_values') }} as terms on mapped.concept = terms.concept and mapped.term = terms.term
     left join {{ ref('unit_map') }} as cell_units
         on mapped.concept = cell_units.concept and mapped.word = cell_units.unit
     -- The number in an oxygen device's row is its level, so only a term can tell a second concept's flag.

@@ -10,7 +10,7 @@ import polars as pl
 
 from sepsismart.ingest.hl7v2.ledger import SPAN_MINUTES
 
-# Readings this close can vouch for each other, as in the model `charted_facts`.
+# Readings this close can vouch for each other, as in the model `monitor_facts`.
 _NEIGHBOUR_MINUTES = 15
 _SERIES = ("encounter_id", "code", "item", "unit")
 

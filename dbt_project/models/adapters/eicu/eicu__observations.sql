@@ -55,15 +55,6 @@ observations as (
         1 as part
     from labs
 
-    {% for table, measurements in eicu_monitor_measurements().items() %}
-        union all
-
-        select stay_id, code, event_offset, event_offset, value, null, null, '{{ table }}', row_id, part
-        from (
-            {{ one_row_per_value(ref('stg_eicu__' ~ table), ['stay_id', 'event_offset', 'row_id'], measurements) }}
-        ) as cells
-    {% endfor %}
-
     union all
 
     -- A coma score that could not be taken is charted as its total.
@@ -147,6 +138,15 @@ with_outputs as (
     select stay_id, code, event_offset, known_offset, value, null, null, 'intakeoutput', row_id, 1, path
     from {{ ref('eicu_flowsheet') }}
     where not is_intake
+
+    {% for table, measurements in eicu_monitor_measurements().items() %}
+        union all
+
+        select stay_id, code, event_offset, event_offset, value, null, null, '{{ table }}', row_id, part, null
+        from (
+            {{ one_row_per_value(ref('stg_eicu__' ~ table), ['stay_id', 'event_offset', 'row_id'], measurements) }}
+        ) as cells
+    {% endfor %}
 )
 
 select

@@ -51,19 +51,29 @@ with facts as (
 ),
 
 -- Only the inputs of SOFA are cited as evidence.
-cited as (
+kinds as (
     select
-        encounter_key,
         concept,
-        event_minute,
-        known_minute,
-        value,
-        only_clock,
-        {% for column in ['origin', 'row_id'] %}
-            case when concept in {{ concepts_where("in_scores and kind != 'amount'") }} then {{ column }} end
-                as {{ column }}{{ ',' if not loop.last }}
-        {% endfor %}
+        kind = 'amount' as is_amount,
+        kind = 'measurement' as is_measurement,
+        in_scores and kind != 'amount' as is_cited
+    from {{ ref('all_concepts') }}
+),
+
+judged as (
+    select
+        facts.encounter_key,
+        facts.concept,
+        facts.event_minute,
+        facts.known_minute,
+        facts.value,
+        facts.only_clock,
+        case when kinds.is_cited then facts.origin end as origin,
+        case when kinds.is_cited then facts.row_id end as row_id,
+        kinds.is_amount is true as is_amount,
+        kinds.is_measurement is true as is_measurement
     from facts
+    left join kinds on facts.concept = kinds.concept
 )
 
 -- Volumes of one minute are added up, and a flag that several rows show is kept once. That halves the table.
@@ -72,19 +82,34 @@ select
     concept,
     event_minute,
     known_minute,
-    {{ exact('case when concept in ' ~ concepts_where("kind = 'amount'") ~ ' then sum(value) else max(value) end') }}
-        as value,
+    {{ exact('case when is_amount then sum(value) else max(value) end') }} as value,
     only_clock,
     origin,
     row_id
-from cited
-where concept not in {{ concepts_where("kind = 'measurement'") }}
+from judged
+where not is_measurement
 group by
     encounter_key, concept, event_minute, known_minute, only_clock, origin, row_id,
-    case when concept not in {{ concepts_where("kind = 'amount'") }} then value end
+    is_amount, case when not is_amount then value end
 
 union all
 
 select encounter_key, concept, event_minute, known_minute, {{ exact('value') }}, only_clock, origin, row_id
-from cited
-where concept in {{ concepts_where("kind = 'measurement'") }}
+from judged
+where is_measurement
+
+union all
+
+-- Most of a monitor's readings go into no other fact.
+select
+    readings.encounter_key,
+    readings.concept,
+    readings.event_minute,
+    readings.known_minute,
+    readings.value,
+    readings.only_clock,
+    case when kinds.is_cited then readings.origin end,
+    case when kinds.is_cited then readings.row_id end
+from {{ ref('monitor_facts') }} as readings
+inner join kinds on readings.concept = kinds.concept
+where not readings.is_input

@@ -9,6 +9,8 @@ models:
     description: One row per value of a concept in an encounter, whether it was recorded or derived, with both its times.
   - name: facts
     description: One row per stay and fact of its encounter, in minutes from the start of the stay.
+  - name: monitor_facts
+    description: One row per reading of a monitor that is no artefact, with the time at which that could be told.
   - name: implied_facts
     description: One row per fact of `sedation`, `comfort_care` or `noninvasive_ventilation` that follows from another.
   - name: fluid_facts

@@ -41,25 +41,41 @@ findings as (
         and coalesce(only_clock, 'event') = 'event'
 ),
 
+-- A sign lasts 6 hours, so its first and last finding of any 6 hours stand for those between. A monitor gives hundreds.
+spells as (
+    select
+        encounter_key,
+        sign,
+        concept = 'ventilation' as is_ventilation,
+        min(minute) as first_minute,
+        max(minute) as last_minute
+    from findings
+    where sign is not null
+    group by
+        encounter_key, sign, concept = 'ventilation',
+        case when concept = 'ventilation' then minute else floor(minute / 360e0) end
+),
+
 nearby as (
-    select suspicions.encounter_key, suspicions.suspicion_minute, findings.concept, findings.minute, findings.sign
+    select suspicions.encounter_key, suspicions.suspicion_minute, ends.is_ventilation, ends.minute, ends.sign
     from suspicions
-    inner join findings on suspicions.encounter_key = findings.encounter_key
-    where
-        findings.sign is not null
-        and findings.minute - suspicions.suspicion_minute
-        between case when findings.concept = 'ventilation' then -1440 else -360 end and 1440
+    inner join (
+        select encounter_key, sign, is_ventilation, first_minute as minute from spells
+        union all
+        select encounter_key, sign, is_ventilation, last_minute from spells where last_minute > first_minute
+    ) as ends on suspicions.encounter_key = ends.encounter_key
+    where ends.minute - suspicions.suspicion_minute between case when ends.is_ventilation then -1440 else -360 end and 1440
 ),
 
 signs as (
-    select encounter_key, suspicion_minute, minute, sign from nearby where concept != 'ventilation'
+    select encounter_key, suspicion_minute, minute, sign from nearby where not is_ventilation
 
     union all
 
     -- Only the start of ventilation is a dysfunction.
     select encounter_key, suspicion_minute, min(minute), 'organ'
     from nearby
-    where concept = 'ventilation'
+    where is_ventilation
     group by encounter_key, suspicion_minute
 
     union all

@@ -49,30 +49,49 @@ window_hours as (
     where from_minute <= to_minute
 ),
 
-candidates as (
+scored_hours as (
     select
         window_hours.definition,
         window_hours.timeline_key,
         window_hours.suspicion_minute,
+        window_hours.organ_failure,
         window_hours.sofa_points,
         hourly_scores.minute,
         case when window_hours.organ_failure = 'threshold' then hourly_scores.sofa else hourly_scores.carried_sofa end
             as sofa,
-        case window_hours.organ_failure
-            when 'threshold' then 0
-            when 'rise_within_24h' then hourly_scores.lowest_of_last_day
-            when 'rise' then min(hourly_scores.carried_sofa) over (
-                partition by window_hours.definition, window_hours.timeline_key, window_hours.suspicion_minute
-                order by window_hours.hour
-                rows unbounded preceding
-            )
-        end as baseline
+        hourly_scores.lowest_of_last_day
     from window_hours
     inner join hourly_scores
         on window_hours.timeline_key = hourly_scores.timeline_key and window_hours.hour = hourly_scores.hour
     where
-        window_hours.organ_failure != 'sofa2'
+        window_hours.organ_failure in ('threshold', 'rise_within_24h', 'rise')
         and hourly_scores.minute between window_hours.from_minute and window_hours.to_minute
+),
+
+candidates as (
+    select
+        definition,
+        timeline_key,
+        suspicion_minute,
+        sofa_points,
+        minute,
+        sofa,
+        case when organ_failure = 'threshold' then 0 else lowest_of_last_day end as baseline
+    from scored_hours
+    where organ_failure != 'rise'
+
+    union all
+
+    select
+        definition,
+        timeline_key,
+        suspicion_minute,
+        sofa_points,
+        minute,
+        sofa,
+        min(sofa) over (partition by definition, timeline_key, suspicion_minute order by minute rows unbounded preceding)
+    from scored_hours
+    where organ_failure = 'rise'
 
     union all
 

@@ -13,8 +13,7 @@ with hours as (
 
 staged as (
     select
-        source,
-        stay_id,
+        timeline_key as stay_key,
         cast(max(aki_stage) as integer) as stage,
         cast(max(aki_stage_creatinine) as integer) as stage_creatinine,
         cast(max(aki_stage_urine) as integer) as stage_urine,
@@ -27,7 +26,7 @@ staged as (
             cast(min(aki__{{ criterion }}_minute) as integer) as {{ criterion }}_minute
         {%- endfor %}
     from hours
-    group by source, stay_id
+    group by timeline_key
 ),
 
 judged as (
@@ -51,7 +50,7 @@ judged as (
         end) as obstacle
     from {{ stored('stays') }} as stays
     inner join {{ stored('comorbidities') }} as conditions on stays.stay_key = conditions.stay_key
-    left join staged on stays.source = staged.source and stays.stay_id = staged.stay_id
+    left join staged on stays.stay_key = staged.stay_key
     where {{ in_shard('stays.stay_key') }}
 )
 
