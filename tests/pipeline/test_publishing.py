@@ -69,7 +69,7 @@ class Site:
             return sorted(store.table("stays")["stay_id"])
 
 
-def stand_in_for_dbt(space, *arguments):
+def stand_in_for_dbt(space, *arguments, **options):
     def build(*arguments, **variables):
         with duckdb.connect(space.draft) as connection:
             stays = file_literal(space.extracts / "ward" / "stays" / "0.parquet")
