@@ -1,6 +1,7 @@
 """Times a cold build beside `gzip -dc` of the same files, and then what follows a build.
 
 python benchmarks/build.py mimic3=DIR [--memory-limit 4GB] [--beside "COMMAND"] [--add KIND=PATH]
+    [--night "COMMAND"]
 """
 
 import argparse
@@ -61,11 +62,10 @@ def time_reading(warehouse: Path) -> None:
             milliseconds(mart, [lambda s=stay, q=query: store.sql(q, s) for stay in stays])
         points = [{"source": [source], "stay_id": [stay], "hour": [6]} for source, stay in stays]
         milliseconds("features_at", [lambda p=point: store.features_at(p) for point in points])
-    stream = (
-        "import sys; from sepsismart import Store\n"
-        "for batch in Store(sys.argv[1], '1GB').training_batches('train_onset'): pass"
-    )
-    timed("stream train_onset", [sys.executable, "-c", stream, str(warehouse)])
+    with tempfile.TemporaryDirectory(dir=warehouse.parent) as folder:
+        query = ["sql", "from train_onset", "--warehouse", str(warehouse)]
+        query += ["--out", f"{folder}/onset.parquet"]
+        timed("train_onset to Parquet", [*SEPSISMART, *query])
     milliseconds(
         "--help", [lambda: subprocess.run([*SEPSISMART, "--help"], capture_output=True)] * 5
     )
@@ -77,6 +77,7 @@ def main() -> None:
     parser.add_argument("--memory-limit", default="4GB")
     parser.add_argument("--beside", action="append", default=[], help="another command to time")
     parser.add_argument("--add", metavar="KIND=PATH", help="a source to add after the rebuild")
+    parser.add_argument("--night", help="a command that changes some of the source's rows")
     parser.add_argument("--cold-only", action="store_true", help="skip the rebuild")
     parser.add_argument("--keep", type=Path, help="a new folder in which to leave the warehouse")
     arguments = parser.parse_args()
@@ -96,6 +97,9 @@ def main() -> None:
             print(f"{'':<26} {cold / baseline:8.1f} times gzip -dc")
         print(f"{'warehouse':<26} {warehouse.stat().st_size / 1e9:8.1f} GB")
         time_reading(warehouse)
+        if arguments.night:
+            subprocess.run(shlex.split(arguments.night), check=True)
+            print(f"{'':<26} {timed('a night of rows', build) / cold:8.0%} of the cold build")
         if not arguments.cold_only:
             build += ["--var", "onset_definition=sepsis3_antibiotics"]
             again = timed("another definition", build)

@@ -58,8 +58,13 @@ def tool_versions() -> list[str]:
 
 def remember(space: Workspace, recipe: Recipe, parts: list[Part]) -> None:
     """Call it once the warehouse is published."""
-    record = {"format_version": FORMAT_VERSION, "file": _state(space), "recipe": asdict(recipe)}
-    record |= {"parts": parts, "extracts": _state_of_extracts(space)}
+    record = {
+        "format_version": FORMAT_VERSION,
+        "file": _state(space),
+        "extracts": _state_of_extracts(space),
+        "parts": parts,
+        "recipe": asdict(recipe),
+    }
     space.manifest.replace(space.home / "manifest.json")
     (space.home / "recipe.json").write_text(json.dumps(record), encoding="utf-8")
 

@@ -62,11 +62,12 @@ def note_shifts(
     gone, come = numbers(table.before), numbers(table.after)
     kept = sum(pq.read_metadata(file).num_rows for file in table.before) - len(gone)
     runs = pa.table(list(shifted_runs(gone, come, kept)), ["first_row", "last_row", "shift"])
-    engine.from_arrow(runs).query(
-        "runs",
-        f"""select {literal(table.source)}, {literal(table.name)},
-            unnest(generate_series(first_row // {_BUCKET}, last_row // {_BUCKET})), * from runs""",
-    ).insert_into("shifts")
+    engine.register("runs", runs).execute(f"""
+        insert into shifts
+        select {literal(table.source)}, {literal(table.name)},
+            unnest(generate_series(first_row // {_BUCKET}, last_row // {_BUCKET})), *
+        from runs
+    """)
 
     def digest(files: list[Path], is_old: bool) -> int:
         number = f"raw.{identifier(column)}"
