@@ -5,8 +5,8 @@ query: |
   with sample as (
       -- A few thousand encounters of each source keep this small at any size.
       select encounter_key from core.stays where is_timed
-      group by source, encounter_key
-      qualify row_number() over (partition by source order by hash(encounter_key)) <= 3000
+      group by source, encounter_key, encounter_id
+      qualify row_number() over (partition by source order by hash(encounter_id)) <= 3000
   ),
   facts as (
       select source, origin, encounter_key, hash(code, event_minute, known_minute, value) as fact

@@ -1,13 +1,16 @@
 """A build of only the patients who changed must give what a cold build gives."""
 
 import io
+import json
 import os
+import re
 
 import duckdb
 import pytest
 from rich.console import Console
 
 from pipeline.nights import Source, every_kind
+from sepsismart import Store
 from sepsismart.warehouse import build, increments
 
 # For a longer search, set these.
@@ -89,3 +92,43 @@ def test_any_sequence_of_increments_gives_the_tables_of_a_cold_build(three_sourc
         build(given, cold := tmp_path / f"cold{round}.duckdb")
         assert differing_tables(warehouse, cold) == []
         assert SEED or round or not any("Building all" in text for text in said)
+
+
+def test_a_row_that_changes_what_is_known_of_the_hospital_rebuilds_everyone(tmp_path):
+    (tmp_path / "encounters.csv").write_text(
+        "encounter_id,patient_id,admit_minute,discharge_minute\n"
+        + "".join(f"{n},{n},0,3000\n" for n in range(9))
+    )
+    (tmp_path / "intervals.csv").write_text(
+        "encounter_id,name,start_minute,route,is_order\n1,heparin,5,IV,true\n"
+    )
+    rows = "encounter_id,code,event_minute,value\n" + "".join(f"{n},map,9,80\n" for n in range(9))
+    query = "select is_septic from label_encounter_sepsis where (encounter_id, definition) = (?, ?)"
+    labels = []
+    for culture in ("", "2,blood_culture,10,\n"):
+        (tmp_path / "observations.csv").write_text(rows + culture)
+        said = built({"events": tmp_path}, tmp_path / "out" / "warehouse.duckdb")
+        with Store(tmp_path / "out" / "warehouse.duckdb") as store:
+            labels.append(store.sql(query, ["5", "sepsis3"]).item())
+    assert "Building all the marts, since the change alters site_" in said
+    assert labels == [None, False]
+
+
+def test_what_is_judged_across_patients_has_a_table_of_its_own(three_sources):
+    """Inside a table of patients' rows, an increment would judge it from a few patients."""
+    warehouse = three_sources[1]
+    nodes = json.loads((warehouse.with_suffix(".extracts") / "manifest.json").read_text())["nodes"]
+    across = re.compile(r"(?m)(partition|group) by (\w+\.)?source(, (\w+\.)?site)?(\)|$)")
+    with Store(warehouse) as store:
+        by_patient = store.sql(
+            "select table_name from duckdb_columns() semi join duckdb_tables() using (table_oid)"
+            " where column_name in ('encounter_key', 'stay_key', 'timeline_key', 'encounter_id')"
+        )["table_name"].to_list()
+    found = {
+        node["name"]
+        for node in nodes.values()
+        if node["alias"] in by_patient or node["config"]["materialized"] == "ephemeral"
+        if across.search(node["raw_code"]) and "increment" not in node["config"]["meta"]
+    }
+    # It only turns site_feeds on its side.
+    assert found == {"sepsis_timelines"}

@@ -122,7 +122,7 @@ def build(
                 sql.check_adapters(extraction.adapters)
                 analysts.refuse_clashes(space, dbt.manifest)
                 recipe = reuse.Recipe.of(extraction, variables, sql, engine)
-                shards = {"shard_hours": _shard_hours(for_queries)}
+                shards: dict[str, Any] = {"shard_hours": _shard_hours(for_queries)}
                 plan: reuse.Plan | None
                 if select or engine != "duckdb":
                     plan = reuse.Plan(

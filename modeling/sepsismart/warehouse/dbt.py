@@ -103,8 +103,18 @@ class Dbt:
             raise self._failure()
         return json.loads(self._space.manifest.read_bytes())
 
-    def build(self, console: Console, options: Iterable[str] = (), **variables: Any) -> None:
-        """Builds and tests the draft. No ref or config may depend on these further `variables`."""
+    def build(
+        self,
+        console: Console,
+        options: Iterable[str] = (),
+        *,
+        is_trial: bool = False,
+        **variables: Any,
+    ) -> None:
+        """Builds and tests the draft. No ref or config may depend on these further `variables`.
+
+        A draft that fails a test is moved to where the user can query it, unless it `is_trial`.
+        """
         order = [
             *("--fail-fast", "--full-refresh", "--no-write-json"),
             # Unit tests check the SQL, which is the same on every run, and not the data.
@@ -128,7 +138,7 @@ class Dbt:
                     queries[node] = data["path"]
         status = self._process.wait()
         for check, rows in failed_checks.items():
-            raise self._failed_check(check, rows, queries.get(check))
+            raise self._failed_check(check, rows, None if is_trial else queries.get(check))
         if status:
             raise self._failure()
         parses.keep(self._key, self._space.target)

@@ -7,11 +7,12 @@ again on the merged warehouse, where the tests run too. In any doubt, the build 
 """
 
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import duckdb
 import pyarrow.parquet as pq
@@ -40,14 +41,18 @@ _BYTES_PER_RAW_ROW = 400
 _FOR_WRITING = "(row_group_size 30720)"
 
 # An open record runs up to its source's latest observation, so it grows with no row of its own.
+# Whoever has that observation must be there too. MEDS puts the source before a patient's id.
 _STILL_RUNNING = """
     select unnest([patient_id, replace(patient_id, source || ' ', '')])
-    from published.clinical.record_ends
-    join published.core.encounters using (encounter_key, source)
-    left join published.clinical.open_records as open using (encounter_key)
-    where source = ?
-    qualify open.end_minute != last_minute or (open.end_minute is not null and last_minute is null)
-        or last_minute + minutes_to_calendar = max(last_minute + minutes_to_calendar) over ()
+    from (
+        select *, last_minute + minutes_to_calendar as latest
+        from published.clinical.record_ends
+        join published.core.encounters using (encounter_key, source)
+        left join published.clinical.open_records using (encounter_key)
+        where source = ?
+        qualify (latest is not null and row_number() over (order by latest desc) = 1)
+            or (end_minute + minutes_to_calendar >= max(latest) over ())
+    )
 """
 
 
@@ -65,7 +70,7 @@ class Increment:
     space: Workspace
     start_dbt: Callable[[Workspace], Dbt]
     memory_limit: str
-    variables: Mapping[str, object]
+    variables: Mapping[str, Any]
     console: Console
 
     def build(self, change: Change, dbt: Dbt) -> None:
@@ -74,10 +79,10 @@ class Increment:
             roles, is_copy, judged = self._merge(change, dbt)
             # A name that only a removed patient's rows had must go too.
             last = roles.to_build_last(*() if is_copy else ("names",))
-            dbt.build(
-                self.console, ["--select", " ".join([*last, "test_type:data"])], **self.variables
-            )
-            with self._attached(draft=self.space.draft) as duck:
+            options = ["--select", " ".join([*last, "test_type:data"])]
+            dbt.build(self.console, options, is_trial=True, **self.variables)
+            with self._connection() as duck:
+                duck.execute(f"attach {engine.literal(self.space.draft)} as draft (read_only)")
                 for model, digest in merging.judgements(duck, roles).items():
                     if digest != judged[model]:
                         raise ColdBuildNeeded(f"the change alters {model} for other patients")
@@ -104,13 +109,13 @@ class Increment:
             for name, space in small.items():
                 space.work.mkdir(parents=True)
                 runs[name] = stack.enter_context(self.start_dbt(space))
-            duck = stack.enter_context(self._attached())
+            duck = stack.enter_context(self._connection())
             duck.execute(f"attach {engine.literal(self.space.warehouse)} as published (read_only)")
             self._sample(duck, change, small)
-            chosen = _rows(small["after"].extracts.glob("*/*/*.parquet"))
+            chosen = _rows(small["after"].extracts / part.file for part in change.after.values())
             if chosen > LARGEST_SHARE * rows:
                 raise ColdBuildNeeded(
-                    f"the patients who changed have {chosen / rows:.0%} of the rows"
+                    f"the patients to rebuild have {chosen / rows:.0%} of the rows"
                 )
             self.console.out("Rebuilding the patients who changed", highlight=False)
             roles = Roles(dbt.manifest, _columns(duck))
@@ -174,13 +179,12 @@ class Increment:
             """)
         duck.execute("commit; detach small")
         shutil.copyfile(before.draft, after.draft)
-        last_keys = {
-            f"{name}_key": duck.sql(
-                f"select max({name}_key) from published.core.{name}s"
-            ).fetchall()[0][0]
-            or 0
-            for name in ("encounter", "stay")
-        }
+        [(last_keys,)] = duck.sql("""
+            select {
+                encounter_key: coalesce(max(encounter_key), 0), stay_key: coalesce(max(stay_key), 0)
+            }
+            from published.core.encounters left join published.core.stays using (encounter_key)
+        """).fetchall()
         models = {"after": roles.to_build_after(), "before": roles.to_build_before()}
 
         def run(name: str) -> None:
@@ -191,12 +195,8 @@ class Increment:
         with ThreadPoolExecutor(2 if both_fit else 1) as pool:
             list(pool.map(run, models))
 
-    @contextmanager
-    def _attached(self, **files: Path) -> Iterator[duckdb.DuckDBPyConnection]:
-        with closing(engine.connect(self.memory_limit, self.space.work / "spill")) as duck:
-            for name, file in files.items():
-                duck.execute(f"attach {engine.literal(file)} as {name} (read_only)")
-            yield duck
+    def _connection(self) -> closing[duckdb.DuckDBPyConnection]:
+        return closing(engine.connect(self.memory_limit, self.space.work / "spill"))
 
 
 def _rows(files: Iterable[Path]) -> int:

@@ -16,6 +16,24 @@ from sepsismart.ingest.schema import TablesManifest
 Patients = dict[str, list[str]]
 NO_COLUMN = ""
 
+# A stay that is made from locations is named after its encounter. No row links the two.
+_MADE_STAYS = r"""
+    insert into links
+    select distinct id, regexp_replace(id, '^stay_id=(.*)-\d+$', 'encounter_id=\1') as encounter
+    from (select id from differences union all select one from links)
+    where encounter != id and encounter in (select other from links)
+"""
+_CHOSEN = """
+    create or replace temp table chosen as
+    with recursive both_ways as (
+        select one, other from links union all select other, one from links
+    ), reached (id) as (
+        from (select id from differences where is_changed union select unnest(?::text[]))
+        union select other from reached join both_ways on id = one
+    )
+    from reached
+"""
+
 
 class ColdBuildNeeded(Exception):
     """An increment would be wrong, or no quicker. The message says why."""
@@ -44,13 +62,14 @@ class RawTable:
     def row_hash(self) -> str:
         return f"hash(hash({', '.join(map(identifier, self.values))}))"
 
-    def id_of_row(self, columns: Sequence[str]) -> str:
-        """SQL for the first of these ids that a row has, with its column."""
-        cases = [
-            f"case when {identifier(c)} is not null then [{literal(c)}, {identifier(c)}::text] end"
-            for c in columns
-        ]
-        return f"coalesce({', '.join([*cases, f'[{literal(NO_COLUMN)}, {literal(NO_COLUMN)}]'])})"
+    @property
+    def named_ids(self) -> list[str]:
+        """SQL for each id of a row, written as `column=value`."""
+        return [f"{literal(f'{name}=')} || {identifier(name)}" for name in self.ids]
+
+    @property
+    def first_id(self) -> str:
+        return f"coalesce({', '.join([*self.named_ids, literal(f'{NO_COLUMN}=')])})"
 
 
 def raw_tables(
@@ -87,46 +106,20 @@ def changed_patients(
     The second result names the tables in which rows of other patients have new row numbers.
     """
     engine.execute("""
-        create or replace temp table differences (origin text, id text[], is_changed boolean);
-        create or replace temp table links (one text[], other text[])
+        create or replace temp table differences (origin text, id text, is_changed boolean);
+        create or replace temp table links (one text, other text)
     """)
     for table in tables:
         if table.sign:
             _compare(engine, table)
-        if len(table.ids) > 1 and (table.before or table.after):
+        if len(table.ids) > 1 and table.after:
             _link(engine, table)
-    columns = sorted({column for table in tables for column in table.ids})
-    engine.execute(
-        r"""
-        -- A stay that is made from locations is named after its encounter. No row links the two.
-        insert into links
-        select distinct id, encounter
-        from (
-            select id, ['encounter_id', regexp_replace(id[2], '-\d+$', '')] as encounter
-            from (select id from differences union all select one from links)
-            where id[1] = 'stay_id'
-        )
-        where encounter in (select other from links);
-        """
-    )
-    engine.execute(
-        """
-        create or replace temp table chosen as
-        with recursive both_ways as (
-            select one, other from links union select other, one from links
-        ), reached (id) as (
-            select * from (
-                select id from differences where is_changed
-                union select [name, value]
-                from unnest($columns::text[]) as _ (name), unnest($also::text[]) as __ (value)
-            )
-            union select other from reached join both_ways on id = one
-        )
-        from reached
-        """,
-        {"columns": columns, "also": list(also)},
-    )
-    patients = engine.sql("select id[1], list(id[2]) from chosen group by all").fetchall()
+    engine.execute(_MADE_STAYS)
+    columns = {column for table in tables for column in table.ids}
+    engine.execute(_CHOSEN, [[f"{column}={value}" for column in columns for value in also]])
+    patients = engine.sql("""
+        select split_part(id, '=', 1), list(id[strpos(id, '=') + 1:]) from chosen group by all
+    """).fetchall()
     moved = engine.sql("select distinct origin from differences anti join chosen using (id)")
     return dict(patients), {name for (name,) in moved.fetchall()}
 
@@ -136,7 +129,7 @@ def _compare(engine: duckdb.DuckDBPyConnection, table: RawTable) -> None:
     ids = ", ".join(map(identifier, table.ids))
     placed = f"hash({table.row_hash}, {identifier(table.row_number)})" if table.row_number else "0"
     sums = " union all ".join(
-        f"""select {table.id_of_row(table.ids)} as id, {sign} * sum({table.row_hash}) as content,
+        f"""select {table.first_id} as id, {sign} * sum({table.row_hash}) as content,
             {sign} * sum({placed}) as place
         from {parquet([file])} {f"group by {ids}" if table.ids else ""}"""
         for file, sign in table.sign.items()
@@ -151,12 +144,13 @@ def _compare(engine: duckdb.DuckDBPyConnection, table: RawTable) -> None:
 
 
 def _link(engine: duckdb.DuckDBPyConnection, table: RawTable) -> None:
+    """Ids that stand in one row, old or new, are of one patient."""
     files = {*table.after, *table.sign}
-    others = ", ".join(table.id_of_row([column]) for column in table.ids)
     engine.execute(f"""
         insert into links
-        select * from (
-            select {table.id_of_row(table.ids)} as one, unnest([{others}]) as other
+        from (
+            select {table.first_id} as one, unnest([{", ".join(table.named_ids)}]) as other
             from (select distinct {", ".join(map(identifier, table.ids))} from {parquet(files)})
-        ) where other[1] != {literal(NO_COLUMN)}
+        )
+        where one != other
     """)
