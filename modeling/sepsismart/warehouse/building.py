@@ -120,7 +120,7 @@ def build(
                         pairs, space.extracts, space.cache, memory_limit, console, cluster
                     )
                 sql.check_adapters(extraction.adapters)
-                analysts.refuse_clashes(space, dbt.manifest)
+                analysts.refuse_clashes(space, manifest := dbt.manifest)
                 recipe = reuse.Recipe.of(extraction, variables, sql, engine)
                 shards: dict[str, Any] = {"shard_hours": _shard_hours(for_queries)}
                 plan: reuse.Plan | None
@@ -129,7 +129,7 @@ def build(
                         options=only(f"{select} warehouse meta_sources") if select else []
                     )
                     if engine == "spark":
-                        plan.options.extend(spark_results.prepare(space, dbt.manifest))
+                        plan.options.extend(spark_results.prepare(space, manifest))
                 elif change := reuse.changed_rows(space, recipe, extraction, sql):
                     try:
                         Increment(space, start_dbt, for_queries, shards, console).build(change, dbt)
@@ -138,21 +138,21 @@ def build(
                         plan = reuse.Plan(f"Building all the marts, since {reason}")
                         dbt = running.enter_context(start_dbt(space)) if dbt.has_ended else dbt
                 else:
-                    plan = reuse.start_draft(space, recipe, sql, dbt.manifest)
+                    plan = reuse.start_draft(space, recipe, sql, manifest)
                 if plan:
                     console.out(plan.summary, highlight=False)
                     dbt.build(console, plan.options, kept_sources=plan.kept_sources, **shards)
             if engine == "spark":
                 (space.home / "dbt.log").replace(space.home / "dbt-spark.log")
                 with Dbt(space, sql, variables | given, for_queries) as on_duckdb:
-                    spark_results.publish_in_draft(space, dbt.manifest, on_duckdb, select, console)
-                dbt = on_duckdb
+                    spark_results.publish_in_draft(space, manifest, on_duckdb, select, console)
+                manifest = on_duckdb.manifest
             with space.open_draft(for_queries) as draft:
                 stamp(draft, extraction, variables, sql.fingerprint, memory_limit)
                 keep_compiled_sql(draft, space.target)
                 findings = [] if select else check_build(draft, suites)
                 analysts.record_objects(draft)
-            with analysts.carrying_over(space, dbt.manifest, for_queries) as remarks:
+            with analysts.carrying_over(space, manifest, for_queries) as remarks:
                 space.keep_extracts()
                 space.publish()
             # The next build could not start from a copy that holds an analyst's objects too.
