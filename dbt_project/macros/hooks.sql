@@ -4,6 +4,7 @@
     Then it lists what is about to be built, so that `sepsismart build` can tell it from an analyst's tables.
 #}
 {% macro before_building() %}
+    {% do sepsismart.register_extracts() %}
     {% set nodes = graph.nodes.values()
         | selectattr('unique_id', 'in', selected_resources) | selectattr('package_name', 'eq', 'sepsismart')
         | selectattr('resource_type', 'in', ['model', 'seed']) | selectattr('relation_name') | list

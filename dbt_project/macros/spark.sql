@@ -34,8 +34,25 @@
 {%- endmacro %}
 
 {% macro spark__parquet_folder(folder) -%}
-    parquet.`{{ folder | replace('`', '``') }}`
+    {%- set adapter_name, table = folder.split('/')[-2:] -%}
+    {%- if table in var('listed_extracts', {}).get(adapter_name, []) -%}
+        extracts.`{{ adapter_name }}__{{ table }}`
+    {%- else -%}
+        parquet.`{{ folder | replace('`', '``') }}`
+    {%- endif -%}
 {%- endmacro %}
+
+{# Spark lists a bare folder and reads its schema wherever a query names it, but a table's only once. #}
+{% macro register_extracts() %}
+    {% for adapter_name, tables in var('listed_extracts', {}).items() %}
+        {% do run_query('create schema if not exists extracts') %}
+        {% for table in tables %}
+            {# A location starts from the schema's folder, which is spark-warehouse/extracts.db. #}
+            {% do run_query('create table extracts.`' ~ adapter_name ~ '__' ~ table ~ "` using parquet location '../../"
+                ~ sepsismart.extract_root() ~ '/' ~ adapter_name ~ '/' ~ table ~ "'") %}
+        {% endfor %}
+    {% endfor %}
+{% endmacro %}
 
 {# Spark's SQL cannot ask whether a folder exists, and a guess could build the synthetic extract instead. #}
 {% macro spark__has_parquet(folder) -%}

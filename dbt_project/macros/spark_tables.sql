@@ -20,7 +20,7 @@
     {% set relation, steps = this.incorporate(type='table'), [] %}
     {{ run_hooks(pre_hooks) }}
     {% set query = sepsismart.with_steps_stored(sql, steps) %}
-    {% do adapter.drop_relation(relation) %}
+    {% do drop_relation_if_exists(load_cached_relation(this)) %}
     {% call statement('main') %}
         {{ create_table_as(false, relation, sepsismart.sorted_for_readers(query)) }}
     {% endcall %}

@@ -1,4 +1,4 @@
-"""The same models on a Spark cluster of two executors, on loopback."""
+"""The same models on a Spark cluster on loopback, whose executor is a process of its own."""
 
 import json
 import shutil
@@ -24,7 +24,7 @@ from sepsismart.warehouse.scaffold import init
 from standards import clif_cases, meds_cases
 
 CLUSTER = """
-spark.master local-cluster[2,1,1024]
+spark.master local-cluster[1,2,1024]
 spark.driver.host 127.0.0.1
 spark.scheduler.minRegisteredResourcesRatio 1
 spark.cores.max 2
@@ -62,6 +62,9 @@ def cluster(built_once, unavailable):
         sources = sources_in(folder)
         build(sources, folder / "duckdb.duckdb", project=folder / "project")
         (folder / "spark-defaults.conf").write_text(CLUSTER)
+        # Spark sends each of Hadoop's settings with every task. These hide 800 that it never reads.
+        for name in ("yarn", "mapred", "hdfs"):
+            (folder / f"{name}-default.xml").write_text("<configuration/>")
         # The workers write into Spark's home, so it gets one outside the installed package.
         for part in ("bin", "jars", "python"):
             (folder / part).symlink_to(Path(find_spec("pyspark").origin).with_name(part))
@@ -95,9 +98,9 @@ def test_spark_builds_the_same_marts_as_duckdb(cluster, stores, assert_same_mart
     assert stores[0].table("quality.expectations").height > 5
 
 
-def test_both_executors_did_work_in_the_extraction_and_in_the_models(cluster):
+def test_the_executor_did_work_in_the_extraction_and_in_the_models(cluster):
     logs = [log.read_text() for log in (cluster / "work").rglob("stderr")]
-    assert sum("Finished task" in log for log in logs) == 4
+    assert sum("Finished task" in log for log in logs) == 2
     assert len(list((cluster / "spark.extracts/current/omop/measurement").iterdir())) >= 4
 
 

@@ -62,7 +62,7 @@
 
 {# Spark's own catalog cannot hold the text of a view of features, so under plain dbt it is a table there. #}
 {% macro long_view(otherwise='table') %}
-    {{ return(otherwise if target.type == 'spark' and not var('copied_to_duckdb', false) else 'view') }}
+    {{ return(otherwise if target.type == 'spark' and not var('views_in_duckdb', false) else 'view') }}
 {% endmacro %}
 
 {# Five folds by a hash of the patient, so that no build or new source moves anyone. #}

@@ -104,7 +104,7 @@ def build(
         suites = load_suites([*own_suites, *map(Path, expectations)])
         with workspace(Path(warehouse)) as space, parquet_tables.clearing_old(space.warehouse):
             analysts.refuse_foreign_file(space)
-            given: dict[str, Any] = {"copied_to_duckdb": True} if engine == "spark" else {}
+            given: dict[str, Any] = {"views_in_duckdb": True} if engine == "spark" else {}
             given |= {"extracts": space.extracts.name, "adapters": adapters_of(pairs)}
             start_dbt = partial(
                 Dbt,
@@ -130,6 +130,7 @@ def build(
                     )
                     if engine == "spark":
                         plan.options.extend(spark_results.prepare(space, manifest))
+                        shards |= spark_results.listed_extracts(space, extraction.adapters)
                 elif change := reuse.changed_rows(space, recipe, extraction, sql):
                     try:
                         Increment(space, start_dbt, for_queries, shards, console).build(change, dbt)

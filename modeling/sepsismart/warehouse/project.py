@@ -15,7 +15,8 @@ import yaml
 from sepsismart.bundle import BUNDLE
 from sepsismart.errors import SepsismartError
 
-_SET_BY_BUILD = {"extracts", "adapters", "kept_sources", "last_keys", "copied_to_duckdb"}
+_SET_BY_BUILD = {"extracts", "adapters", "kept_sources", "last_keys"}
+_SET_BY_BUILD |= {"views_in_duckdb", "listed_extracts"}
 
 
 def digest(value: Any) -> str:

@@ -19,7 +19,20 @@ _Node = dict[str, Any]
 def prepare(space: Workspace, manifest: Any) -> list[str]:
     """dbt's options on Spark, which needs only the views that a table or a test reads."""
     spark.suit_to_extracts(space)
-    return _without_idle_views(manifest, lambda node: _kind(node) not in _UNSTORED)
+
+    def may_read_views(node: _Node) -> bool:
+        return _kind(node) not in _UNSTORED and not node["config"]["meta"].get("reads_no_view")
+
+    return _without_idle_views(manifest, may_read_views)
+
+
+def listed_extracts(space: Workspace, adapters: list[str]) -> dict[str, Any]:
+    """The var that has Spark keep each extract's list of files, and its schema."""
+    tables = {
+        adapter: sorted(table.name for table in (space.extracts / adapter).glob("*/"))
+        for adapter in [*adapters, "meta"]
+    }
+    return {"listed_extracts": tables}
 
 
 def publish_in_draft(

@@ -1,3 +1,5 @@
+{{ config(meta={'reads_no_view': true}) }}
+
 {% set marts = [
     ref('features_static'), ref('features_first_day'), ref('features_hourly'), ref('features_window'),
     ref('features_scores'), ref('retrospective'),
