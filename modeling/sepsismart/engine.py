@@ -2,6 +2,7 @@
 
 import glob
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 import duckdb
@@ -52,6 +53,17 @@ def connect(
     )
     connection.execute("set enable_progress_bar = false")
     return connection
+
+
+def insert(
+    connection: duckdb.DuckDBPyConnection, table: str, rows: Sequence[Sequence[object]]
+) -> None:
+    """Adds the rows by one statement, since each statement waits for the disk."""
+    if rows:
+        columns = [list(column) for column in zip(*rows, strict=True)]
+        connection.execute(
+            f"insert into {table} select {', '.join(['unnest(?)'] * len(columns))}", columns
+        )
 
 
 def cause(error: object, lines: int = 1) -> str:

@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
+import duckdb
 import yaml
 
+from sepsismart.engine import checked_memory_limit, memory_bytes
 from sepsismart.errors import SepsismartError
 from sepsismart.ingest.files import SYNTHETIC_MARK
 from sepsismart.ingest.manifest import OWN_MANIFEST
@@ -54,11 +56,16 @@ def export(
         raise SepsismartError(f"'{standard}' is no format to export. Give {' or '.join(WRITERS)}.")
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise SepsismartError(f"{folder} is not an empty folder. Export into a new one.")
-    with Store(warehouse, memory_limit) as store, replacing(folder) as draft:
+    # The rest is for Python, and for the rows on their way to a file.
+    for_queries = f"{memory_bytes(checked_memory_limit(memory_limit)) * 3 // 4 // 10**6}MB"
+    with Store(warehouse, for_queries) as store, replacing(folder) as draft:
         store.connection.execute("set variable source = ?", [_chosen(store, source)])
-        run_script(store.connection, "record.sql")
         draft.mkdir()
-        rows = WRITERS[standard](store.connection, draft)
+        try:
+            run_script(store.connection, "record.sql")
+            rows = WRITERS[standard](store.connection, draft)
+        except duckdb.OutOfMemoryException as error:
+            raise SepsismartError("The export ran out of memory. Raise --memory-limit.") from error
         _describe(store, standard, draft)
     return rows
 

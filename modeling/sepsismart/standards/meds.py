@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from sepsismart.standards.queries import run_script
+from sepsismart.writing import scratch_folder
 
 _EVENTS_IN_A_SHARD = 1_000_000
 # Parquet alone does not tell a large_string from a string, and MEDS's schema does.
@@ -26,14 +27,18 @@ _COLUMNS = {
 
 
 def write(connection: duckdb.DuckDBPyConnection, folder: Path) -> dict[str, int]:
+    with scratch_folder() as scratch:
+        connection.execute("set variable scratch = ?", [str(scratch / "events")])
+        return _write_all(connection, folder)
+
+
+def _write_all(connection: duckdb.DuckDBPyConnection, folder: Path) -> dict[str, int]:
     connection.execute("set variable shard_size = ?", [_EVENTS_IN_A_SHARD])
     run_script(connection, "meds.sql")
     shards = connection.sql("select distinct split, shard from shards order by all").fetchall()
     queries = {
         f"data/{split}/{shard}.parquet": f"""
-            from events where subject_id in (
-                select subject_id from shards where split = '{split}' and shard = {shard}
-            )
+            select * exclude (split, shard) from sharded where split = '{split}' and shard = {shard}
             order by subject_id, time nulls first, columns(* exclude (subject_id, time))"""
         for split, shard in shards
     } | {

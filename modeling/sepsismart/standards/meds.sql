@@ -164,7 +164,7 @@ select
 from named
 where end_minute is not null;
 
-create temp table events as
+create temp view events as
 with events as (
     select patient_id, encounter_id as hadm_id, events.*
     from (from admission_events union all by name from charted_events union all by name from treatment_events) as events
@@ -191,8 +191,7 @@ select
     text_value,
     events.* exclude (patient_id, encounter_key, minute, birth, code, numeric_value, text_value)
 from events
-inner join subjects using (patient_id)
-order by subject_id;
+inner join subjects using (patient_id);
 
 create temp table shards as
 select
@@ -204,6 +203,18 @@ from events
 inner join subjects using (subject_id)
 group by subject_id, split;
 
+-- A shard's events are put aside, so that only one shard at a time has to be sorted. The settings keep the
+-- rows that wait to be written few.
+set preserve_insertion_order = false;
+set partitioned_write_flush_threshold = 100000;
+set partitioned_write_max_open_files = 20;
+
+copy (select split, shard, events.* from events inner join shards using (subject_id))
+to (getvariable('scratch')) (format parquet, partition_by (split, shard), row_group_size 30000);
+
+create temp view sharded as
+from read_parquet(getvariable('scratch') || '/*/*/*.parquet', hive_partitioning = true);
+
 create temp view code_metadata as
 with codes as (
     select
@@ -212,7 +223,7 @@ with codes as (
         parts[1] in ('LAB', 'SUBJECT_FLUID_OUTPUT') as is_charted,
         -- The characters of a diagnosis code that come before its dot.
         if(parts[3] = '9' and parts[4] like 'E%', 4, 3) as stem
-    from (select distinct code from events)
+    from (select distinct code from sharded)
 ),
 
 -- The first code of each is its usual one. A concept such as glucose stands for several.

@@ -9,7 +9,7 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
-from sepsismart.engine import identifier
+from sepsismart.engine import identifier, insert
 from sepsismart.ingest import Extraction
 from sepsismart.parquet_tables import VIEW_COMMENT
 from sepsismart.warehouse.project import digest
@@ -37,6 +37,7 @@ def stamp(
             or regexp_matches(sql, '\bwarehouse"?\.|read_parquet')
         )
     """
+    draft.begin()
     for schema, view in draft.execute(views, [VIEW_COMMENT]).fetchall():
         draft.execute(f"drop view {identifier(schema)}.{identifier(view)}")
     draft.execute("""
@@ -51,16 +52,14 @@ def stamp(
             memory_limit varchar, built_at_utc timestamp
         );
     """)
-    draft.executemany("insert into meta.inputs values (?, ?, ?, ?, ?, ?, ?)", inputs)
-    if extraction.unread:
-        columns = [list(column) for column in zip(*extraction.unread, strict=True)]
-        draft.execute("insert into meta.unread_files select unnest(?), unnest(?)", columns)
-    for setting in settings:
-        draft.execute("insert into meta.settings values (?, ?)", setting)
+    insert(draft, "meta.inputs", inputs)
+    insert(draft, "meta.unread_files", extraction.unread)
+    insert(draft, "meta.settings", settings)
     draft.execute(
         "insert into meta.build values (?, ?, ?, ?, timezone('UTC', now()))",
         [fingerprint, project_fingerprint, version("sepsismart"), memory_limit],
     )
+    draft.commit()
 
 
 def keep_compiled_sql(draft: duckdb.DuckDBPyConnection, target: Path) -> None:

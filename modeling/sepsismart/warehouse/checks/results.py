@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import duckdb
 
+from sepsismart import engine
+
 
 class Finding(NamedTuple):
     """A `failure` blocks publishing. A `finding` is published with the data, and fails `check`."""
@@ -49,10 +51,8 @@ class Results:
                 source varchar, severity varchar, suite varchar, subject varchar, message varchar
             );
         """)
-        for verdict in self.verdicts:
-            connection.execute("insert into quality.expectations values (?, ?, ?, ?)", verdict)
-        for finding in self.findings:
-            connection.execute("insert into quality.findings values (?, ?, ?, ?, ?)", finding)
+        for table, rows in (("expectations", self.verdicts), ("findings", self.findings)):
+            engine.insert(connection, f"quality.{table}", rows)
 
     def updated_by(self, newer: "Results") -> "Results":
         """These results, except for the suites that were run again."""
