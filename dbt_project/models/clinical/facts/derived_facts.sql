@@ -1,7 +1,4 @@
-{{ config(
-    schema='main', alias='stored_derived_facts', materialized='sharded',
-    meta={'sort_by': 'encounter_key, concept, event_minute'},
-) }}
+{{ config(schema='main', alias='stored_derived_facts', materialized='sharded', meta={'sort_by': 'encounter_key'}) }}
 
 -- The facts that are not simply a stored observation. `only_clock` marks a row that holds on one clock alone.
 with facts as (

@@ -1,6 +1,8 @@
-{{ config(schema='main') }}
+{{ config(schema='main', materialized='sharded', meta={'sort_by': 'encounter_key, start_minute'}) }}
+
 
 -- What was given or ordered, on the encounter's clock. A stop is no row: it ends the rate before it.
+-- depends_on: {{ ref('stay_spans') }}
 with entries as (
     select entries.*, drugs.drug_key, drugs.ingredient
     from {{ ref('treatment_entries') }} as entries
@@ -10,6 +12,7 @@ with entries as (
             and entries.concept = drugs.concept
             and coalesce(entries.code, '') = drugs.code
             and coalesce(entries.label, '') = drugs.label
+    where {{ in_shard_of_encounters('entries.encounter_key') }}
 ),
 
 drips as (
@@ -92,4 +95,3 @@ select
     origin,
     row_id
 from given
-order by encounter_key, start_minute
