@@ -3,6 +3,7 @@
 import random
 import re
 import shutil
+from datetime import datetime, timedelta
 
 import duckdb
 import polars as pl
@@ -113,6 +114,15 @@ class Source:
         """It had been charted on the wrong patient."""
         file, place = self._any_row(lambda name: NUMBERS.fullmatch(name))
         self._copy_cells(file, place, self._ids(file))
+
+    def chart_a_later_value(self):
+        """The open records of other patients then run on to it."""
+        for file, rows in self.files.items():
+            if file.name == "observations.csv":
+                later = datetime.fromisoformat(rows["event_time"].max()) + timedelta(hours=9)
+                row = rows[self.random.randrange(len(rows))]
+                text = later.isoformat(timespec="microseconds")
+                self.files[file] = pl.concat([rows, row.with_columns(event_time=pl.lit(text))])
 
     def delete_a_row(self):
         file, place = self._any_row()

@@ -64,6 +64,10 @@ def tonight(tmp_path, monkeypatch):
                     renumbering.note_shifts(duck, table, samples)
             rows = pl.read_parquet(roots[space.extracts] / "events" / "observations")
             shifts = duck.sql("select first_row, last_row, shift from shifts").fetchall()
+            # Only its name tells that this stay is one of B's.
+            assert ("B1-1" in patients.get("stay_id", ())) == (
+                "B" in patients.get("patient_id", ())
+            )
             return sorted(patients.get("patient_id", [])), rows["row_id"].to_list(), shifts
 
         yield edit
@@ -79,7 +83,6 @@ def tonight(tmp_path, monkeypatch):
         (("observations/1.csv", "B1,", ",map,1,1\nB1,"), [], [2], [(2, 4, 1)]),
         (("observations/3.csv", "", "encounter_id,code,event_minute\nC1,x,9\n"), ["C"], [3, 5], []),
         (("encounters.csv", "A2,A", "A2,B"), ["A", "B"], [1, 2, 4], []),
-        # Only its name tells whose stay this is.
         (("outcomes.csv", "no", "yes"), ["B"], [2], []),
         (("encounters.csv", ",", ";"), [], [], []),
     ],

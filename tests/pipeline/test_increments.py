@@ -86,12 +86,15 @@ def test_any_sequence_of_increments_gives_the_tables_of_a_cold_build(three_sourc
     night(Source.take_out_a_patient)
     for round in range(ROUNDS):
         # The first night shifts row numbers and removes a patient, so the file is written anew.
-        said = [night(*[Source.delete_a_row] * 2, Source.take_out_a_patient)]
-        said.append(night(Source.admit, *[Source.correct_a_value] * 2, Source.refile_a_row))
-        print(*(line for text in said for line in text.splitlines() if "uil" in line), sep="\n")
+        said = night(Source.delete_a_row, Source.delete_a_row, Source.take_out_a_patient)
+        said += night(
+            Source.admit, Source.correct_a_value, Source.refile_a_row, Source.chart_a_later_value
+        )
         build(given, cold := tmp_path / f"cold{round}.duckdb")
         assert differing_tables(warehouse, cold) == []
-        assert SEED or round or not any("Building all" in text for text in said)
+        print(*re.findall(".*uil[dt].*", said), sep="\n")
+        # Other seeds may alter what is known of a whole source, which makes a cold build.
+        assert SEED or round or "Building all" not in said
 
 
 def test_a_row_that_changes_what_is_known_of_the_hospital_rebuilds_everyone(tmp_path):

@@ -152,5 +152,5 @@ def _link(engine: duckdb.DuckDBPyConnection, table: RawTable) -> None:
             select {table.first_id} as one, unnest([{", ".join(table.named_ids)}]) as other
             from (select distinct {", ".join(map(identifier, table.ids))} from {parquet(files)})
         )
-        where one != other
+        where other is not null
     """)

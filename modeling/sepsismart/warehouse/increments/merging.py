@@ -9,7 +9,7 @@ import duckdb
 from sepsismart.engine import identifier
 from sepsismart.warehouse.increments.changes import ColdBuildNeeded
 from sepsismart.warehouse.increments.renumbering import join_shifts
-from sepsismart.warehouse.increments.roles import Roles, Table
+from sepsismart.warehouse.increments.roles import OWNERS, Roles, Table
 
 # For each kind of owner: every key, with its source and whether its rows are replaced.
 _OWNERS = """
@@ -70,14 +70,16 @@ def _replace_rows(
         # Such a row is known only by all of its values.
         row = f"case when {key} is null then hash({', '.join(map(identifier, table.columns))}) end"
         is_old += f" or {row} in (select {row} from before.{name} where {key} is null)"
+    # Built alone, the old rows must come out as they did among everyone's.
+    values = [column for column in table.columns if (column,) not in OWNERS]
+    old = f"published.{name} where {is_old}"
+    if was_built and _digest(engine, values, old) != _digest(engine, values, f"before.{name}"):
+        raise ColdBuildNeeded(f"the patients' rows of {table.model} depend on other patients")
     if is_copy:
-        [(removed,)] = engine.execute(f"delete from draft.{name} where {is_old}").fetchall()
+        engine.execute(f"delete from draft.{name} where {is_old}")
     else:
         kept = _renumbered(engine, table, f"from published.{name} where ({is_old}) is not true")
         engine.execute(f"insert into draft.{name} {kept}")
-        removed = count(engine, f"published.{name}") - count(engine, f"draft.{name}")
-    if was_built and removed != count(engine, f"before.{name}"):
-        raise ColdBuildNeeded(f"the patients' old rows of {table.model} depend on other patients")
     engine.execute(f"insert into draft.{name} by name from after.{name}")
 
 
@@ -112,12 +114,19 @@ def _recount(engine: duckdb.DuckDBPyConnection, table: Table) -> None:
 
 def judgements(engine: duckdb.DuckDBPyConnection, roles: Roles) -> dict[str, object]:
     """A digest of each table in the draft that patients' rows follow from, less its `counts`."""
-    digests: dict[str, object] = {}
-    for table in roles.having("judgement", "confirmed"):
-        columns = [identifier(c) for c in table.columns if c not in table.meta.get("counts", ())]
-        query = f"select sum(hash(hash({', '.join(columns)}))) from draft.{table.name}"
-        digests[table.model] = engine.sql(query).fetchall()
-    return digests
+    return {
+        table.model: _digest(
+            engine,
+            [column for column in table.columns if column not in table.meta.get("counts", ())],
+            f"draft.{table.name}",
+        )
+        for table in roles.having("judgement", "confirmed")
+    }
+
+
+def _digest(engine: duckdb.DuckDBPyConnection, columns: list[str], rows: str) -> object:
+    row = ", ".join(map(identifier, columns))
+    return engine.sql(f"select sum(hash(hash({row}))) from {rows}").fetchall()
 
 
 def count(engine: duckdb.DuckDBPyConnection, rows: str) -> int:
