@@ -1,5 +1,6 @@
 """What differs between two warehouses, as frames. `old` and `warehouse` are both attached."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -32,6 +33,7 @@ class Comparison:
     new: Store
 
     def __post_init__(self) -> None:
+        self._contents: dict[tuple[str, str], list[object]] = {}
         # DuckDB refuses to attach one file twice.
         self._old = "warehouse" if self.old.path.samefile(self.new.path) else "old"
         if self._old == "old":
@@ -101,7 +103,13 @@ class Comparison:
         """)
 
     def features(self, mart: str) -> pl.DataFrame:
-        """By source and feature: each side's distribution, and how many shared rows changed."""
+        """By source and feature: each side's distribution, and how many shared rows changed.
+
+        A view that must give the same rows on both sides is not computed, and has no row here.
+        """
+        is_our_view = self.new.marts.is_computed(mart) or mart == "features_scores"
+        if is_our_view and self._is_made_alike(mart):
+            return pl.DataFrame()
         old, new = self._sides(mart)
         before, after = (self.new.sql(f"from {side} limit 0") for side in (old, new))
         keys = [column for column in KEYS if column in before and column in after]
@@ -123,6 +131,31 @@ class Comparison:
                 """)
             )
         return pl.concat(frames).with_columns(mart=pl.lit(mart)) if frames else pl.DataFrame()
+
+    def _is_made_alike(self, view: str) -> bool:
+        """Whether its SQL is the same, and so is each view and table that the SQL may name."""
+        names, known = [view], {table.split(".", 1)[1] for table in self.new.tables}
+        for name in names:
+            old, new = (self._content(database, name) for database in (self._old, "warehouse"))
+            if old != new:
+                return False
+            words = set(re.findall(r"\w+", " ".join(map(str, new)).lower()))
+            names += sorted({other for other in known if other.lower() in words} - set(names))
+        return True
+
+    def _content(self, database: str, name: str) -> list[object]:
+        """For each schema's relation of this name, a view's SQL or a digest of a table's rows."""
+        if (database, name) not in self._contents:
+            of = "database_name = $1 and {}_name = $2 order by all"
+            views = f"select sql from duckdb_views() where {of.format('view')}"
+            tables = f"select schema_name from duckdb_tables() where {of.format('table')}"
+            found: list[object] = [*self.new.sql(views, [database, name])["sql"]]
+            for schema in self.new.sql(tables, [database, name])["schema_name"]:
+                table = f"{database}.{identifier(schema)}.{identifier(name)}"
+                query = f"select count(*), sum(hash(*columns(*)))::varchar from {table}"
+                found.append(self.new.sql(query).row(0))
+            self._contents[database, name] = found
+        return self._contents[database, name]
 
     def _readable(
         self, mart: str, keys: list[str], features: list[str]
@@ -146,10 +179,11 @@ class Comparison:
 
 
 def _drift(feature: str) -> str:
+    """It counts by `case`, which is a third quicker here than `filter`."""
     old, new = (f"cast({side}.{identifier(feature)} as double)" for side in ("old", "new"))
     return f"""{{
         feature: {literal(feature)},
-        changed: count(*) filter (old.stay_id = new.stay_id and {differs(old, new)}),
+        changed: count(case when old.stay_id = new.stay_id and {differs(old, new)} then 1 end),
         old_mean: avg({old}),
         new_mean: avg({new}),
         spread: sqrt((var_pop({old}) + var_pop({new})) / 2),

@@ -89,7 +89,9 @@ candidates as (
         sofa_points,
         minute,
         sofa,
-        min(sofa) over (partition by definition, timeline_key, suspicion_minute order by minute rows unbounded preceding)
+        min(sofa) over (
+            partition by definition, timeline_key, suspicion_minute order by minute rows unbounded preceding
+        )
     from scored_hours
     where organ_failure = 'rise'
 
