@@ -65,7 +65,8 @@ nearby as (
         select encounter_key, sign, is_ventilation, last_minute from spells where last_minute > first_minute
     ) as ends on suspicions.encounter_key = ends.encounter_key
     where
-        ends.minute - suspicions.suspicion_minute between case when ends.is_ventilation then -1440 else -360 end and 1440
+        ends.minute - suspicions.suspicion_minute
+        between case when ends.is_ventilation then -1440 else -360 end and 1440
 ),
 
 signs as (
