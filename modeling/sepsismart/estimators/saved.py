@@ -3,6 +3,7 @@
 import io
 import json
 import shlex
+import sys
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields
@@ -95,22 +96,32 @@ def _load_catboost(path: Path) -> Any:
     return CatBoostClassifier().load_model(str(path))
 
 
-def _save_skops(model: Any, path: Path) -> None:
-    import skops.io
+@cache
+def _skops() -> Any:
+    """Its import walks all of scikit-learn, which would load PyTorch: 170 MB that nothing uses."""
+    bridge = "sklearn.externals.array_api_compat.torch"
+    modules: dict[str, Any] = sys.modules
+    modules.setdefault(bridge, None)
+    try:
+        import skops.io
+    finally:
+        if modules[bridge] is None:
+            del modules[bridge]
+    return skops.io
 
+
+def _save_skops(model: Any, path: Path) -> None:
     for part in _parts(model):
         # A forest keeps a weight for each training row, which it does not need to predict.
         if getattr(part, "_sample_weight", None) is not None:
             part._sample_weight = None
-    skops.io.dump(model, path, compression=ZIP_DEFLATED, compresslevel=1)
+    _skops().dump(model, path, compression=ZIP_DEFLATED, compresslevel=1)
     # Fitting can bring in types that the unfitted estimator did not show.
-    _refuse_unsafe(model, type(model).__name__, skops.io.get_untrusted_types(file=path))
+    _refuse_unsafe(model, type(model).__name__, _skops().get_untrusted_types(file=path))
 
 
 def _load_skops(path: Path) -> Any:
-    import skops.io
-
-    model = skops.io.loads(_with_classes_moved(path), trusted=TRUSTED_TYPES)
+    model = _skops().loads(_with_classes_moved(path), trusted=TRUSTED_TYPES)
     for tree in (part for part in _parts(model) if _type_name(part) == "sklearn.tree._tree.Tree"):
         # scikit-learn follows these positions without checking them.
         nodes = np.flatnonzero(tree.children_left != -1)
@@ -163,10 +174,8 @@ def _parts(value: Any) -> Iterator[Any]:
 
 def require_savable(estimator: Any, name: str) -> None:
     """Called before anything is fitted, so that no long run ends in a refusal."""
-    import skops.io
-
     if _suffix(estimator) == "skops":
-        found = skops.io.get_untrusted_types(data=skops.io.dumps(estimator))
+        found = _skops().get_untrusted_types(data=_skops().dumps(estimator))
         _refuse_unsafe(estimator, name, found)
 
 
