@@ -181,6 +181,49 @@ def test_drugs_are_given_ordered_stopped_and_deleted(ward):
     ]
 
 
+def test_a_mixture_is_its_additives_and_its_order_stops_them_all(ward):
+    saline, heparin = "RXC|B|S^Saline", "RXC|A|H^Heparin"
+    bag = "RXE||X1^Custom bag|250||mL", "RXR|IV", saline, "RXC|A|V^Vancomycin"
+    drip = segment("RXA", f3=stamp(NOON), f5="X2^Drip", f6=8, f7="ug/min")
+    ward.send(
+        message("RAS^O17", 1, "ORC|RE|1", "RXE||X2", saline, "RXC|A|N^Norepinephrine", drip),
+        message("RDE^O11", 10, "ORC|NW|7", *bag, "RXC|A|C^Cefepime", heparin),
+        message("RDE^O11", 20, "ORC|XO|7", *bag, "RXC|A|C^Cefepime"),
+        message("RDE^O11", 30, "ORC|DC|7"),
+    )
+    assert ward.rows("intervals", "name", "end_minute", "amount", "rate") == [
+        ("Cefepime in Saline", 30, None, None),
+        ("Heparin in Saline", 20, None, None),
+        ("Norepinephrine in Saline", 0, None, 8),
+        ("Vancomycin in Saline", 30, 250, None),
+    ]
+
+
+def test_a_susceptibility_belongs_to_its_isolate_or_else_is_kept_as_a_result(ward):
+    culture = segment("OBR", f3="c1", f4="600-7^Blood culture^LN", f7=stamp(NOON))
+    grown = ["OBX||CWE|600-7^Culture^LN|1|1^E. coli", "OBX||CWE|600-7^Culture^LN|2|2^S. aureus"]
+    panel = segment("OBR", f3="s1", f4="29576-6^Susceptibility panel", f26="600-7^1", f29="^c1")
+    ampicillin = "OBX||SN|28-1^Ampicillin [Susceptibility] by MIC^LN||>=^32|||R"
+    oxacillin = "OBX||NM|OX^Oxacillin|2.1|0.5|||S"
+    ward.send(message("ORU^R01", 50, culture, *grown, oxacillin, panel, ampicillin))
+    ward.send(message("ORU^R01", 60, panel, ampicillin))
+    columns = "antibiotic", "organism", "interpretation", "specimen_id", "event_minute"
+    assert ward.rows("microbiology", *columns)[:2] == [
+        ("Ampicillin", "E. coli", "R", "c1", 0),
+        ("Oxacillin", "S. aureus", "S", "c1", 0),
+    ]
+    assert ward.rows("observations", "code", "value") == [("LOINC/28-1", ">=32")]
+
+
+def test_a_weight_in_an_admission_counts_once_and_a_faulty_one_costs_no_admission(ward):
+    results = "OBX||NM|29463-7^Weight^LN||70|kg", "OBX||NM|8302-2^Height^LN||tall"
+    ward.send(adt("A01", 0, "MICU^^4", *results), adt("A08", 90, "MICU^^4", *results))
+    columns = "code", "value", "event_minute", "known_minute"
+    assert ward.rows("observations", *columns) == [("LOINC/29463-7", "70", 0, 0)]
+    [(_, faulty)] = ward.feed._ledger.rows("json_extract(body, '$.rejection') is not null")
+    assert "OBX-5 is not a number" in faulty["rejection"] and len(ward.places()) == 1
+
+
 @pytest.mark.parametrize(
     ("text", "code", "cause"),
     [

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from sepsismart.errors import SepsismartError
-from sepsismart.ingest.hl7v2.results import Fact
+from sepsismart.ingest.hl7v2.results import NEXT_INGREDIENT, Fact
 
 FORMAT_VERSION = 1
 # A device's readings become one value for each span of this many minutes.
@@ -16,6 +16,10 @@ SPAN_MINUTES = 5
 CANCELLED = "cancelled by its sender"
 FACT_TABLES = ("observations", "intervals", "microbiology")
 _SUBJECT = "select * from rows where encounter_id = ? and table_name = ? and subject = ?"
+_INGREDIENTS = f"""
+    select * from rows where encounter_id = ?1 and table_name = ?2 and subject >= ?3
+        and rtrim(subject, '{NEXT_INGREDIENT}') = rtrim(?3, '{NEXT_INGREDIENT}')
+"""
 
 
 class Ledger:
@@ -39,13 +43,17 @@ class Ledger:
             self._add_reading(encounter_id, fact, fact.second)
             return
         place = [encounter_id, fact.table, fact.subject]
+        values = {name: value for name, value in fact.values.items() if value not in (None, "")}
+        if _only_stops(fact):
+            for row in self.db.execute(_INGREDIENTS, place).fetchall():
+                self._amend(row, fact, values)
+            return
         found = self.db.execute(f"{_SUBJECT} and minute = ?", [*place, fact.minute]).fetchall()
         if not found and fact.amends:
             found = self.db.execute(f"{_SUBJECT} limit 2", place).fetchall()
-        values = {name: value for name, value in fact.values.items() if value not in (None, "")}
         if len(found) == 1:
             self._amend(found[0], fact, values)
-        elif not _only_stops(fact):
+        else:
             self.db.execute(
                 "insert into rows values (null, ?, ?, ?, ?, ?, null, 0, null)",
                 [*place, fact.minute, json.dumps(values)],

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 from sepsismart.ingest.hl7v2.message import Message, Refusal, Segment, is_date
 
 DELETED = "deleted by its sender"
+# Each further ingredient of an order has one more of these at the end of its subject.
+NEXT_INGREDIENT = "\t"
 _SYSTEMS = {"LN": "LOINC", "LOINC": "LOINC", "MDC": "MDC", "RXNORM": "RxNorm", "RXN": "RxNorm"}
 _SYSTEMS |= {"ATC": "ATC", "WC": "ATC"}
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,2})?")
@@ -16,6 +18,7 @@ _WITHDRAWN = ("D", "W", "X")
 _UNSOUND = {"INV", "QUES", "NAV", "CAL", "TEST", "DEMO"}
 _CULTURE = re.compile(r"cultur|(bacteria|fungus|microorganism) identified", re.IGNORECASE)
 _ORGANISM = re.compile(r"cultur|identif|organism|isolate", re.IGNORECASE)
+_INTERPRETATIONS = ("S", "I", "R")
 _SPECIMENS = {"BLD": "Blood", "BLDV": "Blood", "BLDA": "Blood", "UR": "Urine", "SPT": "Sputum"}
 
 
@@ -61,26 +64,55 @@ def results(message: Message, sent: int) -> Iterator[Fact]:
     # In an OUL, a specimen precedes its orders. In an ORU it follows its order's results.
     names = [segment.name for segment in message.segments if segment.name in ("SPM", "OBR")]
     specimen_leads = names[:1] == ["SPM"]
+    cultures: list[_Order] = []
     for group in message.groups("SPM") if specimen_leads else [message]:
         for order in group.groups("OBR"):
             specimen = (group if specimen_leads else order).first("SPM")
-            yield from _Order(order, specimen, sent).facts()
+            read = _Order(order, specimen, sent)
+            yield from read.facts(cultures)
+            cultures += [read] * read.is_culture
+
+
+def results_of_a_visit(message: Message, sent: int, admitted: int) -> Iterator[Fact]:
+    """Those in an ADT message, such as a weight. A faulty one must not cost the admission.
+
+    Every update repeats them, so one with no time is the admission's, and never looks fresh.
+    """
+    order = _Order(message, Segment("SPM"), sent, 60 * admitted)
+    for result in message.every("OBX"):
+        try:
+            yield from filter(None, [order.result(result)])
+        except Refusal as refusal:
+            values = {"code": code_of(result, 3) or "OBX", "event_minute": admitted}
+            values |= {"known_minute": sent, "rejection": str(refusal)}
+            yield Fact("observations", f"refused|{values['code']}", admitted, values)
 
 
 class _Order:
-    def __init__(self, order: Message, specimen: Segment, sent: int) -> None:
-        self.order, self.specimen, self.sent = order, specimen, sent
+    def __init__(self, order: Message, specimen: Segment, sent: int, undated: int = 0) -> None:
+        self.order, self.specimen, self.sent, self._undated = order, specimen, sent, undated
         self.request = order.first("OBR")
         self.number = self.request(3) or self.request(2)
         self.is_cancelled = self.request(25) == "X"
+        self.title = self.request(4, 2) or self.request(4)
+        self.is_culture = bool(_CULTURE.search(self.title))
 
-    def facts(self) -> Iterator[Fact]:
-        title = self.request(4, 2) or self.request(4)
-        if _CULTURE.search(title):
-            yield from self._cultures(title)
-            return
+    def facts(self, earlier_cultures: list["_Order"]) -> Iterator[Fact]:
+        """Susceptibilities may have an order of their own, which names its culture's result."""
+        parent = self.request(29, 2) or self.request(29)
+        parents = [
+            culture
+            for culture in earlier_cultures
+            if self.request(26) and parent in ("", culture.number, culture.request(2))
+        ]
+        culture = parents[-1] if parents else self if self.is_culture else None
+        if culture is self:
+            yield from self._cultures()
         for result in self.order.every("OBX"):
-            if fact := self._result(result):
+            is_tested = result(8).upper() in _INTERPRETATIONS
+            if culture and is_tested and (found := self._susceptibility(culture, result)):
+                yield found
+            elif (is_tested or culture is not self) and (fact := self.result(result)):
                 yield fact
 
     def _time(self, result: Segment, is_device: bool = False) -> tuple[int, int | None]:
@@ -94,9 +126,9 @@ class _Order:
         for segment, field in places:
             if second := self.order.second(segment, field):
                 return second, 1440 if is_date(segment, field) else None
-        return self.order.second(self.order.header, 7) or 0, None
+        return self._undated or self.order.second(self.order.header, 7) or 0, None
 
-    def _result(self, result: Segment) -> Fact | None:
+    def result(self, result: Segment) -> Fact | None:
         code, status = code_of(result, 3), result(11).upper()
         is_device = code.startswith("MDC/") or "PCD" in self.order.header(21)
         is_unsound = any(result(8, repeat=n) in _UNSOUND for n in result.repeats(8))
@@ -117,29 +149,51 @@ class _Order:
         amends = bool(self.number) and (status in ("C", "D", "W") or self.is_cancelled)
         return Fact("observations", subject, second // 60, values, amends)
 
-    def _cultures(self, title: str) -> Iterator[Fact]:
+    def _drawn(self) -> dict[str, Any]:
         second, precision = self._time(Segment("OBX"))
         source, field = (self.specimen, 4) if self.specimen(4) else (self.request, 15)
         kind = _SPECIMENS.get(source(field)) or source(field, 1, 2) or source(field, 2)
-        is_blood = "blood" in f"{kind} {title}".lower()
-        drawn: dict[str, Any] = {
-            "specimen": "Blood culture" if is_blood else f"{kind} {title}".strip(),
+        is_blood = "blood" in f"{kind} {self.title}".lower()
+        return {
+            "specimen": "Blood culture" if is_blood else f"{kind} {self.title}".strip(),
             "specimen_id": self.number,
             "event_minute": second // 60,
             "known_minute": self.sent,
             "precision_minutes": precision,
             "rejection": DELETED if self.is_cancelled else None,
         }
-        is_named = bool(self.number)
-        yield Fact("microbiology", f"{self.number}|{title}|", second // 60, drawn, is_named)
-        for result in self.order.every("OBX"):
+
+    def _isolates(self) -> list[Segment]:
+        return [
+            result
+            for result in self.order.every("OBX")
+            if _ORGANISM.search(result(3, 2) or result(3))
+            and result(8).upper() not in _INTERPRETATIONS
+        ]
+
+    def _fact(self, subject: str, values: dict[str, Any], is_withdrawn: bool = False) -> Fact:
+        row = self._drawn() | values | ({"rejection": DELETED} if is_withdrawn else {})
+        subject = f"{self.number}|{subject}"
+        return Fact("microbiology", subject, row["event_minute"], row, bool(self.number))
+
+    def _cultures(self) -> Iterator[Fact]:
+        yield self._fact(f"{self.title}|", {})
+        for result in self._isolates():
             is_withdrawn = result(11).upper() in _WITHDRAWN
-            organism = result(5, 2) or result(5)
-            if _ORGANISM.search(result(3, 2) or result(3)) and (organism or is_withdrawn):
-                grown = drawn | {"organism": organism}
-                grown |= {"rejection": DELETED} if is_withdrawn else {}
-                subject = f"{self.number}|{code_of(result, 3)}|{result(4)}"
-                yield Fact("microbiology", subject, second // 60, grown, is_named)
+            if (organism := result(5, 2) or result(5)) or is_withdrawn:
+                subject = f"{code_of(result, 3)}|{result(4)}"
+                yield self._fact(subject, {"organism": organism}, is_withdrawn)
+
+    def _susceptibility(self, culture: "_Order", result: Segment) -> Fact | None:
+        """Of the isolate with its sub-id, or of the only one."""
+        sub_id, isolates = self.request(26, 2) or result(4).partition(".")[0], culture._isolates()
+        meant = [one for one in isolates if one(4).partition(".")[0] == sub_id] or isolates
+        if len(meant) != 1:
+            return None
+        values = {"organism": meant[0](5, 2) or meant[0](5), "interpretation": result(8).upper()}
+        values["antibiotic"] = re.split(r" \[| susc| by | MIC\b", result(3, 2) or result(3))[0]
+        is_withdrawn = result(11).upper() in _WITHDRAWN or self.is_cancelled
+        return culture._fact(f"{code_of(result, 3)}|{meant[0](4)}", values, is_withdrawn)
 
 
 def _value(result: Segment) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 
 from sepsismart.ingest.hl7v2.ledger import Ledger
 from sepsismart.ingest.hl7v2.message import Message, Refusal, Segment, is_date
-from sepsismart.ingest.hl7v2.results import Fact
+from sepsismart.ingest.hl7v2.results import Fact, results_of_a_visit
 from sepsismart.ingest.settings import setting_named
 
 _ARRIVALS = ("A01", "A04")
@@ -135,6 +135,8 @@ class Visits:
                 visit.is_cancelled, visit.moves = False, []
             self._move(visit, given, minute, event)
         _describe(visit, message, sent)
+        for fact in results_of_a_visit(message, sent, visit.admitted):
+            self._ledger.add(visit.encounter_id, fact)
         self._save(visit)
 
     def _move(self, visit: Visit, given: Segment, minute: int, event: str) -> None:
