@@ -1,6 +1,8 @@
 """The PostgreSQL feed, against a throwaway server on loopback."""
 
+import random
 from contextlib import closing
+from itertools import chain
 
 import psycopg
 import pytest
@@ -8,6 +10,7 @@ import pytest
 from postgres_server import PASSWORD
 from sepsismart.errors import SepsismartError
 from sepsismart.ingest.feed import FeedAway
+from sepsismart.ward import journal
 from sepsismart.ward.postgres import PostgresFeed
 from serving.wards import NOON, Reader, risk_is_heart_rate, stored
 
@@ -85,6 +88,37 @@ def test_late_commits_updates_and_deletions_are_followed(database, reader):
     ]:
         database.sql(change)
         assert reader.read().values() == expected
+
+
+def test_a_devices_new_readings_are_read_alone_and_no_other_change_is_missed(
+    database, reader, clock
+):
+    database.sql("alter table observations add is_unverified boolean default true")
+    database.sql(f"{charting(NOON - 30, 1)}; {charting(NOON - 1, 2)}")
+    reader.read()
+    database.sql(charting(NOON, 3))
+    with reader.state.transaction() as db:
+        look = reader.feed.look(journal.position(db))
+    assert ([row.values["value"] for row in chain(*look.rows)], look.reread) == (["3"], set())
+    # That look was never stored.
+    assert reader.read().values() == [1, 2, 3]
+
+    chance = random.Random(0)
+    with psycopg.connect(database.url, autocommit=True) as connection:
+        for value in range(4, 44):
+            old = f'where "Value" = {chance.randrange(max(1, value - 6), value)}'
+            changes = [
+                *(charting(clock.minute - late, value) for late in (0, 0, 0, 2, 5, 300)),
+                f"insert into observations select * from observations {old}",
+                f"delete from observations {old}",
+                f'update observations set "Value" = {value} {old}',
+                f"update observations set is_unverified = null {old}",
+            ]
+            for change in chance.sample(changes, 2):
+                connection.execute(change)
+            clock.minute += chance.randrange(2)
+            query = 'select distinct "Value", event_minute, is_unverified from observations'
+            assert reader.read().values() == sorted(row[0] for row in connection.execute(query))
 
 
 def test_only_open_encounters_are_read_and_a_malformed_row_costs_no_other(database, reader):
