@@ -2,9 +2,10 @@
 
 python benchmarks/serving.py RUN_DIR... [--feed mllp|folder|postgresql://...] [--minutes 60]
 
-It asks for the board once a second, as the page does, and times each heart rate from its sending
-to the first answer that shows it. Now and then it kills the monitor and starts it again. At the end
-it looks for every acknowledged heart rate in the state.
+It asks for the board once a second, as the page does. It times each heart rate from its sending to
+the first answer that shows it, and each lactate to the first that shows a risk computed from it.
+Now and then it kills the monitor and starts it again. At the end it looks for every acknowledged
+heart rate and lactate in the state.
 In a database it makes the schema `ward_benchmark`, and drops it afterwards.
 """
 
@@ -35,6 +36,7 @@ from sepsismart.synthetic.ward import Sender
 
 PAGE_POLL_SECONDS = 1
 USUAL = {"heart_rate": 85, "resp_rate": 18, "spo2": 96, "sbp": 118, "dbp": 62, "map": 80}
+Sent = list[tuple[str, int, float]]
 COLUMNS = "encounter_id,event_minute,code,value,is_unverified"
 
 
@@ -95,6 +97,12 @@ class Mllp:
         )
         self._send("ORU^R01", bed, second / 60, segment("OBR", f7=stamp(second / 60)), *results)
 
+    def report(self, bed: str, second: int, lactate: float) -> None:
+        order = segment("OBR", f3=str(second), f7=stamp(second / 60))
+        self._send(
+            "ORU^R01", bed, second / 60, order, f"OBX||NM|2524-7^^LN||{lactate}|mmol/L|||||F"
+        )
+
 
 class Folder:
     def __init__(self, folder: Path) -> None:
@@ -115,6 +123,9 @@ class Folder:
         lines = (f"{bed},{second // 60},{name},{value},true" for name, value in values.items())
         self._append(f"observations-{second // 600}", COLUMNS, *lines)
 
+    def report(self, bed: str, second: int, lactate: float) -> None:
+        self._append("observations-lab", COLUMNS, f"{bed},{second // 60},lactate,{lactate},false")
+
 
 class Postgres:
     def __init__(self, address: str) -> None:
@@ -131,7 +142,7 @@ class Postgres:
             create table observations (
                 encounter_id text, event_minute int, code text, value real, is_unverified boolean
             );
-            create index on observations (encounter_id)""")
+            create index on observations (encounter_id, is_unverified, event_minute)""")
 
     def admit(self, bed: str, minute: int) -> None:
         self._database.execute("insert into encounters values (%s, %s)", [bed, bed])
@@ -141,6 +152,10 @@ class Postgres:
         rows = [(bed, second // 60, *item) for item in values.items()]
         insert = "insert into observations values (%s, %s, %s, %s, true)"
         self._database.cursor().executemany(insert, rows)
+
+    def report(self, bed: str, second: int, lactate: float) -> None:
+        insert = "insert into observations values (%s, %s, 'lactate', %s, false)"
+        self._database.execute(insert, [bed, second // 60, lactate])
 
     def drop(self) -> None:
         self._database.execute("drop schema ward_benchmark cascade")
@@ -160,16 +175,18 @@ def write_past(folder: Path, admitted: dict[str, int]) -> None:
         pl.concat(parts).write_parquet(folder / f"observations-{bed}.parquet")
 
 
-def lost(state: Path, sent: list[tuple[str, int, int]], is_hl7: bool) -> int:
+def lost(state: Path, sent: Sent, reported: Sent, is_hl7: bool) -> int:
     """An HL7 reading must be in its span, and that span in the journal or due to go there."""
     with closing(sqlite3.connect(state / "monitor.sqlite")) as db:
         query = "select body from facts where table_name = 'observations' and due_minute >= ?"
         rows = [json.loads(body) for (body,) in db.execute(query, [sent[0][1] // 60])]
+    facts = {(r["encounter_id"], r["event_minute"], r["code"], float(r["value"])) for r in rows}
+    code = "2524-7" if is_hl7 else "lactate"
+    codes = {name: code for _, _, name, _ in facts if name.endswith(code)}
+    facts = {(bed, at, codes.get(name, name), value) for bed, at, name, value in facts}
+    results = sum((bed, at // 60, code, value) not in facts for bed, at, value in reported)
     if not is_hl7:
-        stored = {
-            (r["encounter_id"], r["event_minute"], r["code"], float(r["value"])) for r in rows
-        }
-        return sum((bed, at // 60, "heart_rate", rate) not in stored for bed, at, rate in sent)
+        return results + sum((b, at // 60, "heart_rate", rate) not in facts for b, at, rate in sent)
     journal = {row["event_id"] for row in rows if "event_id" in row}
     with closing(sqlite3.connect(state / "hl7.sqlite")) as db:
         query = "select row_id, batch, encounter_id, minute, readings from rows where subject = ?"
@@ -179,7 +196,7 @@ def lost(state: Path, sent: list[tuple[str, int, int]], is_hl7: bool) -> int:
             for offset, rate in json.loads(readings).items()
             if batch is None or str(row_id) in journal
         }
-    return len(set(sent) - stored)
+    return results + len(set(sent) - stored)
 
 
 def run(given: argparse.Namespace, feed: Mllp | Folder | Postgres, scratch: Path) -> None:
@@ -191,10 +208,13 @@ def run(given: argparse.Namespace, feed: Mllp | Folder | Postgres, scratch: Path
     write_past(scratch / "past", admitted)
     feeds = ["--feed", feed.address, "--feed", scratch / "past"]
     server = Server([*given.run_dir, *feeds], scratch / "state")
-    sent: list[tuple[str, int, int]] = []
+    sent: Sent = []
+    reported: Sent = []
+    awaited: dict[str, tuple[float, float]] = {}
+    risk_delays: dict[str, list[float]] = {bed: [] for bed in beds}
     waiting: dict[str, list[tuple[int, float]]] = {bed: [] for bed in beds}
     delays: dict[str, list[float]] = {bed: [] for bed in beds}
-    restarts, stop = [], threading.Event()
+    restarts, loads, stop = [], [], threading.Event()
 
     def send() -> None:
         began, rng = time.time(), np.random.default_rng(1)
@@ -207,11 +227,34 @@ def run(given: argparse.Namespace, feed: Mllp | Folder | Postgres, scratch: Path
             waiting[bed].append((rate, due))
             feed.chart(bed, int(due), values | {"heart_rate": rate})
             sent.append((bed, int(due), rate))
+            if rng.random() < given.every / len(beds) / given.results_every:
+                # Half go to the old beds, so that the two kinds can be compared.
+                kind = old if old and len(reported) % 2 else set(beds) - old
+                bed = str(rng.choice(sorted(kind - awaited.keys() or kind)))
+                earlier = sum(bed == to for to, *_ in reported)
+                value = round(1 + earlier % 2 * 4 + earlier / 100, 2)
+                awaited[bed] = value, due
+                feed.report(bed, int(due), value)
+                reported.append((bed, int(due), value))
+
+    def rests_on(bed: dict, lactate: float) -> bool:
+        patient = server.client.get(f"/api/stays/{bed['stay_id']}").json()
+        made = [
+            p for p in patient["predictions"] + patient["interim"] if p["model"] == bed["model"]
+        ]
+        used = made[-1]["measures"]["values"].get("lactate", {}).get("value")
+        return (made[-1]["probability"], used) == (bed["risk"], lactate)
 
     def watch(seconds: float) -> None:
         began = time.time()
         while (asked := time.time()) < began + seconds:
-            for bed in server.client.get("/api/ward").json()["beds"]:
+            board, answered = server.client.get("/api/ward").json()["beds"], time.time()
+            loads.append(psutil.getloadavg()[0])
+            for bed in board:
+                lactate, due = awaited.get(bed["bed"], (None, 0))
+                if lactate and (bed["minute"] or 0) >= due // 60 and rests_on(bed, lactate):
+                    del awaited[bed["bed"]]
+                    risk_delays[bed["bed"]] += [answered - due] * (due >= began)
                 shown = (bed["latest"] or {"values": {}})["values"].get("heart_rate", {})
                 rates = [rate for rate, _ in waiting[bed["bed"]]]
                 # A value that a newer one has overtaken counts as shown only with that one.
@@ -219,7 +262,7 @@ def run(given: argparse.Namespace, feed: Mllp | Folder | Postgres, scratch: Path
                     rates.index(shown["value"]) + 1 if shown.get("value") in rates else 0
                 ):
                     if (due := waiting[bed["bed"]].pop(0)[1]) >= began:
-                        delays[bed["bed"]].append(time.time() - due)
+                        delays[bed["bed"]].append(answered - due)
             # Without the jitter, each bed would keep one place in the page's rhythm.
             time.sleep(max(0, asked + PAGE_POLL_SECONDS * random.uniform(0.9, 1.1) - time.time()))
 
@@ -227,15 +270,20 @@ def run(given: argparse.Namespace, feed: Mllp | Folder | Postgres, scratch: Path
     try:
         for bed in beds:
             feed.admit(bed, admitted[bed])
+        patience, admitting = time.time() + 300, wall_minute()
         while sum(
-            b["hour"] is not None for b in server.client.get("/api/ward").json()["beds"]
+            (b["minute"] or 0) >= admitting - 1
+            for b in server.client.get("/api/ward").json()["beds"]
         ) < len(beds):
+            if time.time() > patience:
+                sys.exit(f"Not every bed was scored: {server.client.get('/api/status').text}")
             time.sleep(2)
         (sending := threading.Thread(target=send, daemon=True)).start()
         for turn in range(given.kills + 1):
             server.measure()
             watch(60 * given.minutes / (given.kills + 1))
             if turn == given.kills:
+                ended = time.time()
                 stop.set()
                 sending.join()
                 time.sleep(10)
@@ -248,14 +296,21 @@ def run(given: argparse.Namespace, feed: Mllp | Folder | Postgres, scratch: Path
         with suppress(psutil.NoSuchProcess):
             server.process.kill()
     for day, chosen in [(1, set(beds) - old), (given.days, old)]:
-        if times := [delay for bed in chosen for delay in delays[bed]]:
-            middle, high, worst = np.quantile(times, [0.5, 0.95, 1])
-            print(f"Day {day}, {len(chosen)} beds, {len(times):,} messages to the page: ", end="")
-            print(f"median {middle:.2f} s, 95th percentile {high:.2f} s, worst {worst:.2f} s")
+        for what, found in [
+            ("vital signs to the page", delays),
+            ("results to a risk", risk_delays),
+        ]:
+            if times := [delay for bed in chosen for delay in found[bed]]:
+                middle, high, worst = np.quantile(times, [0.5, 0.95, 1])
+                print(f"Day {day}, {len(chosen)} beds, {len(times):,} {what}: ", end="")
+                print(f"median {middle:.2f} s, 95th percentile {high:.2f} s, worst {worst:.2f} s")
+    late = sum(due < ended - 30 for _, due in awaited.values())
+    print(f"{late} results of over 30 s ago were in no risk at the end")
     print(f"{server.cpu_seconds / server.seconds:.0%} of one core, {server.peak_megabytes:.0f} MB")
+    print(f"Load average {np.mean(loads):.1f}, on {psutil.cpu_count()} cores")
     print(f"Current again after each kill in {', '.join(f'{s:.0f}' for s in restarts) or '-'} s")
-    missing = lost(server.state, sent, isinstance(feed, Mllp))
-    print(f"{missing} of {len(sent):,} acknowledged messages were lost")
+    missing = lost(server.state, sent, reported, isinstance(feed, Mllp))
+    print(f"{missing} of {len(sent) + len(reported):,} acknowledged messages were lost")
     sys.exit(missing > 0)
 
 
@@ -266,6 +321,7 @@ def main() -> None:
     parser.add_argument("--beds", type=int, default=100)
     parser.add_argument("--minutes", type=float, default=60)
     parser.add_argument("--every", type=int, default=5, help="seconds between a bed's reports")
+    parser.add_argument("--results-every", type=int, default=15, help="mean seconds, for the ward")
     parser.add_argument("--kills", type=int, default=5)
     parser.add_argument("--days", type=int, default=30, help="the day of the old beds' stays")
     parser.add_argument("--old-beds", type=int, default=10, help="the others are on day 1")

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 from contextlib import ExitStack
 from unittest import mock
 
@@ -73,6 +74,16 @@ def state(tmp_path, compiled):
     shutil.copytree(compiled, tmp_path / "state" / "compiled")
     (tmp_path / "state" / "monitor.sqlite").touch()
     return tmp_path / "state"
+
+
+@pytest.fixture(scope="session")
+def certificate(tmp_path_factory):
+    file = tmp_path_factory.mktemp("tls") / "ward.pem"
+    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=ward"
+    more = ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", file, "-out", file.with_suffix("")]
+    subprocess.run([*command.split(), *more], check=True, capture_output=True)
+    file.write_text(file.read_text() + file.with_suffix("").read_text())
+    return file
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """A small FHIR R4 server on loopback, after https://hl7.org/fhir/R4/search.html and http.html."""
 
 import json
+import ssl
 import threading
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
@@ -25,10 +26,14 @@ def _matches(resource, name, value):
 class FhirServer(ThreadingHTTPServer):
     """Its clock is an hour behind the monitor's. `faults` are the next answers' status and body."""
 
-    def __init__(self, clock, token):
+    def __init__(self, clock, token, certificate=None):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.clock, self.token, self.types = clock, token, TYPES.split()
-        self.url = self.own_url = f"http://127.0.0.1:{self.server_port}/r4"
+        if certificate:
+            tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            tls.load_cert_chain(certificate)
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
+        self.url = self.own_url = f"http{'s' * bool(certificate)}://127.0.0.1:{self.server_port}/r4"
         self.resources, self.pages, self.faults, self.requests = {}, [], [], []
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 

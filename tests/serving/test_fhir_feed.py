@@ -193,6 +193,25 @@ def test_a_bad_answer_is_explained_and_not_quoted(server, client, monkeypatch, f
     assert "Nightingale" not in str(caught.value) and len(server.requests) == len(faults)
 
 
+def test_over_https_only_a_server_that_the_hospital_vouches_for_gets_the_token(
+    server, clock, certificate, monkeypatch
+):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with (
+        closing(FhirServer(clock, TOKEN, certificate)) as secure,
+        closing(FhirClient(secure.url)) as client,
+    ):
+        secure.put(*map(made.patient, ["a", "b", "old", "c"]))
+        with pytest.raises(FeedAway, match="REQUESTS_CA_BUNDLE"):
+            patients(client)
+        assert secure.requests == []
+        monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(certificate))
+        assert patients(client) == ["a", "b", "old", "c"] and len(secure.requests) == 2
+        secure.own_url = secure.url.replace("https", "http")
+        with pytest.raises(FeedAway, match="another address"):
+            patients(client)
+
+
 def test_the_token_goes_to_no_other_address(server, client, clock):
     server.put(made.patient("c"))
     with closing(FhirServer(clock, TOKEN)) as other:

@@ -2,7 +2,6 @@
 
 import socket
 import ssl
-import subprocess
 import threading
 from contextlib import closing
 from types import SimpleNamespace
@@ -57,16 +56,6 @@ def listen(tmp_path, clock):
         yield start
         for listeners in opened:
             listeners.close()
-
-
-@pytest.fixture(scope="module")
-def certificate(tmp_path_factory):
-    file = tmp_path_factory.mktemp("tls") / "ward.pem"
-    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=ward"
-    more = ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", file, "-out", file.with_suffix("")]
-    subprocess.run([*command.split(), *more], check=True, capture_output=True)
-    file.write_text(file.read_text() + file.with_suffix("").read_text())
-    return file
 
 
 def test_a_bad_frame_gets_one_refusal_and_the_rest_go_on(listen, tmp_path):

@@ -6,13 +6,16 @@ import random
 import numpy as np
 import polars as pl
 import pytest
+import yaml
 
 from sepsismart.errors import SepsismartError
+from sepsismart.estimators.saved import load_final
 from sepsismart.estimators.spread import drifted, marks_of, spread_of
 from sepsismart.ingest.folder import FolderFeed
 from sepsismart.scoring.model import Model
 from sepsismart.studies.cohort import Cohort
 from sepsismart.studies.study import _settings
+from sepsismart.tasks.spec import BUNDLED
 from sepsismart.ward import journal
 from sepsismart.ward.labels import label
 from sepsismart.ward.state import State
@@ -82,6 +85,46 @@ def test_each_model_scores_the_beds_that_it_learned_from(start, run_dir, anywher
         start(run_dir=[run_dir, run_dir])
 
 
+def test_the_bundled_tasks_share_a_board_with_sepsis(
+    start, train, run_dir, demo_warehouse, real_warehouse, files
+):
+    final = {"learner": "lightgbm", "params": {"n_estimators": 5, "min_child_samples": 2}}
+    final |= {"calibrate": False, "steps": {"impute": "none", "scale": "none"}, "alarm": 0.5}
+    columns, folders = ["creatinine_last", "platelets_last", "heart_rate_last"], {}
+    for name in ("kidney_injury", "dic", "ward_sepsis"):
+        task = yaml.safe_load((BUNDLED / f"{name}.yml").read_text()) | {"features": columns}
+        # No made-up patient has DIC.
+        warehouse = real_warehouse if name == "dic" else demo_warehouse
+        # Only the made-up eICU's patients lie in the emergency room for over four hours.
+        sources = ["mimic3", "eicu"] if name == "ward_sepsis" else "mimic3"
+        folders[name] = train(name, sources, warehouse, task=task, final=final)
+    beds = [("icu", "MICU", 200), ("new", "MICU", 70), ("ed", "ED", 200), ("ward", "4 North", 200)]
+    values = {"creatinine": 1.4, "platelets": 60, "heart_rate": 118}
+    for name, unit, minutes in beds:
+        person = {"encounter_id": name, "patient_id": name, "age_years": 60}
+        files.add("encounters", person | {"admit_minute": NOON - minutes})
+        place = {"start_minute": NOON - minutes, "care_unit": unit, "bed": name}
+        files.add("locations", {"encounter_id": name} | place)
+        results = (observed(name, NOON - 15, *v, known_minute=NOON) for v in values.items())
+        files.add("observations", *results)
+    board = start(run_dir=[run_dir, *folders.values()])
+    board.monitor.cycle()
+
+    row = pl.DataFrame([list(values.values())], columns, orient="row")
+    kidney, dic, outside = (float(load_final(each).risk(row)[0]) for each in folders.values())
+    shown = {bed.bed: [each.risk or each.state for each in bed.risks] for bed in board.ward().beds}
+    assert all(isinstance(shown[bed].pop(0), float) for bed in ("icu", "new"))
+    assert shown == {
+        "icu": [kidney, dic, "not_covered"],
+        # These two tasks predict from the second hour.
+        "new": ["waiting", "waiting", "not_covered"],
+        "ed": [*["not_covered"] * 3, outside],
+        "ward": [*["not_covered"] * 3, outside],
+    }
+    hours = [(p.model, p.hour) for p in board.patient("icu-1").predictions]
+    assert [hour for model, hour in hours if model == folders["dic"].name] == [2, 3]
+
+
 def test_the_monitor_makes_of_locations_the_stays_that_a_build_makes(start, files):
     chance, rows = random.Random(0), []
     for name in map(str, range(40)):
@@ -125,6 +168,8 @@ def test_a_change_that_comes_while_a_bed_is_computed_is_not_lost(start, files):
     files.admit("a", NOON - 70)
     files.chart("a", NOON - 20, heart_rate=80)
     board = start()
+    risk_is_heart_rate(board.monitor).cycle()
+    files.chart("a", NOON, lactate=2)
     features, unused = board.monitor.scorer.features, board.monitor.scorer.features.unused
 
     def meanwhile():

@@ -42,6 +42,7 @@ def test_late_and_corrected_events_change_later_predictions_only(start, files, c
     monitor.cycle()
     assert board.patient("a").predictions == shown  # Hour 4 includes this minute.
     assert board.patient("a").latest.values["lactate"].value == 6
+    assert board.patient("a").risk == 0.07
 
     given, risk = [], monitor.models[0].model.predictor.risk
     monitor.models[0].model.predictor.risk = lambda rows: given.append(rows) or risk(rows)
@@ -55,6 +56,37 @@ def test_late_and_corrected_events_change_later_predictions_only(start, files, c
     assert stored(monitor.state, "select stay_id, hour from alarms") == [("a", 2)]
     with pytest.raises(sqlite3.IntegrityError), monitor.state.transaction() as db:
         db.execute("update predictions set probability = 0")
+
+
+def test_a_result_moves_the_risk_at_once_and_its_alarm_is_not_raised_again(start, files, clock):
+    def after(minutes, *rows):
+        clock.minute += minutes
+        if rows:
+            files.add("observations", *rows)
+        board.monitor.cycle()
+        [bed] = board.ward().beds
+        alarms = [(alarm.minute - NOON, alarm.probability) for alarm in board.alarms(0, 9)]
+        return bed.state, bed.risk, bed.minute - NOON, alarms
+
+    def reading(minute, value):
+        return observed("a", NOON + minute, "heart_rate", value, is_unverified=True)
+
+    files.admit("a", START)
+    board = start()
+    risk_is_heart_rate(board.monitor)
+    assert after(0, *hourly("a", 80, 80, 80)) == ("below_threshold", 0.08, 0, [])
+    # A device's lone artefact is the newest reading when its bed's turn comes.
+    steady = [reading(5, 82), reading(10, 82), reading(15, 240)]
+    assert after(15, *steady) == ("below_threshold", 0.082, 15, [])
+    charted = observed("a", NOON + 16, "heart_rate", 125)
+    assert after(1, charted) == ("alarm", 0.125, 16, [(16, 0.125)])
+    assert board.alarms(0, 9)[0].reasons == board.patient("a").interim[-1].reasons != []
+
+    board = start()
+    risk_is_heart_rate(board.monitor)
+    assert after(35) == ("alarm", 0.125, 50, [(16, 0.125)])
+    assert stored(board.monitor.state, RISKS) == [(1, 80), (2, 80), (3, 80), (4, 125)]
+    assert board.patient("a").interim == []
 
 
 def test_stale_or_missing_data_never_shows_as_a_risk(start, files, clock):
@@ -88,7 +120,7 @@ def test_stale_or_missing_data_never_shows_as_a_risk(start, files, clock):
         assert beds[name].state == "stale" and cause in beds[name].explanation
 
     # Neither a clock that moves on nor a stalled cycle needs a cycle in order to show.
-    clock.minute += 60
+    clock.minute += 66
     assert board.patient("well").explanation == "The last risk is over an hour old."
     clock.minute = NOON
     health = board.monitor.parts[1]
@@ -103,7 +135,7 @@ def test_only_active_stays_with_news_are_rebuilt_and_one_bad_record_stops_no_oth
         files.admit(name, START)
     files.add("observations", *hourly("a", 70), *hourly("b", 70), *hourly("gone", 70))
     board = start()
-    built, build = [], board.monitor.scorer.features.loaded
+    built, build = [], risk_is_heart_rate(board.monitor).scorer.features.loaded
 
     def recording(tables, feeds):
         built.append(tables["stays"]["stay_id"].sort().to_list())
@@ -114,7 +146,7 @@ def test_only_active_stays_with_news_are_rebuilt_and_one_bad_record_stops_no_oth
     board.monitor.scorer.features.loaded = recording
     board.monitor.cycle()
     board.monitor.cycle()
-    assert built == [["a", "b"], ["a"], ["b"]]
+    assert built == [["a", "b"], ["a"], ["b"], ["a"]]
     assert stored(board.monitor.state, "select distinct stay_id from predictions") == [("a",)]
     assert "make the feature models fail" in board.patient("b").explanation
 

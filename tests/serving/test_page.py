@@ -70,7 +70,7 @@ def test_a_round_of_the_ward(page, served, files):
     expect(page.locator("#feed-problems")).to_contain_text(
         "line 2: event_minute is not a date or a time"
     )
-    expect(page.locator(".trace .point")).to_have_count(3)
+    expect(page.locator(".trace .point")).to_have_count(4)  # Three hours, and now.
     expect(page.locator(".key")).to_contain_text("threshold, 10%")
     expect(page.locator("#heart_rate")).to_contain_text("140 /min20 min ago")
     expect(page.locator("#sofa")).to_contain_text("SOFA 1")  # A mean pressure under 70.

@@ -1,5 +1,6 @@
 """A replay's live features and predictions equal the batch ones, hour by hour."""
 
+from itertools import takewhile
 from unittest import mock
 
 import polars as pl
@@ -8,9 +9,10 @@ from polars.testing import assert_frame_equal
 
 from sepsismart import Store
 from sepsismart.scoring import score
+from sepsismart.synthetic.ward import ward_messages
 from sepsismart.ward import journal
 from sepsismart.warehouse import build
-from serving.wards import Files, observed, stored
+from serving.wards import NOON, Files, observed, risk_is_heart_rate, stored
 
 
 def replay(monitor):
@@ -51,7 +53,7 @@ def test_the_demo_ward(start, demo_warehouse, tmp_path):
 
 def test_no_bed_shows_two_patients_in_the_middle_of_a_cycle(start, demo_warehouse):
     board = start(replay=demo_warehouse, beds=2, step=10_000)
-    board.monitor.cycle()
+    risk_is_heart_rate(board.monitor).cycle()
     with board.monitor.state.transaction() as db:
         journal.take(db, board.monitor.feeds[1].look(journal.position(db)))
     assert stored(board.monitor.state, "select count(*) from stays")[0][0] > 2
@@ -83,7 +85,7 @@ def test_real_patients(start, real_warehouse, tmp_path, source):
 def test_a_features_hash_covers_every_concept_that_moves_it(start, demo_warehouse, demo_store):
     """Leaves concepts out of the record, and compares what moves with what the hashes cover."""
     monitor = start(replay=demo_warehouse, beds=6, step=2500).monitor
-    features = monitor.scorer.features
+    features = risk_is_heart_rate(monitor).scorer.features
     with mock.patch.object(features, "loaded", wraps=features.loaded) as build:
         monitor.cycle()
         monitor.cycle()
@@ -94,30 +96,36 @@ def test_a_features_hash_covers_every_concept_that_moves_it(start, demo_warehous
         left join seeds.named_features using (mart, feature)
         inner join clinical.definition_digests on subject = coalesce(concept, inputs)
         where mart in ('features_hourly', 'features_window')""").rows()
-    hours = pl.int_ranges(60, pl.col("end_minute") - pl.col("start_minute") + 1, 60)
-    points = tables["stays"].select("stay_id", minute=hours).explode("minute").drop_nulls()
-
-    def features_without(concepts):
-        kept = ~pl.col("code").is_in(concepts)
-        facts = {name: tables[name].filter(kept) for name in ("observations", "intervals")}
-        with features.loaded(tables | facts, feeds):
-            return features.at(points, [feature for feature, *_ in covered])
-
-    whole = features_without([])
     present = pl.col("concept").is_in(
         [*tables["observations"]["code"], *tables["intervals"]["code"]]
     )
     concepts = demo_store.table("seeds.concepts").filter(present)
     is_special = pl.col("in_scores") | pl.col("is_treatment") | (pl.col("window_level") > 1)
     groups = concepts.group_by(pl.when(is_special).then("concept").otherwise("family").alias("by"))
-    for _, group in groups:
-        left_out = set(group["concept"])
-        rest = features_without(list(left_out))
-        moved = [
-            (name, inputs) for name, _, inputs in covered if not rest[name].equals(whole[name])
-        ]
-        assert [name for name, inputs in moved if not left_out & set(inputs)] == [], left_out
+    omissions = [[], *(group["concept"].to_list() for _, group in groups)]
+
+    # Each omission has its own copy of the patients, so that one query serves them all.
+    def copies(name, rows):
+        for number, left_out in enumerate(omissions):
+            is_fact = name in ("observations", "intervals")
+            kept = rows.remove(pl.col("code").is_in(left_out)) if is_fact else rows
+            yield kept.with_columns(pl.col("^(encounter|stay|patient)_id$") + f"/{number}")
+
+    tables |= {n: pl.concat(copies(n, rows)) for n, rows in tables.items() if n != "codes"}
+    hours = pl.int_ranges(60, pl.col("end_minute") - pl.col("start_minute") + 1, 60)
+    points = tables["stays"].select("stay_id", minute=hours).explode("minute").drop_nulls()
+    with features.loaded(tables, feeds):
+        found = features.at(points, [feature for feature, *_ in covered])
+    parts = list(found.iter_slices(points.height // len(omissions)))
+    for left_out, rest in zip(omissions[1:], parts[1:], strict=True):
+        moved = [(n, inputs) for n, _, inputs in covered if not rest[n].equals(parts[0][n])]
+        assert [name for name, inputs in moved if set(left_out).isdisjoint(inputs)] == [], left_out
+    assert sum(not rest.equals(parts[0]) for rest in parts) > len(parts) / 2
     assert {"urine_output", "fio2", "creatinine"} <= set(concepts["concept"])
+
+
+# Two beds' past, and then ten minutes of their monitors.
+PLAYED = list(takewhile(lambda sent: sent[0] < NOON, ward_messages(2, 0, NOON - 10, every=20)))
 
 
 @pytest.fixture(scope="session")
@@ -207,7 +215,9 @@ def awkward_warehouse(built_once):
         for file in list(files.folder.iterdir()):
             file.rename(file.with_name(file.name.partition("-")[0] + ".csv"))
         marts = "+feature_catalog observations_by_name"
-        build({"events": files.folder}, folder / "warehouse.duckdb", select=marts)
+        (folder / "ward.hl7").write_text("\n".join(text for _, text in PLAYED))
+        sources = {"events": files.folder, "hl7": folder / "ward.hl7"}
+        build(sources, folder / "warehouse.duckdb", select=marts)
 
     return built_once("serving-awkward", make) / "warehouse.duckdb"
 
@@ -215,7 +225,7 @@ def awkward_warehouse(built_once):
 def test_late_facts_running_infusions_and_doses_that_wait_for_a_weight(
     start, awkward_warehouse, tmp_path
 ):
-    monitor = start(replay=awkward_warehouse, step=61).monitor
+    monitor = start(replay=awkward_warehouse, source="events", step=61).monitor
     given = replay(monitor)
     assert_equals_batch(monitor, given, awkward_warehouse, tmp_path)
     first_stay = given.filter(stay_id="a1")
@@ -224,3 +234,27 @@ def test_late_facts_running_infusions_and_doses_that_wait_for_a_weight(
     assert first_stay["urine_output_sum"].to_list()[1:3] == [30, 50]
     # Neither 50 nor the rebound from it is held by the next reading. The fall to 70 is.
     assert first_stay["sbp_min"].to_list()[3:5] == [120, 68]
+
+
+def test_a_build_of_hl7_files_gives_the_features_that_the_listener_gave(start, awkward_warehouse):
+    """At each whole hour, and at the present minute, which lies between two."""
+    monitor = start(feed="mllp://127.0.0.1:0").monitor
+    [served], [feed], given = monitor.models, monitor.feeds.values(), []
+    assert all(b"MSA|AA" in feed.receive(text.encode(), "ward") for _, text in PLAYED)
+    monitor.scorer._predict, predict = (
+        lambda model, due, rows, why: given.append((due, rows)) or predict(model, due, rows, why),
+        monitor.scorer._predict,
+    )
+    with Store(awkward_warehouse) as store:
+        # As a study of this source would have recorded them.
+        served.feeds, served.grain = tuple(store.complete_feeds(["hl7"])), 5
+        monitor.cycle()
+        keys = [
+            ("hl7", s.stay_id, at) for due, _ in given for s, minutes, _ in due for at in minutes
+        ]
+        points = pl.DataFrame(keys, ["source", "stay_id", "minute"], orient="row")
+        built = store.features_at(points, served.features).select(served.features)
+    live = pl.concat(rows for _, rows in given).select(served.features)
+    assert_frame_equal(live, built, check_exact=True)
+    assert points.height > 10 and (points["minute"] % 60 > 0).sum() == 2
+    assert live["heart_rate_last"].null_count() < 3 and live["creatinine_last"].max() > 0

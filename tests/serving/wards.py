@@ -2,10 +2,14 @@
 
 import csv
 
+import polars as pl
+
+from sepsismart.estimators.fitted import Predictor
 from sepsismart.ward import journal
 from sepsismart.ward.state import State
 
 NOON = 29_453_040  # 2025-12-31 12:00 UTC, in minutes since 1970
+FEW = ["heart_rate_last", "heart_rate_max", "heart_rate_max_6h", "lactate_max", "hours_in_hospital"]
 
 
 class Clock:
@@ -77,10 +81,18 @@ def stored(state, query):
 
 
 def risk_is_heart_rate(monitor):
-    """A model whose answers a test can work out: 1/1000 a beat, so an alarm from 100 a minute."""
+    """A model whose answers a test can work out: 1/1000 a beat, so an alarm from 100 a minute.
+
+    Few of its features are computed, which saves half of the time.
+    """
     for served in monitor.models:
-        served.model.predictor.threshold = 0.1
-        served.model.predictor.risk = lambda rows: (
+        predictor = served.model.predictor
+        absent = [pl.lit(None).alias(name) for name in predictor.features if name not in FEW]
+        served.features, predictor.threshold = FEW, 0.1
+        predictor.matrix = lambda rows, of=predictor, absent=absent: Predictor.matrix(
+            of, rows.with_columns(absent)
+        )
+        predictor.risk = lambda rows: (
             rows["heart_rate_last"].fill_null(0).cast(float).to_numpy() / 1000
         )
     return monitor

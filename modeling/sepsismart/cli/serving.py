@@ -138,7 +138,7 @@ def serve(
     warehouse: Path | None,
     **choices: Any,
 ) -> None:
-    """Score a ward every hour with one or several models, and show it on a local page."""
+    """Score a live ward with one or several models, and show it on a local page."""
     from sepsismart.ward import require_extra
 
     require_extra("fastapi", "uvicorn")

@@ -21,14 +21,31 @@ from sepsismart.ward.standing import has_left, judge, most_urgent, urgency
 from sepsismart.ward.state import setting
 
 _ALARMS = """
-    select alarms.*, minute, probability, models.name, details, is_active, end_minute
+    select alarms.*, models.name, details, is_active, end_minute
     from alarms
-    inner join predictions using (stay_id, model, hour)
     inner join stays using (stay_id)
     left join models using (model)
 """
 _IS_OPEN = "alarm_id not in (select alarm_id from acknowledgements)"
 _MOST_LISTED = 1000
+# An interim risk holds until the next, or until its hour is scored.
+_INTERIM = """(
+    select * from interim_predictions as interim
+    where not exists (
+        select 1 from predictions
+        where (stay_id, model, hour) = (interim.stay_id, interim.model, interim.hour)
+    )
+)"""
+_NEWEST = f"""
+    select * from (
+        select hour, minute, probability, alarm, is_stale from predictions
+        where stay_id = ?1 and model = ?2 order by hour desc limit 1
+    )
+    union all
+    select hour - 1, minute, probability, alarm, is_stale from {_INTERIM}
+    where stay_id = ?1 and model = ?2
+    order by minute desc limit 1
+"""
 
 
 @dataclass
@@ -77,21 +94,28 @@ class Board:
             if stay is None:
                 return None
             query = """
-                select predictions.*, name from predictions left join models using (model)
-                where stay_id = ? order by hour, model"""
+                select made.*, name from {} as made left join models using (model)
+                where stay_id = ? order by minute, model"""
+            predictions, interim = (
+                [self._prediction(row) for row in db.execute(query.format(table), [stay_id])]
+                for table in ("predictions", _INTERIM)
+            )
             status = self._status(db)
             alarms = db.execute(f"{_ALARMS} where stay_id = ? order by hour, model", [stay_id])
             return views.Patient(
                 **dict(self._bed(db, stay, status)),
                 unused=json.loads(stay["unused"]),
-                predictions=[self._prediction(row) for row in db.execute(query, [stay_id])],
-                alarms=[_alarm(db, row, status.minute) for row in alarms],
+                predictions=predictions,
+                interim=interim,
+                alarms=[self._alarm(db, row, status.minute) for row in alarms],
             )
 
     def alarms(self, after: int, limit: int) -> list[views.Alarm]:
         query = f"{_ALARMS} where alarm_id > ? order by alarm_id limit ?"
         with self.monitor.state.transaction(write=False) as db:
-            return [_alarm(db, row, self._now(db)) for row in db.execute(query, [after, limit])]
+            return [
+                self._alarm(db, row, self._now(db)) for row in db.execute(query, [after, limit])
+            ]
 
     def handover(self, hours: int) -> list[views.Alarm]:
         """Every open alarm, then those raised or acknowledged in the last `hours`, newest first."""
@@ -101,7 +125,7 @@ class Board:
             order by {_IS_OPEN} desc, minute desc, alarm_id desc limit {_MOST_LISTED}"""
         with self.monitor.state.transaction(write=False) as db:
             now = self._now(db)
-            return [_alarm(db, row, now) for row in db.execute(query, [now - 60 * hours])]
+            return [self._alarm(db, row, now) for row in db.execute(query, [now - 60 * hours])]
 
     def refused_rows(self, limit: int, offset: int = 0) -> list[views.RefusedRow]:
         query = "select * from refused_rows order by minute desc, rowid desc limit ? offset ?"
@@ -118,7 +142,7 @@ class Board:
                 [given.name, given.note, self._now(db), at, alarm_id],
             )
             row = db.execute(f"{_ALARMS} where alarm_id = ?", [alarm_id]).fetchone()
-            return row and _alarm(db, row, self._now(db))
+            return row and self._alarm(db, row, self._now(db))
 
     def _now(self, db: sqlite3.Connection) -> int:
         if self.clock is None:
@@ -169,12 +193,13 @@ class Board:
     def _bed(self, db: sqlite3.Connection, stay: sqlite3.Row, status: views.Status) -> views.Bed:
         stay_id, details = stay["stay_id"], json.loads(stay["details"])
         latest = self._latest(stay, status.minute)
-        query = """
-            select hour, minute, probability, alarm, is_stale from predictions
-            where stay_id = ? and model = ? order by hour desc limit 1"""
         risks = [
             judge(
-                stay, served, db.execute(query, [stay_id, served.number]).fetchone(), latest, status
+                stay,
+                served,
+                db.execute(_NEWEST, [stay_id, served.number]).fetchone(),
+                latest,
+                status,
             )
             for served in self.monitor.models
         ]
@@ -222,27 +247,29 @@ class Board:
         unknown = {"feature": feature, "description": feature, "unit": None}
         return self._catalogs.get(model, {}).get(feature, unknown)
 
-    def _prediction(self, row: sqlite3.Row) -> views.Prediction:
+    def _reasons(self, row: sqlite3.Row) -> Any:
         reasons = json.loads(row["reasons"] or "null")
         for reason in reasons or ():
             entry = self._entry(row["model"], reason["feature"])
             is_denied = entry["unit"] == "flag" and reason["value"] == 0
             reason |= entry | {"label": label(entry, not is_denied)}
-        read = {"measures": json.loads(row["measures"]), "reasons": reasons, "model": row["name"]}
-        return views.Prediction(**dict(row) | read)
+        return reasons
+
+    def _prediction(self, row: sqlite3.Row) -> views.Prediction:
+        read = {"measures": json.loads(row["measures"]), "reasons": self._reasons(row)}
+        return views.Prediction(**dict(row) | read | {"model": row["name"]})
+
+    def _alarm(self, db: sqlite3.Connection, row: sqlite3.Row, now: int) -> views.Alarm:
+        query = "select * from acknowledgements where alarm_id = ? order by rowid"
+        seen = [views.Acknowledgement(**given) for given in db.execute(query, [row["alarm_id"]])]
+        return views.Alarm(
+            **dict(row) | {"model": row["name"], "reasons": self._reasons(row)},
+            care_unit=_unit(json.loads(row["details"])),
+            has_left=has_left(row, now),
+            acknowledgement=seen[0] if seen else None,
+            later_acknowledgements=seen[1:],
+        )
 
 
 def _unit(details: dict[str, Any]) -> str | None:
     return details.get("present_unit") or details.get("care_unit")
-
-
-def _alarm(db: sqlite3.Connection, row: sqlite3.Row, now: int) -> views.Alarm:
-    query = "select * from acknowledgements where alarm_id = ? order by rowid"
-    seen = [views.Acknowledgement(**given) for given in db.execute(query, [row["alarm_id"]])]
-    return views.Alarm(
-        **dict(row) | {"model": row["name"]},
-        care_unit=_unit(json.loads(row["details"])),
-        has_left=has_left(row, now),
-        acknowledgement=seen[0] if seen else None,
-        later_acknowledgements=seen[1:],
-    )

@@ -86,23 +86,19 @@ def _prefix(feed: int) -> str:
     return f"Feed {feed}: " * (feed > 1)
 
 
-def snapshot(
-    db: sqlite3.Connection, encounters: list[str], now: int, readings_since: int | None = None
-) -> dict[str, pl.DataFrame]:
+def snapshot(db: sqlite3.Connection, encounters: list[str], now: int) -> dict[str, pl.DataFrame]:
     """The contract's tables for these encounters, as they stand at `now`."""
-    facts = """
+    query = """
         select body from facts
         where encounter_id in (select value from json_each(:ids)) and table_name = :table
-            and (json_extract(body, '$.is_unverified') is 1) = {} and not is_withdrawn
-            and due_minute between {} and :now
+            and not is_withdrawn and due_minute <= :now
     """
-    query = f"{facts.format(0, '-:now')} union all {facts.format(1, 'coalesce(:since, -:now)')}"
     derived = """
         select details from stays
         where kind = 'derived' and encounter_id in (select value from json_each(:ids))
             and start_minute <= :now and json_extract(details, '$.rejection') is null
     """
-    given = {"ids": json.dumps(["", *encounters]), "now": now, "since": readings_since}
+    given = {"ids": json.dumps(["", *encounters]), "now": now}
     tables = {}
     for name, table in contract().items():
         read = {n: _POLARS_TYPES[c.type] for n, c in table.written.items() if not c.made_from}
@@ -164,7 +160,7 @@ class _Intake:
             [key, row.table, encounter_id, place, stated, due, body],
         )
         if not old or old["body"] != body or old["is_withdrawn"]:
-            # A monitor's next reading is shown at a glance, and its features wait for the hour.
+            # A monitor's next reading is shown at a glance, and the risk follows at its own pace.
             is_routine = values.get("is_unverified") and "rejection" not in values
             if not (is_routine and encounter_id in self._settled):
                 self._note_change(row.table, encounter_id, due)

@@ -7,23 +7,47 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import islice
 
 from sepsismart.ingest.feed import Feed, FeedAway
+from sepsismart.ingest.hl7v2.ledger import SPAN_MINUTES
 from sepsismart.ward import journal
 from sepsismart.ward.glance import Glance
 from sepsismart.ward.pruning import prune
-from sepsismart.ward.scorer import Scorer
+from sepsismart.ward.scorer import Occasion, Scorer
 from sepsismart.ward.served import OUTDATED
 
 log = logging.getLogger("sepsismart.ward")
 
 _SCORING = 0
-_SCORING_INTERVAL = 0.25
-# These bound the memory of one run of the feature models.
-_ENCOUNTERS_A_RUN = 50
-_HOURS_A_RUN = 3000
-# After it has refreshed beds between their hours, the monitor rests this many times as long.
-_REST = 4
+_SCORING_INTERVAL = 0.2
+# These bound the memory of one run of the feature models, and how long a result waits behind it.
+_ENCOUNTERS_A_RUN = 25
+_HOURS_A_RUN = 2000
+_ROWS_AN_HOUR = 100
+# After results, the monitor rests for this share of their CPU time, while more gather.
+_REST = 0.5
+# Readings never stop coming, so they get a fifth of the time at most.
+_READINGS_REST = 4
+
+_CHANGED = "encounter_id in (select encounter_id from changes where minute <= :now)"
+# A change may also have cleared what kept a stay's hours from being scored.
+_HOURLY = f":now > coalesce(next_minute, 0) or (problem is not null and {_CHANGED})"
+# The size of an encounter's record, in hours of a usual one.
+_HOURS = f"""
+    select max(
+        (select (?2 - min(start_minute)) / 60 from stays where encounter_id = ?1 and is_active),
+        (select count(*) / {_ROWS_AN_HOUR} from facts where encounter_id = ?1)
+    )
+"""
+_WITH_READINGS = f"""
+    problem is null and exists (
+        select 1 from facts
+        where encounter_id = stays.encounter_id and table_name = 'observations'
+            and (json_extract(body, '$.is_unverified') is 1) = 1
+            and due_minute between :now - {2 * SPAN_MINUTES} and :now
+    )
+"""
 
 
 @dataclass(frozen=True)
@@ -46,7 +70,8 @@ class Monitor:
         self.models, self.state = scorer.models, scorer.state
         self.parts = dict.fromkeys([*feeds, _SCORING], Health())
         self._is_outdated = all(served.is_outdated for served in self.models)
-        self._rests_until, self._scored_minute = 0.0, 0
+        self._rests_until, self._scored_minute = dict.fromkeys(Occasion, 0.0), 0
+        self._with_readings: set[str] = set()
 
     @property
     def health(self) -> Health:
@@ -125,19 +150,31 @@ class Monitor:
         return look.is_partial
 
     def score(self, may_rest: bool = False) -> bool:
-        """Computes the beds that are due by the minute up to which every feed has been read."""
+        """Computes the beds that are due by the minute up to which every feed has been read.
+
+        Beds that have only new readings take one run at a time.
+        So a result does not wait for them all.
+        """
         looks = [self.parts[number] for number in self.feeds]
         checked = [look.checked for look in looks if look.checked is not None]
         if len(checked) < len(looks):
             return False
         with self.state.transaction(write=False) as db:
             now = min(journal.last_minute(db, number) or 0 for number in self.feeds)
-            hourly, changed = _due(db, now)
-        self._update(hourly, now, is_scoring=True)
-        if changed and not (may_rest and time.monotonic() < self._rests_until):
-            began = time.monotonic()
-            self._update(changed, now, is_scoring=False)
-            self._rests_until = time.monotonic() + _REST * (time.monotonic() - began)
+            hourly = _encounters(db, _HOURLY, now)
+            is_new_span = now // SPAN_MINUTES != self._scored_minute // SPAN_MINUTES
+            if is_new_span and self.scorer.gives_interim_risks:
+                self._with_readings |= _encounters(db, _WITH_READINGS, now)
+        for run in self._runs(hourly, now):
+            self._update(run, now, Occasion.HOUR)
+        if not may_rest or time.monotonic() >= self._rests_until[Occasion.RESULT]:
+            with self.state.transaction(write=False) as db:
+                changed = _encounters(db, f"{_CHANGED} and not ({_HOURLY})", now)
+            for run in self._runs(changed, now):
+                self._update(run, now, Occasion.RESULT)
+        if not may_rest or time.monotonic() >= self._rests_until[Occasion.READINGS]:
+            for run in islice(self._runs(self._with_readings, now), 1 if may_rest else None):
+                self._update(run, now, Occasion.READINGS)
         if hourly or now != self._scored_minute:
             with self.state.transaction() as db:
                 db.execute("replace into settings values ('scored_minute', ?)", [now])
@@ -148,11 +185,26 @@ class Monitor:
         self._recover(_SCORING, Health(min(checked), is_finished=is_finished))
         return False
 
-    def _update(self, hours: dict[str, int], now: int, is_scoring: bool) -> None:
-        for encounters in _runs(hours):
-            serial = self.glance.serial
-            self.scorer.update(encounters, now, is_scoring)
-            self.glance.forget(encounters, serial, now)
+    def _update(self, encounters: list[str], now: int, occasion: Occasion) -> None:
+        serial, began = self.glance.serial, time.thread_time()
+        self.scorer.update(encounters, now, occasion)
+        self.glance.forget(encounters, serial, now)
+        if occasion is not Occasion.HOUR:
+            self._with_readings -= set(encounters)
+            rest = _REST if occasion is Occasion.RESULT else _READINGS_REST
+            self._rests_until[occasion] = time.monotonic() + rest * (time.thread_time() - began)
+
+    def _runs(self, encounters: set[str], now: int) -> Iterator[list[str]]:
+        run, hours = list[str](), 0
+        for encounter_id in sorted(encounters):
+            with self.state.transaction(write=False) as db:
+                hours += db.execute(_HOURS, [encounter_id, now]).fetchone()[0] or 0
+            run.append(encounter_id)
+            if len(run) == _ENCOUNTERS_A_RUN or hours >= _HOURS_A_RUN:
+                yield run
+                run, hours = [], 0
+        if run:
+            yield run
 
     def _report(self, part: int, fault: str) -> None:
         if fault != self.parts[part].fault:
@@ -165,34 +217,6 @@ class Monitor:
             log.info("The monitor is working again.")
 
 
-def _due(db: sqlite3.Connection, now: int) -> tuple[dict[str, int], dict[str, int]]:
-    """The encounters that may have an hour to score, and others that have changed.
-
-    Each comes with the hours of its record that will be read.
-    """
-    query = """
-        select encounter_id, max(1, (:now - min(start_minute)) / 60),
-            max(:now > coalesce(next_minute, 0)) as has_ended_hour, count(problem),
-            exists (
-                select 1 from changes where encounter_id = stays.encounter_id and minute <= :now
-            ) as has_changed
-        from stays where is_active group by encounter_id having has_ended_hour or has_changed
-    """
-    hourly, changed = {}, {}
-    for encounter_id, hours, has_ended_hour, had_problem, _ in db.execute(query, {"now": now}):
-        if has_ended_hour or had_problem:
-            hourly[encounter_id] = hours
-        else:
-            changed[encounter_id] = min(hours, 26)
-    return hourly, changed
-
-
-def _runs(hours: dict[str, int]) -> Iterator[list[str]]:
-    run: list[str] = []
-    for encounter_id in sorted(hours):
-        run.append(encounter_id)
-        if len(run) == _ENCOUNTERS_A_RUN or sum(map(hours.__getitem__, run)) >= _HOURS_A_RUN:
-            yield run
-            run = []
-    if run:
-        yield run
+def _encounters(db: sqlite3.Connection, condition: str, now: int) -> set[str]:
+    query = f"select encounter_id from stays where is_active and ({condition})"
+    return {encounter_id for (encounter_id,) in db.execute(query, {"now": now})}

@@ -40,6 +40,7 @@ def prune(db: sqlite3.Connection, now: int, keep_days: int | None) -> None:
     for statement in (
         # Should the patient return, a database is read again from the start.
         f"delete from cursors where encounter_id != '' and encounter_id not in ({_KEPT})",
+        "delete from interim_predictions where minute < :cutoff",
         f"""
         delete from predictions
         where stay_id in (select stay_id from stays where encounter_id not in ({_KEPT}))

@@ -95,13 +95,31 @@ create table predictions (
     primary key (stay_id, model, hour)
 );
 
--- One row for each run of consecutive hours at alarm.
+-- The risks between whole hours, of the last two hours. `hour` is the one that was running.
+create table interim_predictions (
+    stay_id text not null,
+    hour integer not null,
+    minute integer not null,
+    made_minute integer not null,
+    probability real not null,
+    alarm integer not null,
+    is_stale integer not null,
+    measures text not null,
+    reasons text,
+    model integer not null,
+    primary key (stay_id, model, minute)
+);
+
+-- One row for each run of consecutive hours at alarm, with the prediction that opened it.
 create table alarms (
     alarm_id integer primary key,
     stay_id text not null,
     hour integer not null,
     model integer not null,
     bed text,
+    minute integer,
+    probability real,
+    reasons text,
     unique (stay_id, model, hour)
 );
 

@@ -1,9 +1,14 @@
-"""Computes the beds that need it: the risk of each hour that has ended, and the latest values."""
+"""Computes the beds that need it: the risk of each hour that has ended, or that of this minute.
+
+A risk between whole hours is the model's answer had the hour ended just now. Every window keeps
+its full length, so the features are those that `Store.features_at` gives for that minute.
+"""
 
 import json
 import sqlite3
 from collections import defaultdict
 from dataclasses import dataclass
+from enum import Enum
 
 import duckdb
 import numpy as np
@@ -19,10 +24,16 @@ from sepsismart.ward.stay import SHOWN_FEATURES, Stay, plain_number
 
 REASONS = 5
 _UNUSED_CODES = 20
-# No value that a bed shows reads a device's readings from further back.
-_RECENT_MINUTES = 26 * 60
 
 Tables = dict[str, pl.DataFrame]
+# Each stay's minutes to give a model, from the stay's start, and how many of the last are new.
+Due = list[tuple[Stay, range, int]]
+
+
+class Occasion(Enum):
+    HOUR = "an hour has ended"
+    RESULT = "a row has changed"
+    READINGS = "a device has sent more readings"
 
 
 @dataclass
@@ -31,36 +42,43 @@ class Scorer:
     state: State
     features: LiveFeatures
     stale_minutes: int
+    gives_interim_risks: bool
 
-    def update(self, encounters: list[str], now: int, is_scoring: bool) -> None:
-        """Risks need a stay's whole record. The latest values alone cost the same on any day."""
-        listed = [json.dumps(encounters), now]
+    def update(self, encounters: list[str], now: int, occasion: Occasion) -> None:
+        listed, is_hourly = [json.dumps(encounters), now], occasion is Occasion.HOUR
         own = "encounter_id in (select value from json_each(?1))"
         with self.state.transaction() as db:
             # A change that comes from here on replaces its mark, and so is not lost.
             db.execute(f"update changes set is_taken = true where {own} and minute <= ?2", listed)
         with self.state.transaction(write=False) as db:
-            tables = journal.snapshot(
-                db, encounters, now, None if is_scoring else now - _RECENT_MINUTES
-            )
+            tables = journal.snapshot(db, encounters, now)
             rows = db.execute(f"select * from stays where is_active and {own}", listed[:1])
             stays = [Stay(db, row, now) for row in rows.fetchall()]
         try:
-            inputs = self._compute(stays, tables, is_scoring)
+            inputs = self._compute(stays, tables, is_hourly)
         except (duckdb.Error, SepsismartError) as error:
             if len(encounters) > 1:  # One patient's rows must not stop the ward.
-                self.update(encounters[: len(encounters) // 2], now, is_scoring)
-                self.update(encounters[len(encounters) // 2 :], now, is_scoring)
+                self.update(encounters[: len(encounters) // 2], now, occasion)
+                self.update(encounters[len(encounters) // 2 :], now, occasion)
                 return
             for stay in stays:
                 stay.problem = f"Its rows make the feature models fail ({type(error).__name__})."
         else:
-            for served, scored, features in inputs:
-                self._predict(served, scored, features)
+            for served, due, features in inputs:
+                self._predict(served, due, features, occasion)
+        # What came after the hour's end is not in its risk, so such a change remains to be scored.
+        unscored = {
+            stay.encounter_id
+            for served in (self.models if is_hourly else ())
+            for stay, *_ in self._due(served, stays, is_hourly=False)
+        }
         with self.state.transaction() as db:
             for stay in stays:
-                stay.save(db, is_scoring)
-            db.execute(f"delete from changes where {own} and minute <= ?2 and is_taken", listed)
+                stay.save(db, is_hourly)
+            if occasion is Occasion.READINGS:  # A result's risk is to have its reasons.
+                return
+            done = [json.dumps(sorted(set(encounters) - unscored)), now]
+            db.execute(f"delete from changes where {own} and minute <= ?2 and is_taken", done)
 
     def judge_drift(self, db: sqlite3.Connection, now: int) -> None:
         db.execute("delete from samples where minute <= ?", [now - DRIFT_MINUTES])
@@ -68,30 +86,30 @@ class Scorer:
             served.judge_drift(db, now)
 
     def _compute(
-        self, stays: list[Stay], tables: Tables, is_scoring: bool
-    ) -> list[tuple[Served, list[tuple[Stay, range]], pl.DataFrame]]:
+        self, stays: list[Stay], tables: Tables, is_hourly: bool
+    ) -> list[tuple[Served, Due, pl.DataFrame]]:
         """Each model's features. Models that read the feeds alike share one run of the SQL."""
-        alike = defaultdict(list)
+        alike, inputs = defaultdict(list), []
         for served in self.models:
             if not served.is_outdated:
                 alike[served.feeds, served.grain].append(served)
-        inputs, origins = (
-            [],
-            {s.encounter_id: s.start for s in sorted(stays, key=lambda s: s.start)},
-        )
+        origins = {
+            stay.encounter_id: stay.start if is_hourly else stay.now
+            for stay in sorted(stays, key=lambda stay: stay.start)
+        }
         for turn, ((feeds, grain), models) in enumerate(alike.items()):
-            if turn and not (is_scoring and any(self._due(served, stays) for served in models)):
+            if turn and not any(self._due(served, stays, is_hourly) for served in models):
                 continue
             reduced = at_grain(tables["observations"], origins, grain)
             with self.features.loaded(tables | {"observations": reduced}, feeds):
                 if not turn:
-                    self._describe(stays, tables, is_scoring)
-                for served in models if is_scoring else ():
-                    if scored := self._due(served, stays):
-                        inputs.append((served, scored, self._features(served, scored)))
+                    self._describe(stays, tables, is_hourly)
+                for served in models:
+                    if due := self._due(served, stays, is_hourly):
+                        inputs.append((served, due, self._features(served, due)))
         return inputs
 
-    def _describe(self, stays: list[Stay], tables: Tables, is_scoring: bool) -> None:
+    def _describe(self, stays: list[Stay], tables: Tables, is_hourly: bool) -> None:
         """Gives each stay its hours, its problem, and what its bed shows."""
         timelines = self.features.timelines()
         charted = set(tables["observations"]["encounter_id"].unique())
@@ -101,55 +119,67 @@ class Scorer:
             )
         for is_location in (False, True):
             points = [
-                (stay, hour)
+                (stay, 60 * hour)
                 for stay in stays
                 if (stay.kind == "location") == is_location
-                for hour in stay.shown_hours(self.models if is_scoring else [])
+                for hour in stay.shown_hours(self.models if is_hourly else [])
             ]
             if points:
                 rows = self.features.at(_points(points, is_location), SHOWN_FEATURES)
-                for (stay, hour), row in zip(points, rows.iter_rows(named=True), strict=True):
-                    stay.measure(hour, row)
+                for (stay, minute), row in zip(points, rows.iter_rows(named=True), strict=True):
+                    stay.measure(minute // 60, row)
         unused = pl.concat([_unlinked(tables), self.features.unused()], how="vertical_relaxed")
         for stay in stays:
             own = unused.filter(encounter_id=stay.encounter_id).drop("encounter_id")
             stay.unused = own.head(_UNUSED_CODES).to_dicts()
 
-    def _due(self, served: Served, stays: list[Stay]) -> list[tuple[Stay, range]]:
-        """The hours to give the model. One that looks back gets a stay's earlier hours too."""
-        due = [(stay, hours) for stay in stays if (hours := stay.new_hours(served))]
-        if served.model.predictor.needs_rows:
-            return [(stay, range(stay.hours.start, hours.stop)) for stay, hours in due]
+    def _due(self, served: Served, stays: list[Stay], is_hourly: bool) -> Due:
+        """A model that looks back gets a stay's earlier hours too."""
+        due = []
+        for stay in stays:
+            if is_hourly:
+                new, shift = stay.new_hours(served), 0
+            elif self.gives_interim_risks and stay.has_interim_risk(served):
+                new = range(stay.last_whole_hour, stay.last_whole_hour + 1)
+                shift = stay.minutes_past_hour
+            else:
+                continue
+            if new:
+                first = new.start
+                if served.model.predictor.needs_rows:
+                    first = max(stay.hours.start, served.hours.start)
+                due.append((stay, range(60 * first + shift, 60 * new.stop + shift, 60), len(new)))
         return due
 
-    def _features(self, served: Served, scored: list[tuple[Stay, range]]) -> pl.DataFrame:
-        points, model = [(stay, hour) for stay, hours in scored for hour in hours], served.model
+    def _features(self, served: Served, due: Due) -> pl.DataFrame:
+        points, model = [(stay, at) for stay, minutes, _ in due for at in minutes], served.model
         rows = self.features.at(
             _points(points, model.predictor.key == "encounter_id"),
             served.features,
             model.task.definitions if model.task else None,
         )
-        keys = [(self.features.source, stay.stay_id, hour) for stay, hour in points]
+        keys = [(self.features.source, stay.stay_id, minute // 60) for stay, minute in points]
         schema = {"source": pl.String, "stay_id": pl.String, "hour": pl.Int32}
         return pl.DataFrame(keys, schema, orient="row").hstack(rows)
 
-    def _predict(
-        self, served: Served, scored: list[tuple[Stay, range]], rows: pl.DataFrame
-    ) -> None:
+    def _predict(self, served: Served, due: Due, rows: pl.DataFrame, occasion: Occasion) -> None:
         predictor = served.model.predictor
         if not np.isfinite(risk := predictor.risk(rows)).all():
             raise SepsismartError("the model gave a risk that is no number")
-        alarms, marks, explained, at = predictor.alarms(risk), served.marks(rows), {}, 0
-        for stay, hours in scored:
-            new = stay.new_hours(served)
-            for position, hour in enumerate(hours, at):
-                if hour in new:
-                    found = float(risk[position]), bool(alarms[position])
-                    prediction = stay.add(served.number, hour, *found, self.stale_minutes)
-                    prediction.marks = marks[position] if marks else None
-                    if prediction.opens_alarm or hour == new[-1]:
-                        explained[position] = prediction
-            at += len(hours)
+        marks = served.marks(rows) if occasion is Occasion.HOUR else []
+        alarms, explained, end = predictor.alarms(risk), {}, 0
+        for stay, minutes, new in due:
+            end += len(minutes)
+            for position, minute in enumerate(minutes[-new:], end - new):
+                found = float(risk[position]), bool(alarms[position])
+                prediction = stay.add(served.number, minute, *found, self.stale_minutes)
+                prediction.marks = marks[position] if marks else None
+                # Reasons cost far more than a risk, and every bed's devices report at once.
+                is_newest = position == end - 1 and occasion is not Occasion.READINGS
+                if prediction.opens_alarm or is_newest:
+                    explained[position] = prediction
+        if not explained:
+            return
         reasons = served.model.reasons(rows[list(explained)], REASONS).iter_rows(named=True)
         for prediction, row in zip(explained.values(), reasons, strict=True):
             prediction.reasons = [
@@ -164,13 +194,12 @@ class Scorer:
             ]
 
 
-def _points(hours: list[tuple[Stay, int]], by_encounter: bool) -> pl.DataFrame:
+def _points(minutes: list[tuple[Stay, int]], by_encounter: bool) -> pl.DataFrame:
     if by_encounter:
-        rows = [(s.encounter_id, s.start + 60 * hour - s.admitted) for s, hour in hours]
+        rows = [(s.encounter_id, s.start + minute - s.admitted) for s, minute in minutes]
         return pl.DataFrame(rows, ["encounter_id", "minute"], orient="row")
-    return pl.DataFrame(
-        [(s.stay_id, 60 * hour) for s, hour in hours], ["stay_id", "minute"], orient="row"
-    )
+    rows = [(s.stay_id, minute) for s, minute in minutes]
+    return pl.DataFrame(rows, ["stay_id", "minute"], orient="row")
 
 
 def _unlinked(tables: Tables) -> pl.DataFrame:

@@ -2,9 +2,12 @@
 
 import json
 import logging
+import math
 import sqlite3
+import sys
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -41,6 +44,15 @@ class Served:
     @property
     def outcome(self) -> str | None:
         return self.model.task.outcome_in_words if self.model.task else None
+
+    @cached_property
+    def hours(self) -> range:
+        """The hours of a stay that the model learned from, if its task limits them."""
+        predict = self.model.task and self.model.task.predict
+        if not predict or self.model.predictor.key != "stay_id":
+            return range(sys.maxsize)
+        [(first, last)] = predict.spans
+        return range(math.ceil(first / 60), sys.maxsize if last is None else last // 60 + 1)
 
     def covers(self, stay: sqlite3.Row) -> bool:
         """A model says nothing about a patient in a kind of bed that it did not learn from."""

@@ -183,7 +183,8 @@ def _scoring(
         served.number = number
     tables = partial(LiveTables, compiled, state.folder / "glance", source, "observation_steps")
     glance = stack.enter_context(closing(Glance(state, tables)))
-    return Scorer(models, state, features, settings.stale_minutes), glance
+    # A replay's clock jumps, and its alarms are to be those of `score`.
+    return Scorer(models, state, features, settings.stale_minutes, not settings.replay), glance
 
 
 def _fhir_adapter(settings: Settings, model: Model, state: State, console: Console | None) -> Path:

@@ -26,6 +26,7 @@ def judge(
         explanation=explanation,
         risk=last["probability"] if last and not explanation else None,
         hour=last["hour"] if last else None,
+        minute=last["minute"] if last else None,
     )
 
 
@@ -37,6 +38,8 @@ def _state(
         return "left", "The patient has left the unit."
     if not served.covers(stay):
         return "not_covered", "The model learned from no patient in this kind of bed."
+    if (now - 1 - stay["start_minute"]) // 60 >= served.hours.stop:
+        return "not_covered", f"The model learned from no hour after hour {served.hours[-1]}."
     # A device's first readings are shown minutes before their span is stored.
     is_read = stay["problem"] == NOT_CHARTED and latest and latest["values"]
     problem = OUTDATED if served.is_outdated else None if is_read else stay["problem"]
@@ -48,11 +51,11 @@ def _state(
         if now - charted > status.stale_minutes:
             return "stale", "No vital sign for {} h {} min.".format(*divmod(now - charted, 60))
     if last is None:
-        return "waiting", "The first risk comes when the first hour ends."
+        return "waiting", f"The first risk comes when hour {max(served.hours.start, 1)} ends."
     if now - last["minute"] > _OVERDUE_MINUTES:
         return "stale", "The last risk is over an hour old."
     if last["is_stale"]:
-        return "stale", "The last risk rested on no recent vital sign. The next comes on the hour."
+        return "stale", "The last risk rested on no recent vital sign."
     return "alarm" if last["alarm"] else "below_threshold", None
 
 

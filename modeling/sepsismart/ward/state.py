@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 
 from sepsismart.errors import SepsismartError
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 _APPLICATION_ID = 0x53455053
 _SCHEMA = Path(__file__).with_name("schema.sql")
 

@@ -39,6 +39,7 @@ def plain_number(value: Any) -> float | None:
 class Prediction:
     model: int
     hour: int
+    minute: int
     probability: float
     alarm: bool
     opens_alarm: bool
@@ -52,11 +53,16 @@ class Stay:
         self.stay_id, self.encounter_id, self.now = row["stay_id"], row["encounter_id"], now
         self.start, self.end, self.kind = row["start_minute"], row["end_minute"], row["kind"]
         self._row, self._details = row, json.loads(row["details"])
-        # SQLite takes a bare column from the row that has the maximum.
-        query = "select model, max(hour), alarm from predictions where stay_id = ? group by model"
-        self._last = {
-            model: (hour, bool(at)) for model, hour, at in db.execute(query, [self.stay_id])
-        }
+        query = """
+            select model, max(hour) filter (where is_whole), max(hour) filter (where alarm) from (
+                select model, hour, alarm, true as is_whole from predictions where stay_id = ?1
+                union all
+                select model, hour, alarm, false from interim_predictions where stay_id = ?1
+            )
+            group by model"""
+        last = db.execute(query, [self.stay_id]).fetchall()
+        self._scored_hour = {model: hour for model, hour, _ in last if hour is not None}
+        self._alarm_hour = {model: hour for model, _, hour in last if hour is not None}
         # An hour includes its last minute, so it has ended only once that minute is over.
         self.last_whole_hour = (now - 1 - self.start) // 60
         self._first_hour = self._details.get("first_hour", 1)
@@ -99,10 +105,19 @@ class Stay:
     def new_hours(self, served: Served) -> range:
         if self.problem or served.is_outdated or not served.covers(self._row):
             return range(0)
-        scored_hour, _ = self._last.get(served.number, (-1, False))
-        return range(
-            max(self.hours.start, scored_hour + 1), min(self.hours.stop, self.last_whole_hour + 1)
-        )
+        scored_hour = self._scored_hour.get(served.number, -1)
+        first = max(self.hours.start, served.hours.start, scored_hour + 1)
+        return range(first, min(self.hours.stop, served.hours.stop, self.last_whole_hour + 1))
+
+    @property
+    def minutes_past_hour(self) -> int:
+        return self.now - self.start - 60 * self.last_whole_hour
+
+    def has_interim_risk(self, served: Served) -> bool:
+        """Whether the model has scored every whole hour, and the patient is still here."""
+        is_here = not self.problem and (self.end is None or self.end > self.now)
+        is_scored = self._scored_hour.get(served.number) == self.last_whole_hour
+        return is_here and is_scored and not served.is_outdated and served.covers(self._row)
 
     def shown_hours(self, models: list[Served]) -> list[int]:
         """The present hour, and those that any of `models` is about to score."""
@@ -122,38 +137,46 @@ class Stay:
         self._measures[hour] = {"values": values, "sofa": sofa, "sofa_parts": parts}
 
     def add(
-        self, model: int, hour: int, probability: float, alarm: bool, stale_minutes: int
+        self, model: int, minute: int, probability: float, alarm: bool, stale_minutes: int
     ) -> Prediction:
+        """`minute` counts from the stay's start."""
+        hour, minute = math.ceil(minute / 60), self.start + minute
         charted = last_vital_minute(self._measures[hour])
-        is_stale = charted is None or self.start + 60 * hour - charted > stale_minutes
-        _, was_at_alarm = self._last.get(model, (-1, False))
-        self._last[model] = hour, alarm
-        self.new.append(
-            Prediction(model, hour, probability, alarm, alarm and not was_at_alarm, is_stale)
-        )
+        is_stale = charted is None or minute - charted > stale_minutes
+        opens_alarm = alarm and self._alarm_hour.get(model, -2) < hour - 1
+        if alarm:
+            self._alarm_hour[model] = hour
+        if minute < self.now:
+            self._scored_hour[model] = hour
+        self.new.append(Prediction(model, hour, minute, probability, alarm, opens_alarm, is_stale))
         return self.new[-1]
 
     def save(self, db: sqlite3.Connection, is_scored: bool) -> None:
+        into = "insert into predictions" if is_scored else "replace into interim_predictions"
         for new in self.new:
-            minute = self.start + 60 * new.hour
+            reasons = None if new.reasons is None else json.dumps(new.reasons)
             db.execute(
-                "insert into predictions values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                f"{into} values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 [
-                    *(self.stay_id, new.hour, minute, self.now, new.probability, new.alarm),
-                    *(new.is_stale, json.dumps(self._measures[new.hour])),
-                    *(None if new.reasons is None else json.dumps(new.reasons), new.model),
+                    *(self.stay_id, new.hour, new.minute, self.now, new.probability, new.alarm),
+                    *(new.is_stale, json.dumps(self._measures[new.hour]), reasons, new.model),
                 ],
             )
             if new.opens_alarm:
                 values = [self.stay_id, new.hour, new.model, self._details.get("bed")]
-                db.execute("insert into alarms values (null, ?, ?, ?, ?)", values)
-            if new.marks and minute > self.now - DRIFT_MINUTES:
-                values = [new.model, self.encounter_id, minute, new.marks]
+                db.execute(
+                    "insert or ignore into alarms values (null, ?, ?, ?, ?, ?, ?, ?)",
+                    [*values, new.minute, new.probability, reasons],
+                )
+            if new.marks and new.minute > self.now - DRIFT_MINUTES:
+                values = [new.model, self.encounter_id, new.minute, new.marks]
                 db.execute("insert into samples values (?, ?, ?, ?)", values)
         latest = json.dumps(self._measures[max(self._measures)]) if self._measures else None
         values = [self.problem, latest, json.dumps(self.unused), self.stay_id]
         db.execute("update stays set problem = ?, latest = ?, unused = ? where stay_id = ?", values)
         if is_scored:
+            query = "delete from interim_predictions where stay_id = ? and (hour < ? or ?)"
+            db.execute(query, [self.stay_id, self.last_whole_hour, self.is_over])
             next_minute = self.start + 60 * (self.last_whole_hour + 1)
             if self.kind == "location" and self.end is not None:
                 next_minute = min(next_minute, self.end)

@@ -31,7 +31,7 @@ class Reason(BaseModel):
 class Prediction(BaseModel):
     model: str
     hour: int
-    minute: int = Field(description="The end of that hour")
+    minute: int = Field(description="The end of that hour, or an interim prediction's minute in it")
     made_minute: int = Field(description="Later than `minute` + 1 if the monitor was catching up")
     probability: float
     alarm: bool
@@ -54,7 +54,7 @@ class Acknowledgement(BaseModel):
 
 
 class Alarm(BaseModel):
-    """A run of consecutive hours at alarm, named by its first."""
+    """A run of consecutive hours at alarm, with the prediction that opened it."""
 
     alarm_id: int
     stay_id: str
@@ -65,6 +65,7 @@ class Alarm(BaseModel):
     hour: int
     minute: int
     probability: float
+    reasons: list[Reason] | None
     acknowledgement: Acknowledgement | None = Field(description="The first, which closed the alarm")
     later_acknowledgements: list[Acknowledgement]
 
@@ -74,7 +75,8 @@ class Risk(BaseModel):
     state: Literal["alarm", "stale", "waiting", "below_threshold", "not_covered", "left"]
     explanation: str | None = Field(description="Why there is no current risk")
     risk: float | None = Field(description="Null unless it is current and rests on recent data")
-    hour: int | None = Field(description="The last hour that was scored")
+    hour: int | None = Field(description="The last whole hour that was scored")
+    minute: int | None = Field(description="The risk rests on what was known by then")
 
 
 class Bed(Risk):
@@ -104,7 +106,8 @@ class Unused(BaseModel):
 
 class Patient(Bed):
     unused: list[Unused]
-    predictions: list[Prediction]
+    predictions: list[Prediction] = Field(description="One for each whole hour")
+    interim: list[Prediction] = Field(description="Those made since the last whole hour")
     alarms: list[Alarm]
 
 

@@ -81,7 +81,7 @@ export function riskTrace(predictions, threshold, hoursSoFar, width) {
       make(
         "circle",
         { class: p.alarm ? "point at-alarm" : "point", cx: x(p.hour), cy: y(p.probability), r: p.alarm ? 3.5 : 2 },
-        make("title", {}, `Hour ${p.hour}: ${percent(p.probability)}`),
+        make("title", {}, `Hour ${+p.hour.toFixed(1)}: ${percent(p.probability)}`),
       ),
     ),
   );

@@ -60,14 +60,14 @@ function reasonsSection(last) {
   const largest = Math.max(...last.reasons.map((reason) => Math.abs(reason.effect)));
   const row = (reason) => make("li", {}, reasonWords(reason), effectBar(reason.effect, largest));
   return [
-    make("h3", {}, `Reasons at hour ${last.hour} `, make("small", {}, "Red raises the risk, blue lowers it")),
+    make("h3", {}, `Reasons at ${time(last.minute)} `, make("small", {}, "Red raises the risk, blue lowers it")),
     make("ol", { class: "reasons" }, last.reasons.map(row)),
   ];
 }
 
 function modelSection(patient, model, isAlone) {
   const risk = patient.risks.find((each) => each.model === model.name);
-  const predictions = patient.predictions.filter((p) => p.model === model.name);
+  const [predictions, interim] = [patient.predictions, patient.interim].map((all) => all.filter((p) => p.model === model.name));
   const [width, span] = [$("#details").clientWidth, patient.state === "left" ? 0 : hoursIn(patient)];
   const key = `Dashed: the alarm threshold, ${percent(model.threshold)}. Shaded: no recent vital sign`;
   return make(
@@ -76,16 +76,15 @@ function modelSection(patient, model, isAlone) {
     !isAlone && [make("h3", {}, `${model.name}: the risk of ${outcomeOf(model)}`), risk.explanation && make("p", {}, risk.explanation)],
     predictions.length > 0 && width > 0 && [
       make("h3", { class: "key" }, "Risk by hour ", make("small", {}, key)),
-      riskTrace(predictions, model.threshold, span, width),
+      riskTrace([...predictions, ...interim.slice(-1).map((p) => ({ ...p, hour: (p.minute - patient.start_minute) / 60 }))], model.threshold, span, width),
       make("p", { class: "muted" }, model.outcome ? COHORT_ONLY : ONSET_ONLY),
     ],
-    risk.risk !== null && reasonsSection(predictions.at(-1)),
+    risk.risk !== null && reasonsSection([...predictions, ...interim].findLast((p) => p.reasons)),
   );
 }
 
 function alarmRow(patient, alarm, isAlone) {
-  const { reasons } = patient.predictions.find((p) => p.hour === alarm.hour && p.model === alarm.model);
-  const cause = reasons?.find((reason) => reason.effect > 0);
+  const cause = alarm.reasons?.find((reason) => reason.effect > 0);
   return make(
     "li",
     {},
@@ -103,7 +102,7 @@ export function drawAwaited(bed, standing) {
 }
 
 export function drawPatient(patient, status) {
-  const { predictions, alarms, unused } = patient;
+  const { alarms, unused } = patient;
   const facts = [
     patient.bed && `Encounter ${patient.encounter_id}`,
     patient.age_years && `${patient.age_years >= 90 ? "90+" : Math.floor(patient.age_years)} years`,
@@ -112,7 +111,7 @@ export function drawPatient(patient, status) {
     patient.state !== "left" && hoursIn(patient) >= 0 && `${Math.floor(hoursIn(patient))} h in the unit`,
   ];
   const isAlone = status.models.length === 1;
-  const asOf = () => `${isAlone ? `Risk of ${outcomeOf(status.models[0])}` : "Risks"} as of ${time(predictions.at(-1).minute)}`;
+  const asOf = () => `${isAlone ? `Risk of ${outcomeOf(status.models[0])}` : "Risks"} as of ${time(patient.minute)}`;
   const about = [
     make("h2", {}, title(patient)),
     make("p", { class: "muted" }, facts.filter(Boolean).join(" · ")),
