@@ -94,12 +94,12 @@ def _read(
     tables = {name: columns for name in contract() if (columns := _columns(cursor, name, options))}
     _require_tables(tables.keys(), position)
     encounters = set(position.encounters)
-    for table in tables.keys() & {"stays", "locations"}:
+    for listing in tables.keys() & {"stays", "locations"}:
         # Stays that began and ended while nobody was looking are scored too.
-        values = {name: column.value for name, column in tables[table].items()}
+        values = {name: column.value for name, column in tables[listing].items()}
         end = values.get("end_minute", "null::bigint")
         cursor.execute(
-            f"select distinct {values['encounter_id']}::text from {table} "
+            f"select distinct {values['encounter_id']}::text from {listing} "
             f"where {end} is null or {end} >= %s",
             [position.minute or look.minute],
         )
