@@ -17,6 +17,7 @@ from sklearn.pipeline import Pipeline
 from sepsismart.errors import SepsismartError
 from sepsismart.estimators.binary import both_classes
 from sepsismart.estimators.logistic import log_odds_of
+from sepsismart.estimators.matrix import Matrix
 
 SKIPPED = "passthrough"
 
@@ -37,7 +38,7 @@ class Take(TransformerMixin, _Given):
     def __init__(self, positions: list[int]) -> None:
         self.positions = positions
 
-    def transform(self, X: np.ndarray) -> np.ndarray:
+    def transform(self, X: Matrix) -> Matrix:
         return X if self.positions == list(range(X.shape[1])) else X[:, self.positions]
 
     def get_feature_names_out(self, names: Sequence[Any] | None = None) -> np.ndarray:
@@ -100,7 +101,7 @@ def rows_for(model: Any, method: str, rows: pl.DataFrame | None) -> dict[str, An
     return {"rows": rows} if "rows" in inspect.signature(getattr(last, method)).parameters else {}
 
 
-def risk_of(model: Any, X: np.ndarray, rows: pl.DataFrame | None = None) -> np.ndarray:
+def risk_of(model: Any, X: Matrix, rows: pl.DataFrame | None = None) -> np.ndarray:
     return model.predict_proba(X, **rows_for(model, "predict_proba", rows))[:, 1]
 
 

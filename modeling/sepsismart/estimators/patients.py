@@ -12,7 +12,7 @@ class Rows:
     def joined(cls, parts: list[Self]) -> Self:
         return cls(*map(np.concatenate, zip(*(vars(p).values() for p in parts), strict=True)))
 
-    def where(self, chosen: np.ndarray) -> Self:
+    def where(self, chosen: np.ndarray | slice) -> Self:
         return type(self)(*(column[chosen] for column in vars(self).values()))
 
 

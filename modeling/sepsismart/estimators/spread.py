@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sepsismart.estimators.matrix import Matrix
+
 Spread = dict[str, list[list[float | None]]]
 # What is asked of each value. The last three compare it with the 10th, 50th and 90th percentile.
 MARKS = ("missing", "below", "above", "above")
@@ -22,7 +24,7 @@ class Drift(NamedTuple):
     trained_share: float
 
 
-def spread_of(X: np.ndarray) -> Spread:
+def spread_of(X: Matrix) -> Spread:
     """Each feature's three cuts, and the share of its rows that have each mark."""
     sample = X[:: max(1, len(X) // 20_000)].astype(np.float32)
     with warnings.catch_warnings(action="ignore"):  # A feature may have no value at all.

@@ -113,13 +113,15 @@ def fit_baseline(
     train: pl.DataFrame, test: pl.DataFrame, name: str, rule: str | float
 ) -> tuple[np.ndarray, dict[str, Any]]:
     """A score becomes a risk by logistic regression, and alarms by the same `rule` as `final`."""
-    scored = train.drop_nulls(name)
+    scored = train.select(name, "label").drop_nulls()
     score, y = scored[name].to_numpy(), scored["label"].to_numpy()
     if len(np.unique(y)) < 2:
         return np.full(test.height, np.nan), {"threshold": 1, "slope": 0}
     centre, spread = score.mean(), score.std() or 1
     # Its slight penalty keeps the fit finite where a score separates a few patients.
-    model = LogisticRegression().fit(((score - centre) / spread)[:, None], y)
+    # A score has few values, so a million hours come down to a few weighted rows.
+    values, labels, counts = scored.group_by(name, "label").len().sort(name, "label").to_numpy().T
+    model = LogisticRegression().fit(((values - centre) / spread)[:, None], labels, counts)
     slope = model.coef_[0, 0] / spread
 
     def risk_of(rows: pl.DataFrame) -> np.ndarray:
@@ -128,7 +130,7 @@ def fit_baseline(
     threshold = y.mean() if isinstance(rule, str) else rule
     if chooser := alarm_rule(rule):
         # In a whole stay, an hour without the score stays silent.
-        judged = train if chooser.follows_stays else scored
+        judged = train if chooser.follows_stays else train.drop_nulls(name)
         threshold = chooser.choose(judged, risk_of(judged))
     return risk_of(test), {"threshold": threshold, "slope": slope}
 

@@ -12,6 +12,7 @@ from pydantic_core import to_json
 
 from sepsismart.engine import identifier
 from sepsismart.errors import SepsismartError
+from sepsismart.estimators.matrix import Matrix, Spool, in_parts, parts_of, rows_at
 from sepsismart.store import Store
 from sepsismart.studies.baselines import BASELINE, load_baselines
 from sepsismart.studies.columns import (
@@ -34,12 +35,12 @@ NEVER_RECORDED = "never recorded"
 
 @dataclass
 class Cohort:
-    """`X` holds the `features` as float32, NaN where missing. `rows` holds the training set's keys
-    and outcomes, each stay's age, sex, race and `icu_hours`, a `patient` number that is unique
+    """`values` holds the `features` as float32, NaN where missing. `rows` holds the training set's
+    keys and outcomes, each stay's age, sex, race and `icu_hours`, a `patient` number that is unique
     across sources, and the baselines. Both are ordered by source, stay and hour."""
 
     rows: pl.DataFrame
-    X: np.ndarray
+    values: Matrix
     features: list[str]
     catalog: dict[str, Entry]
     # (a condition, how many stays failed it), and remarks for the report
@@ -58,7 +59,12 @@ class Cohort:
     attrition: list[tuple[str, int, int]] = field(default_factory=list)
 
     def __len__(self) -> int:
-        return len(self.X)
+        return len(self.values)
+
+    @cached_property
+    def X(self) -> np.ndarray:
+        """All of `values` in memory, which for an hourly study may be gigabytes."""
+        return np.asarray(self.values)
 
     @cached_property
     def y(self) -> np.ndarray:
@@ -84,7 +90,7 @@ class Cohort:
         """The rows at these ascending positions."""
         if len(index) == len(self):
             return self
-        return replace(self, rows=self.rows[index], X=self.X[index])
+        return replace(self, rows=self.rows[index], values=rows_at(self.values, index))
 
     def with_labels(self, labels: np.ndarray) -> Self:
         # A time of onset would give the true labels away.
@@ -92,9 +98,7 @@ class Cohort:
         return replace(self, rows=self.rows.with_columns(forgotten, label=pl.Series(labels)))
 
     def columns(self, features: Sequence[str]) -> np.ndarray:
-        if list(features) == self.features:
-            return self.X
-        return self.X.take([self.features.index(name) for name in features], axis=1)
+        return self.keeping(list(features)).X
 
     def chosen(self, choice: Features) -> list[str]:
         """The features of a model that makes this choice."""
@@ -102,7 +106,11 @@ class Cohort:
         return [name for name in choose_features(choice, self.catalog) if name in offered]
 
     def keeping(self, features: list[str]) -> Self:
-        return replace(self, X=self.columns(features), features=features)
+        if features == self.features:
+            return self
+        X, places = self.values, [self.features.index(name) for name in features]
+        values = X.take(places, axis=1) if isinstance(X, np.ndarray) else X[:, places]
+        return replace(self, values=values, features=features)
 
     def requiring(self, is_met: np.ndarray, condition: str) -> Self:
         kept = self.take(np.flatnonzero(is_met))
@@ -118,7 +126,9 @@ class Cohort:
         return f"{self.names[feature]} ({unit})" if unit else self.names[feature]
 
     def fingerprint(self) -> str:
-        digest = hashlib.sha256(np.ascontiguousarray(self.X).data)
+        digest = hashlib.sha256()
+        for part in in_parts(self.values):
+            digest.update(np.ascontiguousarray(part).data)
         digest.update(self.rows.hash_rows().to_numpy().tobytes())
         digest.update(to_json([self.catalog[name] for name in self.features]))
         return digest.hexdigest()
@@ -141,23 +151,25 @@ def load_cohort(store: Store, spec: Spec) -> Cohort:
 
     # One pass, since reading may mean computing. Most of an hourly mart's columns are empty in any
     # one source, and would fill the memory.
-    parts, blocks, recorded = [], [], set()
+    parts, spool, recorded = [], Spool(), set()
     for part in select([*kept, *chosen, *race, *unusable]):
         recorded |= _recorded(part, spec)
         parts.append(part.select(*kept, *(pl.col(name).alias(RACE + name) for name in race)))
         filled = [name for name in chosen if part[name].count()]
-        blocks.append((filled, _numbers(part, filled, table)))
+        for at in parts_of(part.height):
+            spool.add(filled, _numbers(part[at], filled, table))
     rows = pl.concat(parts).drop(RACE + name for name in race if name not in recorded)
     _require_sound_keys(rows, table)
     race = [name for name in race if name in recorded]
     left_out = _left_out(spec, columns, chosen, recorded)
     features = [name for name in chosen if name not in left_out]
-    X = _stacked(blocks, features)
-    store.release_memory()
+    # Folds that run side by side are in other processes, which cannot read this one's file.
+    X = spool.matrix(features) if spec.parallel == "threads" else spool.matrix(features)[:]
 
     rows = with_patients(rows, rows_of(store, "stays", spec.sources))
     baselines = load_baselines(store, spec, rows, columns)
     rows = rows.with_columns(baselines.values)
+    store.release_memory()
     cohort = Cohort(rows, X, features, columns.features, left_out=left_out)
     cohort.notes, cohort.rising = baselines.notes, baselines.rising
     if not spec.features.race:
@@ -209,22 +221,6 @@ def _numbers(part: pl.DataFrame, names: list[str], table: str) -> np.ndarray:
             raise SepsismartError(f"The column {name} of {table} must hold numbers.") from None
     values[np.isinf(values)] = np.nan
     return values
-
-
-def _stacked(blocks: list[tuple[list[str], np.ndarray]], features: list[str]) -> np.ndarray:
-    """Empties `blocks` as it goes, so that the training set is in memory only once."""
-    X = np.empty((sum(len(values) for _, values in blocks), len(features)), dtype=np.float32)
-    start = 0
-    while blocks:
-        names, values = blocks.pop(0)
-        places = {name: place for place, name in enumerate(names)}
-        block = np.full((len(values), len(features)), np.nan, dtype=np.float32, order="F")
-        for place, name in enumerate(features):
-            if name in places:
-                block[:, place] = values[:, places[name]]
-        X[start : start + len(block)] = block
-        start += len(block)
-    return X
 
 
 def narrowed(cohort: Cohort, spec: Spec, values_of: Callable[[Cohort, str], np.ndarray]) -> Cohort:
@@ -306,7 +302,7 @@ def with_later_columns(store: Store, cohort: Cohort, names: list[str]) -> Cohort
         if name not in cohort.features and not np.isnan(values).all():
             cohort = replace(
                 cohort,
-                X=np.hstack([cohort.X, values]),
+                values=np.hstack([cohort.X, values]),
                 features=[*cohort.features, name],
                 catalog={**cohort.catalog, name: entries[name]},
             )

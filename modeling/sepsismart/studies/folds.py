@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -48,9 +48,16 @@ class Plan:
 
     def held_out(self) -> tuple[dict[str, HeldOut], dict[str, list[dict[str, Any]]]]:
         """Each model's and baseline's predictions, and how it was fitted in each fold."""
-        found = {name: self._held_out(name) for name in [*self.recipes, *self._baselines]}
-        found = {name: pair for name, pair in found.items() if len(pair[0].index)}
-        return {n: held for n, (held, _) in found.items()}, {n: f for n, (_, f) in found.items()}
+        models: dict[str, HeldOut] = {}
+        fits = {}
+        for name in [*self.recipes, *self._baselines]:
+            held, own = self._held_out(name)
+            if np.array_equal(held.index, (final := models.get(FINAL, held)).index):
+                # One copy of what they have in common serves them all.
+                held = replace(final, risk=held.risk, alarm=held.alarm, score=held.score)
+            if len(held.index):
+                models[name], fits[name] = held, own
+        return models, fits
 
     def findings(self, name: str) -> Findings:
         def read(part: Part) -> Any:

@@ -9,6 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from sepsismart.estimators import extras
+from sepsismart.estimators.hourly.sampling import Sampled
 from sepsismart.estimators.hourly.windows import Windowed
 
 Learner = Callable[[int, int], Any]
@@ -45,6 +46,15 @@ paper_lightgbm = _lightgbm(
     max_bin=63,
     # Columns that are masked in the source must stay usable in the target.
     feature_pre_filter=False,
+)
+_plain_lightgbm = _lightgbm(
+    n_estimators=150,
+    learning_rate=0.06,
+    min_child_samples=200,
+    colsample_bytree=0.3,
+    reg_lambda=100,
+    max_bin=63,
+    subsample_for_bin=20_000,
 )
 
 
@@ -112,9 +122,15 @@ LEARNERS: dict[str, Learner] = {
     "xgboost": _xgboost(learning_rate=0.2, subsample=0.9, colsample_bytree=0.9),
     "utility_boosting": _of(f"{_HOURLY}.boosting.UtilityBoosting", threads="n_jobs"),
     "adapted_boosting": _of(f"{_HOURLY}.adapted.AdaptedBoosting", threads="n_jobs"),
+    "sampled_lightgbm": lambda seed, threads: Sampled(
+        _plain_lightgbm(seed, threads), random_state=seed
+    ),
     "window_lightgbm": _windowed(paper_lightgbm),
     "window_lstm": _windowed(_lstm),
     "window_mlp": _windowed(_of(_MLP, hidden_layer_sizes=(64, 32), alpha=0.03, max_iter=10)),
     "window_svm": _windowed(_svm),
     "window_xgboost": _windowed(_xgboost(learning_rate=0.1, colsample_bytree=0.3, reg_lambda=50)),
 }
+# These read a training set a few rows at a time.
+HOURLY_LEARNERS = {"utility_boosting", "adapted_boosting", "sampled_lightgbm"}
+HOURLY_LEARNERS |= {name for name in LEARNERS if name.startswith("window_")}

@@ -23,7 +23,7 @@ def refuse_copied_labels(cohort: Cohort, spec: Spec) -> None:
         return
     draw = np.random.default_rng(0)
     ones, zeros = (draw.permutation(rows[y == label])[:_ROWS_A_CLASS] for label in (1, 0))
-    X = cohort.X[np.concatenate([ones, zeros])]
+    X = cohort.values[np.concatenate([ones, zeros])]
     # Being missing can give the label away too, so it is ranked both first and last.
     ranks = [rankdata(np.nan_to_num(X, nan=end), axis=0) for end in (-np.inf, np.inf)]
     aurocs = [(r[: len(ones)].mean(axis=0) - (len(ones) + 1) / 2) / len(zeros) for r in ranks]

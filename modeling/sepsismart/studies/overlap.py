@@ -104,7 +104,7 @@ def find_copies(cohort: Cohort) -> dict[frozenset[str], str]:
     if len(cohort.sources) < 2:
         return {}
     firsts = cohort.rows.select(pl.col("patient").is_first_distinct()).to_series().arg_true()
-    people, X = cohort.rows[firsts], cohort.X[firsts.to_numpy()]
+    people, X = cohort.rows[firsts], cohort.values[firsts.to_numpy()]
     found = {}
     for pair in combinations(cohort.sources, 2):
         if set(pair) <= _PUBLISHED:  # Their publishers say where they overlap.

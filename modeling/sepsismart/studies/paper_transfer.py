@@ -30,7 +30,7 @@ class PaperTransfer:
 
     def __init__(self, source: Cohort, hours: Hours, seed: int, threads: int) -> None:
         self.seed, self.threads = seed, threads
-        sample = source.X[hours.index[:: 1 + len(hours.index) // 50_000]]
+        sample = source.values[hours.index[:: 1 + len(hours.index) // 50_000]]
         self.windows = Windows.fitted(sample, source.features, source.chosen(INPUTS))
         X, y = self._examples(self.windows, source, hours)
         self.models = {"lightgbm": paper_lightgbm(seed, threads).fit(flat(masked(X)), y)}
@@ -41,7 +41,7 @@ class PaperTransfer:
         self, target: Cohort, hours: Hours, *, from_scratch: bool = True
     ) -> tuple[Windows, dict[str, dict[str, Any]]]:
         """The windows to use from now on, and the models of each method."""
-        windows = self.windows.completed(target.X[hours.index])
+        windows = self.windows.completed(target.values[hours.index])
         stacked, y = self._examples(windows, target, hours)
         X = flat(stacked)
         continued = paper_lightgbm(self.seed, self.threads).set_params(
@@ -61,7 +61,7 @@ class PaperTransfer:
         self, windows: Windows, cohort: Cohort, hours: Hours
     ) -> tuple[np.ndarray, np.ndarray]:
         sample = hours.thinned(OTHERS_PER_HOUR, self.seed)
-        return windows.at(cohort.X, cohort.rows, sample.index), sample.y
+        return windows.at(cohort.values, cohort.rows, sample.index), sample.y
 
     def _mlp(self) -> Any:
         from sepsismart.estimators.hourly.networks import SixLayerMlp

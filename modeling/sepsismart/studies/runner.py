@@ -8,12 +8,14 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+import pyarrow.parquet as pq
 import yaml
 from threadpoolctl import threadpool_limits
 
 from sepsismart import strict_yaml
 from sepsismart.estimators import saved
 from sepsismart.estimators.alarms import budget_of
+from sepsismart.estimators.matrix import parts_of
 from sepsismart.report.page import Note, Section, render_page, write_files
 from sepsismart.store import Store
 from sepsismart.studies.analyses import (
@@ -31,7 +33,7 @@ from sepsismart.studies.folds import Plan
 from sepsismart.studies.overlap import Origin, origins_of, require_unseen
 from sepsismart.studies.progress import following
 from sepsismart.studies.recipes import FINAL
-from sepsismart.studies.results import Analysis, Results, TooSmall
+from sepsismart.studies.results import Analysis, HeldOut, Results, TooSmall
 from sepsismart.studies.spec import Spec, SpecFile, unknown
 from sepsismart.studies.splits import development_rows
 from sepsismart.studies.study import Study, resolve_spec, set_up
@@ -188,6 +190,32 @@ def _sections(plan: Plan, results: Results, show: bool) -> list[Section]:
     return [*shown, glossary.section(results, shown), tripod.section(results, shown)]
 
 
+def _write_predictions(results: Results, path: Path) -> None:
+    """A model at a time, since together they may have tens of millions of rows."""
+    cohort, minute = results.cohort, ["minute"] * bool(results.spec.task)
+    keys = cohort.rows.select(*KEYS, *minute).rename({"stay_id": cohort.key})
+
+    def table_of(name: str, held: HeldOut) -> Any:
+        return (
+            keys[held.index]
+            .with_columns(
+                fold=pl.Series(held.fold, dtype=pl.Int32),
+                model=pl.lit(name),
+                label=pl.Series(held.y, dtype=pl.Int8),
+                probability=pl.Series(held.risk, dtype=pl.Float64),
+                alarm=pl.Series(held.alarm, dtype=pl.Boolean),
+                score=pl.Series(held.score, dtype=pl.Float64),
+            )
+            .to_arrow()
+        )
+
+    schema = table_of(FINAL, results.held_out[FINAL].where(np.arange(0))).schema
+    with pq.ParquetWriter(path, schema, compression="zstd") as writer:
+        for name, held in results.held_out.items():
+            for at in parts_of(len(held.index)):
+                writer.write_table(table_of(name, held.where(at)))
+
+
 def _write(work: Path, results: Results, sections: list[Section]) -> None:
     folder, spec, cohort, stamp = work / "products", results.spec, results.cohort, results.stamp
     write_files(sections, folder)
@@ -202,18 +230,7 @@ def _write(work: Path, results: Results, sections: list[Section]) -> None:
         text = yaml.safe_dump(spec.task, sort_keys=False, allow_unicode=True)
         (folder / "task.yml").write_text(text, encoding="utf-8")
 
-    keys = cohort.rows.select(*KEYS, *["minute"] * bool(spec.task)).rename({"stay_id": cohort.key})
-    pl.concat(
-        keys[held.index].with_columns(
-            fold=pl.Series(held.fold, dtype=pl.Int32),
-            model=pl.lit(name),
-            label=pl.Series(held.y, dtype=pl.Int8),
-            probability=pl.Series(held.risk, dtype=pl.Float64),
-            alarm=pl.Series(held.alarm, dtype=pl.Boolean),
-            score=pl.Series(held.score, dtype=pl.Float64),
-        )
-        for name, held in results.held_out.items()
-    ).write_parquet(folder / "predictions.parquet")
+    _write_predictions(results, folder / "predictions.parquet")
 
     metrics = {
         "format_version": stamp["format_version"],

@@ -29,8 +29,10 @@ from sepsismart.estimators.fitted import (
     with_learners,
 )
 from sepsismart.estimators.logistic import log_odds_of, recalibration
+from sepsismart.estimators.matrix import Matrix, rows_at
 from sepsismart.estimators.spread import spread_of
 from sepsismart.studies.cohort import Cohort
+from sepsismart.studies.learners import HOURLY_LEARNERS
 from sepsismart.studies.recipes import FINAL, MEAN, Recipe
 from sepsismart.studies.spec import Features, Select, Spec, Steps
 from sepsismart.studies.splits import Split, inner_splits, sample_patients
@@ -54,6 +56,10 @@ def _once(method: Callable[..., T]) -> Callable[..., T]:
 def label_correlations(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Pearson's r of each column; 0 for a constant one."""
     return r_regression(X.astype(float), y)
+
+
+def _only_takes_columns(steps: Steps) -> bool:
+    return steps.impute == steps.scale == "none" and steps.select == Select()
 
 
 @dataclass
@@ -102,7 +108,7 @@ class Training:
     def fit(self, recipe: Recipe) -> Fit:
         if not recipe.base:
             prepare = self.prepare(recipe.steps)
-            X = self.prepared(recipe.steps, is_test=False)
+            X = self._input(recipe, is_test=False)
             fit = self.learn(recipe, X, self.cohort, inputs_of(prepare, self.cohort.features))
             return replace(fit, model=with_learners(prepare, fit.model.members))
         fits = [self.fit(member) for member in recipe.base]
@@ -121,7 +127,7 @@ class Training:
         model = self.fit(recipe).model
         if recipe.base:
             return model.combine([self.risk(member) for member in recipe.base])
-        return risk_of(model["learn"], self.prepared(recipe.steps, is_test=True), self.test.rows)
+        return risk_of(model["learn"], self._input(recipe, is_test=True), self.test.rows)
 
     @_once
     def out_of_fold(self, recipe: Recipe, *, reselect: bool) -> np.ndarray:
@@ -136,10 +142,10 @@ class Training:
             if reselect or recipe.base:
                 risk[split.test] = self.within(split).risk(recipe)
                 continue
-            X, train = self.prepared(recipe.steps, is_test=False), self.cohort.take(split.train)
+            X, train = self._input(recipe, is_test=False), self.cohort.take(split.train)
             names = inputs_of(self.prepare(recipe.steps), train.features)
-            model = self.learn(recipe, X[split.train], train, names).model
-            risk[split.test] = risk_of(model, X[split.test], self.cohort.rows[split.test])
+            model = self.learn(recipe, rows_at(X, split.train), train, names).model
+            risk[split.test] = risk_of(model, rows_at(X, split.test), self.cohort.rows[split.test])
         return risk
 
     @_once
@@ -160,11 +166,20 @@ class Training:
         # Selecting before scaling gives the same result, as no selector depends on scale.
         scaler = SCALERS[steps.scale](self.spec.seed)
         rest = Pipeline([("select", make_pipeline(*selectors)), ("scale", scaler)])
-        rest.fit(self._imputed(steps, is_test=False), self.cohort.y)
+        if not _only_takes_columns(steps):
+            rest.fit(self._imputed(steps, is_test=False), self.cohort.y)
         return Pipeline([*imputation.steps, *rest.steps])
 
     def prepared(self, steps: Steps, *, is_test: bool) -> np.ndarray:
         return self.prepare(steps)[2:].transform(self._imputed(steps, is_test=is_test))
+
+    def _input(self, recipe: Recipe, *, is_test: bool) -> Matrix:
+        """The hourly learners read few rows at a time, so theirs can stay on disk."""
+        is_direct = recipe.steps.resample == ["none"] and not recipe.grid
+        if recipe.learner in HOURLY_LEARNERS and is_direct and _only_takes_columns(recipe.steps):
+            take = self.prepare(recipe.steps)["columns"]
+            return take.transform((self.test if is_test else self.cohort).values)
+        return self.prepared(recipe.steps, is_test=is_test)
 
     def ranking(self, steps: Steps) -> RankConsensus:
         """The fitted consensus, over the features of `steps`."""
@@ -195,19 +210,19 @@ class Training:
         return impute(steps.features, steps.impute, is_test)
 
     def _impute(self, features: Features, impute: str, is_test: bool) -> np.ndarray:
-        return self._imputation(features, impute).transform(
-            (self.test if is_test else self.cohort).X
-        )
+        imputation = self._imputation(features, impute)
+        X = imputation["columns"].transform((self.test if is_test else self.cohort).values)
+        return imputation[1:].transform(np.asarray(X))
 
     _impute_once = _once(_impute)
 
     def learn(
-        self, recipe: Recipe, X: np.ndarray, cohort: Cohort, names: list[str] | None = None
+        self, recipe: Recipe, X: Matrix, cohort: Cohort, names: list[str] | None = None
     ) -> Fit:
         """The recipe's resampler, search and learner, on prepared rows with these `names`."""
         started, seed = time.process_time(), self.spec.seed
         if len(sample := sample_patients(cohort, recipe.max_rows, seed)) < len(cohort):
-            X, cohort = X[sample], cohort.take(sample)
+            X, cohort = rows_at(X, sample), cohort.take(sample)
         y, (resample,) = cohort.y, recipe.steps.resample
         learner = recipe.estimator(seed, self.threads)
         if names and "feature_names" in learner.get_params():
@@ -264,7 +279,7 @@ class Training:
         """`final`, with what scoring needs to know of the data that it learned from."""
         final = replace(self.predictor(FINAL), trained_on=trained_on)
         final.training_set = self.spec.training_set[0]
-        final.spread = spread_of(self.cohort.X)
+        final.spread = spread_of(self.cohort.values)
         final.task, final.key = self.spec.task, self.cohort.key
         if (hours := self.cohort.rows["hour"].unique()).len() == 1:
             final.hour = hours.item()
@@ -277,5 +292,5 @@ class Training:
 
     @cached_property
     def _medians(self) -> list[float | None]:
-        medians = np.nanmedian(self.cohort.X[:: max(1, len(self.cohort) // 20_000)], axis=0)
+        medians = np.nanmedian(self.cohort.values[:: max(1, len(self.cohort) // 20_000)], axis=0)
         return [None if np.isnan(value) else float(value) for value in medians]

@@ -8,6 +8,7 @@ import numpy as np
 from sepsismart.estimators.hourly.boosting import ALONE, GENTLE, MIN_CASES, UtilityBoosting
 from sepsismart.estimators.hourly.sampling import Hours
 from sepsismart.estimators.hourly.windows import Windows
+from sepsismart.estimators.matrix import Matrix
 from sepsismart.studies import paper_transfer
 from sepsismart.studies.cohort import Cohort
 from sepsismart.studies.recipes import FINAL
@@ -29,7 +30,7 @@ class Exam:
 
     def __init__(self, cohort: Cohort, hours: Hours, source: UtilityBoosting, seed: int) -> None:
         self.cohort, self.hours = cohort, hours.thinned(TEST_OTHERS_PER_HOUR, seed)
-        self.X = cohort.X[self.hours.index]
+        self.X = cohort.values[self.hours.index]
         self.source_score = source.score_of(self.X)
         self.predictions: Predictions = {}
 
@@ -43,7 +44,7 @@ class Exam:
         )
 
     def add_paper(self, size: int, windows: Windows, methods: dict[str, dict[str, Any]]) -> None:
-        stacked = windows.at(self.cohort.X, self.cohort.rows, self.hours.index)
+        stacked = windows.at(self.cohort.values, self.cohort.rows, self.hours.index)
         for method, models in methods.items():
             for name, risk in paper_transfer.risks(models, stacked).items():
                 self.predictions.setdefault((name, method, size), []).append((risk, None))
@@ -106,7 +107,7 @@ def run_trial(training: Training, patients: int, draws: int, curve: list[int]) -
     def fresh(**changes: Any) -> UtilityBoosting:
         return training.recipes[FINAL].estimator(seed, threads).set_params(**changes)
 
-    ours = fresh().learn(source.X, taught)
+    ours = fresh().learn(source.values, taught)
     paper = paper_transfer.PaperTransfer(source, taught, seed, threads)
     exam = Exam(target, target_hours.where(~in_pool), ours, seed)
     retest = Exam(source, source_hours.where(is_retest), ours, seed)
@@ -114,10 +115,10 @@ def run_trial(training: Training, patients: int, draws: int, curve: list[int]) -
         sitting.add("source_only", 0, ours)
         sitting.add_paper(0, paper.windows, {"source_only": paper.models})
 
-    is_new = _is_recorded(target.X, pool.index) & ~_is_recorded(source.X, taught.index)
+    is_new = _is_recorded(target.values, pool.index) & ~_is_recorded(source.values, taught.index)
     patients = min(patients, len(np.unique(pool.patients)))
     for size, hours in _draws(pool, patients, draws, curve, seed):
-        X, own = target.X[hours.index], hours.renumbered()
+        X, own = target.values[hours.index], hours.renumbered()
         transferred = fresh(**GENTLE).start_from(ours).adapt(X, own)
         exam.add("transferred", size, transferred)
         exam.add("recalibrated", size, fresh(rounds=0).start_from(ours).adapt(X, own))
@@ -156,7 +157,7 @@ def _draws(
             yield size, pool.where(np.isin(pool.patients, everyone[chosen]))
 
 
-def _is_recorded(X: np.ndarray, index: np.ndarray) -> np.ndarray:
+def _is_recorded(X: Matrix, index: np.ndarray) -> np.ndarray:
     """Columns that vary. A count that is always 0 tells as little as a value that is missing."""
     sample = X[index[:: 1 + len(index) // 100_000]]
     return np.fmax.reduce(sample) > np.fmin.reduce(sample)

@@ -14,6 +14,7 @@ from sepsismart.estimators import saved
 from sepsismart.estimators.fitted import SKIPPED, Predictor, inputs_of, learner_of
 from sepsismart.estimators.hourly.boosting import GENTLE, UtilityBoosting
 from sepsismart.estimators.hourly.sampling import Hours
+from sepsismart.estimators.matrix import Matrix
 from sepsismart.estimators.utility import require_hours
 
 METHODS = ("boost", "recalibrate", "unchanged")
@@ -63,7 +64,7 @@ class AdaptedBoosting(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def fit(self, X: np.ndarray, y: np.ndarray, rows: pl.DataFrame | None = None) -> Self:
+    def fit(self, X: Matrix, y: np.ndarray, rows: pl.DataFrame | None = None) -> Self:
         if self.method not in METHODS:
             raise SepsismartError(f"adapted_boosting: method is one of {', '.join(METHODS)}.")
         _, source, inputs = load_source(self.start)
@@ -83,7 +84,7 @@ class AdaptedBoosting(ClassifierMixin, BaseEstimator):
         self.classes_, self.alarm_threshold_ = self.model_.classes_, self.model_.alarm_threshold_
         return self
 
-    def predict_proba(self, X: np.ndarray) -> np.ndarray:
+    def predict_proba(self, X: Matrix) -> np.ndarray:
         return self.model_.predict_proba(X)
 
     def contributions(self, X: np.ndarray) -> np.ndarray:

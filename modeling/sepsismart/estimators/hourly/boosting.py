@@ -12,12 +12,16 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sepsismart.errors import SepsismartError
 from sepsismart.estimators.binary import both_classes
 from sepsismart.estimators.hourly.sampling import Hours, Scale
+from sepsismart.estimators.hourly.trees import Forest
 from sepsismart.estimators.logistic import offset
+from sepsismart.estimators.matrix import Matrix, in_parts, rows_at
 from sepsismart.estimators.utility import require_hours
 
 # Out-of-fold scores only place two lines, so a sample of the quiet hours is enough.
 _HELD_OUT_OTHERS = 4
 MIN_CASES = 2
+# `hour_share` leaves a member at least this many hours, so a small data set keeps all of its own.
+_FEWEST_HOURS = 40_000
 
 
 class UtilityBoosting(ClassifierMixin, BaseEstimator):
@@ -31,6 +35,9 @@ class UtilityBoosting(ClassifierMixin, BaseEstimator):
     its boosters in LightGBM's text format, and the positions of their inputs (-1: not recorded).
     """
 
+    # The value for saved models that do not record it.
+    hour_share: float = 1
+
     def __init__(
         self,
         *,
@@ -42,6 +49,7 @@ class UtilityBoosting(ClassifierMixin, BaseEstimator):
         min_leaf_hours: int = 100,
         column_share: float = 0.2,
         others_per_hour: float = 2,
+        hour_share: float = 1,
         random_state: int = 0,
         n_jobs: int = 1,
     ) -> None:
@@ -53,13 +61,14 @@ class UtilityBoosting(ClassifierMixin, BaseEstimator):
         self.min_leaf_hours = min_leaf_hours
         self.column_share = column_share
         self.others_per_hour = others_per_hour
+        self.hour_share = hour_share
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def fit(self, X: np.ndarray, y: np.ndarray, rows: pl.DataFrame | None = None) -> Self:
+    def fit(self, X: Matrix, y: np.ndarray, rows: pl.DataFrame | None = None) -> Self:
         return self.learn(X, Hours.of(require_hours(rows, "utility_boosting")))
 
-    def learn(self, X: np.ndarray, hours: Hours) -> Self:
+    def learn(self, X: Matrix, hours: Hours) -> Self:
         self.stages_: list[dict[str, Any]] = []
         held_out, score = self._add_stage(X, hours, lambda index: np.zeros(len(index)))
         return self._scaled(Scale.fitted(held_out, score))
@@ -73,7 +82,7 @@ class UtilityBoosting(ClassifierMixin, BaseEstimator):
                 stage["columns"] = [columns[i] if i >= 0 else -1 for i in stage["columns"]]
         return self._scaled(source.scale)
 
-    def adapt(self, X: np.ndarray, hours: Hours) -> Self:
+    def adapt(self, X: Matrix, hours: Hours) -> Self:
         """Continue boosting on another hospital's hours. With no `rounds`, only recalibrate.
 
         A few dozen cases cannot tell a slope, so the source's stays, and only the levels move.
@@ -81,7 +90,7 @@ class UtilityBoosting(ClassifierMixin, BaseEstimator):
         _require_cases(hours)
         earlier = np.zeros(len(X))
         hours = hours.thinned(3 * _HELD_OUT_OTHERS, self.random_state)
-        earlier[hours.index] = score = self.score_of(X[hours.index])
+        earlier[hours.index] = score = self.score_of(rows_at(X, hours.index))
         if self.rounds:
             shift = offset(score, hours.gain > 0, hours.stakes)
             hours, score = self._add_stage(X, hours, lambda index: earlier[index] + shift)
@@ -95,41 +104,36 @@ class UtilityBoosting(ClassifierMixin, BaseEstimator):
     def scale(self) -> Scale:
         return Scale(*self.scale_)
 
-    def score_of(self, X: np.ndarray, first_stage: int = 0) -> np.ndarray:
-        score = np.zeros(len(X))
-        for stage in self.stages_[first_stage:]:
-            score += self._mean_of_boosters(stage, X, raw_score=True)
-        return score
+    def score_of(self, X: Matrix, first_stage: int = 0) -> np.ndarray:
+        def of_part(part: np.ndarray) -> np.ndarray:
+            score = np.zeros(len(part))
+            for stage in self.stages_[first_stage:]:
+                score += self._forest(stage).score(_inputs(stage, part), self.n_jobs)
+            return score
 
-    def predict_proba(self, X: np.ndarray) -> np.ndarray:
+        return np.concatenate([*map(of_part, in_parts(X))])
+
+    def predict_proba(self, X: Matrix) -> np.ndarray:
         return both_classes(self.scale.risk(self.score_of(X)))
 
     def contributions(self, X: np.ndarray) -> np.ndarray:
         """SHAP values in log odds: a column for each input, and a last one for the rest."""
-        values = np.zeros((len(X), X.shape[1] + 1))
+        values = np.zeros((len(X), X.shape[1] + 1), order="F")
         for stage in self.stages_:
-            shares = self._mean_of_boosters(stage, X, pred_contrib=True)
-            np.add.at(values.T, [*stage["columns"], -1], shares.T)
+            shares = self._forest(stage).contributions(_inputs(stage, X), self.n_jobs)
+            for at, column in zip([*stage["columns"], -1], shares.T, strict=True):
+                values[:, at] += column
         values *= self.scale.slope
         values[:, -1] += self.scale.intercept
         return values
 
-    def _mean_of_boosters(self, stage: dict[str, Any], X: np.ndarray, **output: bool) -> np.ndarray:
-        if (columns := stage["columns"]) != list(range(X.shape[1])):
-            X = X.take(columns, axis=1)
-            X[:, np.array(columns) < 0] = np.nan
-        boosters = map(self._booster, stage["boosters"])
-        return np.mean([b.predict(X, num_threads=self.n_jobs, **output) for b in boosters], axis=0)
-
-    def _booster(self, text: str) -> Any:
-        from lightgbm import Booster
-
-        if text not in self._parsed:
-            self._parsed[text] = Booster(model_str=text)
-        return self._parsed[text]
+    def _forest(self, stage: dict[str, Any]) -> Forest:
+        if (texts := tuple(stage["boosters"])) not in self._parsed:
+            self._parsed[texts] = Forest(texts)
+        return self._parsed[texts]
 
     @cached_property
-    def _parsed(self) -> dict[str, Any]:
+    def _parsed(self) -> dict[tuple[str, ...], Forest]:
         return {}
 
     def __getstate__(self) -> dict[str, Any]:
@@ -143,7 +147,7 @@ class UtilityBoosting(ClassifierMixin, BaseEstimator):
         return self
 
     def _add_stage(
-        self, X: np.ndarray, hours: Hours, start: Callable[[np.ndarray], np.ndarray]
+        self, X: Matrix, hours: Hours, start: Callable[[np.ndarray], np.ndarray]
     ) -> tuple[Hours, np.ndarray]:
         """Returns hours with their scores from the member that did not see their patient."""
         import lightgbm
@@ -159,16 +163,19 @@ class UtilityBoosting(ClassifierMixin, BaseEstimator):
         def fit(member: int) -> tuple[str, Hours, np.ndarray]:
             seed = [self.random_state, member]
             train = hours.where(folds != member).thinned(self.others_per_hour, seed)
+            # Neighbouring hours are nearly the same, so a part of them teaches as much as all.
+            train = train.sampled(max(self.hour_share, _FEWEST_HOURS / len(train.y)), [*seed, 1])
             data = lightgbm.Dataset(
                 X[train.index], train.gain > 0, weight=train.stakes, init_score=start(train.index)
             )
             parameters = self._parameters(member, train) | {"num_threads": threads}
-            booster = lightgbm.train(parameters, data, self.rounds)
-            test = hours.where(folds == member).thinned(_HELD_OUT_OTHERS, seed)
-            score = start(test.index)
-            if len(test.index):
-                score = score + booster.predict(X[test.index], raw_score=True, num_threads=threads)
-            return booster.model_to_string(), test, score
+            text = lightgbm.train(parameters, data, self.rounds).model_to_string()
+            test, forest = (
+                hours.where(folds == member).thinned(_HELD_OUT_OTHERS, seed),
+                Forest([text]),
+            )
+            scores = [forest.score(part, threads) for part in in_parts(X, test.index) if len(part)]
+            return text, test, start(test.index) + np.concatenate([[], *scores])
 
         with ThreadPoolExecutor(workers) as pool:
             boosters, held_out, scores = zip(*pool.map(fit, range(self.members)), strict=True)
@@ -194,6 +201,13 @@ class UtilityBoosting(ClassifierMixin, BaseEstimator):
             "force_col_wise": True,
             "verbose": -1,
         }
+
+
+def _inputs(stage: dict[str, Any], X: np.ndarray) -> np.ndarray:
+    if (columns := stage["columns"]) != list(range(X.shape[1])):
+        X = X.take(columns, axis=1)
+        X[:, np.array(columns) < 0] = np.nan
+    return X
 
 
 def _require_cases(hours: Hours) -> None:

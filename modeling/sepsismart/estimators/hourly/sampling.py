@@ -1,15 +1,18 @@
 """Hours near an onset are few and the rest are alike, so learners see a weighted sample."""
 
 from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
 from scipy.special import expit
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.linear_model import LogisticRegression
 
-from sepsismart.estimators.logistic import offset
+from sepsismart.estimators.logistic import log_odds_of, offset
+from sepsismart.estimators.matrix import Matrix, in_parts
 from sepsismart.estimators.patients import Rows, deal_patients
-from sepsismart.estimators.utility import gains
+from sepsismart.estimators.utility import gains, require_hours
 
 
 @dataclass
@@ -45,12 +48,48 @@ class Hours(Rows):
         kept.weight = kept.weight / np.where(is_near[is_kept], 1, share)
         return kept
 
+    def sampled(self, share: float, seed: int | list[int]) -> "Hours":
+        """About this share of the hours, of every kind."""
+        kept = self.where(np.random.default_rng(seed).random(len(self.y)) < share)
+        return replace(kept, weight=kept.weight / min(share, 1))
+
     @property
     def cases(self) -> int:
         return len(np.unique(self.patients[self.y == 1]))
 
     def folds(self, count: int, seed: int | list[int]) -> np.ndarray:
         return deal_patients(self.patients, self.y, count, seed)
+
+
+class Sampled(ClassifierMixin, BaseEstimator):
+    """A classifier of the label, on every hour near an onset and a weighted sample of the rest.
+
+    A copy that learns from half of the patients places `alarm_threshold_` in the other half.
+    """
+
+    def __init__(
+        self, estimator: Any = None, *, others_per_hour: float = 4, random_state: int = 0
+    ) -> None:
+        self.estimator = estimator
+        self.others_per_hour = others_per_hour
+        self.random_state = random_state
+
+    def fit(self, X: Matrix, y: np.ndarray, rows: pl.DataFrame | None = None) -> Self:
+        hours = Hours.of(require_hours(rows, "A learner that samples hours"))
+        hours = hours.thinned(self.others_per_hour, self.random_state)
+
+        def fitted(train: Hours) -> Any:
+            return clone(self.estimator).fit(X[train.index], train.y, sample_weight=train.weight)
+
+        self.model_, is_held_out = fitted(hours), hours.folds(2, self.random_state) == 0
+        held_out = hours.where(is_held_out)
+        risk = fitted(hours.where(~is_held_out)).predict_proba(X[held_out.index])[:, 1]
+        self.alarm_threshold_ = float(expit(Scale.fitted(held_out, log_odds_of(risk)).cut))
+        self.classes_ = self.model_.classes_
+        return self
+
+    def predict_proba(self, X: Matrix) -> np.ndarray:
+        return np.concatenate([self.model_.predict_proba(part) for part in in_parts(X)])
 
 
 @dataclass

@@ -12,6 +12,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sepsismart.estimators.binary import both_classes
 from sepsismart.estimators.hourly.sampling import Hours, Scale
 from sepsismart.estimators.logistic import log_odds_of
+from sepsismart.estimators.matrix import Matrix, in_parts
 from sepsismart.estimators.utility import STAY, require_hours
 
 WINDOW_HOURS = 5
@@ -33,7 +34,7 @@ class Windows:
     span: np.ndarray
 
     @staticmethod
-    def fitted(X: np.ndarray, features: list[str], chosen: list[str]) -> "Windows":
+    def fitted(X: Matrix, features: list[str], chosen: list[str]) -> "Windows":
         position = {name: i for i, name in enumerate(features)}
         columns = np.array([position[name] for name in chosen])
         carried = [position.get(f"{n.rpartition('_')[0]}_last", position[n]) for n in chosen]
@@ -44,7 +45,7 @@ class Windows:
     def is_known(self) -> np.ndarray:
         return ~np.isnan(self.median)
 
-    def completed(self, X: np.ndarray) -> "Windows":
+    def completed(self, X: Matrix) -> "Windows":
         """The same, with the inputs that were never recorded so far now scaled on `X`."""
         values = self._filled(X[:: max(1, len(X) // 50_000)])
         with warnings.catch_warnings(action="ignore"):  # A column may be empty.
@@ -58,7 +59,7 @@ class Windows:
             span=np.where(known, self.span, span),
         )
 
-    def at(self, X: np.ndarray, rows: pl.DataFrame, index: np.ndarray) -> np.ndarray:
+    def at(self, X: Matrix, rows: pl.DataFrame, index: np.ndarray) -> np.ndarray:
         """Shape (rows, hours, inputs), oldest hour first. A stay's first hour pads its start."""
         earlier = rows.select(pl.int_range(pl.len()).over(STAY)).to_series().to_numpy()[index]
         windows = np.empty((len(index), WINDOW_HOURS, len(self.columns)), dtype=np.float32)
@@ -67,15 +68,14 @@ class Windows:
             windows[:, step] = np.nan_to_num(np.clip((values - self.median) / self.span, -2, 2))
         return windows
 
-    def batches(self, X: np.ndarray, rows: pl.DataFrame, index: np.ndarray) -> Iterator[np.ndarray]:
+    def batches(self, X: Matrix, rows: pl.DataFrame, index: np.ndarray) -> Iterator[np.ndarray]:
         """The same, a part at a time: a whole hospital's windows would fill the memory."""
         for part in np.array_split(index, 1 + len(index) // _ROWS_PER_BATCH):
             yield self.at(X, rows, part)
 
-    def _filled(self, X: np.ndarray, index: np.ndarray | None = None) -> np.ndarray:
-        index = np.arange(len(X)) if index is None else index
-        values = X[np.ix_(index, self.columns)]
-        return np.where(np.isnan(values), X[np.ix_(index, self.carried)], values)
+    def _filled(self, X: Matrix, index: np.ndarray | None = None) -> np.ndarray:
+        parts = ((part[:, self.columns], part[:, self.carried]) for part in in_parts(X, index))
+        return np.concatenate([np.where(np.isnan(own), carried, own) for own, carried in parts])
 
 
 def flat(windows: np.ndarray) -> np.ndarray:
@@ -108,7 +108,7 @@ class Windowed(ClassifierMixin, BaseEstimator):
         self.feature_names = feature_names
         self.random_state = random_state
 
-    def fit(self, X: np.ndarray, y: np.ndarray, rows: pl.DataFrame | None = None) -> Self:
+    def fit(self, X: Matrix, y: np.ndarray, rows: pl.DataFrame | None = None) -> Self:
         rows, names = require_hours(rows, "A window learner"), self.feature_names or []
         self.windows_ = Windows.fitted(X, names, names)
         hours = Hours.of(rows)
@@ -122,9 +122,9 @@ class Windowed(ClassifierMixin, BaseEstimator):
         self.alarm_threshold_ = self.scale_.threshold
         return self
 
-    def predict_proba(self, X: np.ndarray, rows: pl.DataFrame) -> np.ndarray:
+    def predict_proba(self, X: Matrix, rows: pl.DataFrame) -> np.ndarray:
         return both_classes(self.scale_.risk(self._score(X, rows, np.arange(len(X)))))
 
-    def _score(self, X: np.ndarray, rows: pl.DataFrame, index: np.ndarray) -> np.ndarray:
+    def _score(self, X: Matrix, rows: pl.DataFrame, index: np.ndarray) -> np.ndarray:
         batches = self.windows_.batches(X, rows, index)
         return np.concatenate([log_odds(self.model_, flat(batch)) for batch in batches])

@@ -94,7 +94,7 @@ def _data(results: Results, titles: set[str]) -> dict[str, str]:
     treatments = sum(bool(cohort.catalog[name]["is_treatment"]) for name in cohort.features)
     taught = development_rows(cohort, spec.split)
     findings = overview.quality_findings(results)
-    missing = np.isnan(cohort.X[:: max(1, len(cohort) // 50_000)]).mean()
+    missing = np.isnan(cohort.values[:: max(1, len(cohort) // 50_000)]).mean()
     aim = f"a model that predicts {question.outcome(results)}"
     kind = about(spec.training_set[0])
     role = {"cohort_sepsis3": "cohort_definition", "cohort_at_risk": "onset_definition"}

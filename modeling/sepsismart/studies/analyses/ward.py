@@ -50,7 +50,7 @@ class WardReport(Analysis):
 
     def report(self, results: Results, found: Findings) -> list[Block]:
         final = results.held_out[FINAL]
-        rows = results.cohort.rows[final.index]
+        rows = results.cohort.take(final.index).rows
         ward = Ward(rows)
         require_events(ward.is_case, ward.patients, 1, "figures on alarms")
         hidden = [_SUSPICION] * bool(np.isnan(ward.suspicion_hour).all())

@@ -42,7 +42,9 @@ def case_control_hours(cohort: Cohort, seed: int) -> Hours:
 
 def _risk(models: dict[str, Any], windows: Windows, cohort: Cohort, test: Hours) -> np.ndarray:
     """The mean of the models' risks."""
-    found = [risks(models, batch) for batch in windows.batches(cohort.X, cohort.rows, test.index)]
+    found = [
+        risks(models, batch) for batch in windows.batches(cohort.values, cohort.rows, test.index)
+    ]
     return np.concatenate([np.mean([part[name] for name in models], axis=0) for part in found])
 
 
@@ -50,12 +52,14 @@ def near_onset(study: Study) -> Ladder:
     spec, cohort, seed = study.spec, study.cohort, study.spec.seed
     split = study.splits[0]
     picked, every = case_control_hours(cohort, seed), Hours.of(cohort.rows)
-    windows = Windows.fitted(cohort.X[split.train[::20]], cohort.features, cohort.chosen(INPUTS))
+    windows = Windows.fitted(
+        cohort.values[split.train[::20]], cohort.features, cohort.chosen(INPUTS)
+    )
     is_test = np.isin(picked.index, split.test)
     shuffled = np.random.default_rng(seed).permutation(is_test)
 
     def scored(train: Hours, test: Hours) -> Scored:
-        X = flat(windows.at(cohort.X, cohort.rows, train.index))
+        X = flat(windows.at(cohort.values, cohort.rows, train.index))
         model = paper_lightgbm(seed, 1).fit(X, train.y)
         risk = _risk({"lightgbm": model}, windows, cohort, test)
         return Scored(test.y, risk, risk >= train.y.mean(), test.patients)

@@ -13,6 +13,7 @@ features:
 
 final:
   learner: utility_boosting
+  params: {members: 6, rounds: 300, leaves: 16, min_leaf_hours: 40, column_share: 0.15, others_per_hour: 4, hour_share: 0.6}
   steps: {impute: none, scale: none}
   alarm: utility
 

@@ -20,14 +20,13 @@ models:
   # Antibiotics and cultures are part of the label, so a model can learn what the staff knew.
   no_treatments:
     learner: utility_boosting
-    params: {members: 6, rounds: 1000, learning_rate: 0.035, column_share: 0.1, others_per_hour: 4}
+    params: {members: 6, rounds: 500, learning_rate: 0.07, leaves: 16, min_leaf_hours: 40, column_share: 0.15, others_per_hour: 4, hour_share: 0.4}
     steps: {features: {treatments: false}}
     alarm: utility
     folds: 1
   # The rival to beat: one LightGBM of the label, on everyday features, in every fold.
   plain_lightgbm:
-    learner: lightgbm
-    params: {n_estimators: 150, learning_rate: 0.06, min_child_samples: 200, colsample_bytree: 0.3, reg_lambda: 100, max_bin: 63}
+    learner: sampled_lightgbm
     steps:
       features: {only: ["*_last", "*_hours_since", "*_6h", "*_24h", "age_*", "is_male*", "hours_in_*", "in_surgical*"]}
     alarm: utility
@@ -35,7 +34,7 @@ paper: lightgbm
 
 final:
   learner: utility_boosting
-  params: {members: 6, rounds: 1000, learning_rate: 0.035, column_share: 0.1, others_per_hour: 4}
+  params: {members: 6, rounds: 500, learning_rate: 0.07, leaves: 16, min_leaf_hours: 40, column_share: 0.15, others_per_hour: 4, hour_share: 0.4}
   steps: {impute: none, scale: none}
   alarm: utility
 
