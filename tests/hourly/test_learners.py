@@ -58,6 +58,14 @@ def test_no_member_of_the_boosting_is_calibrated_on_a_patient_that_it_saw(cohort
     assert model.scale.slope < 0.2
 
 
+def test_a_sample_of_hours_weighs_as_much_as_all_of_them(cohort):
+    hours = Hours.of(cohort.rows)
+    samples = [hours.thinned(2, seed).sampled(0.4, [seed, 1]) for seed in range(40)]
+    assert max(len(sample.y) for sample in samples) < 0.5 * len(hours.y)
+    found = np.mean([np.bincount(sample.y, sample.weight) for sample in samples], axis=0)
+    np.testing.assert_allclose(found, np.bincount(hours.y), rtol=0.03)
+
+
 def test_transfer_keeps_the_source_and_learns_what_only_the_target_records(cohort):
     a, b = at_site(cohort, "A"), at_site(cohort, "B")
     source = UtilityBoosting(**SMALL).fit(a.X, a.y, a.rows)

@@ -35,6 +35,6 @@ by_source:
 
 quick:
   final:
-    params: {members: 2, rounds: 60, learning_rate: 0.2, leaves: 16}
+    params: {members: 2, rounds: 60, learning_rate: 0.2, min_leaf_hours: 100, column_share: 0.2, others_per_hour: 2}
   analyses: {transfer: {draws: 1, curve: []}, subgroups: null, control: null}
   bootstrap: 50

@@ -63,7 +63,7 @@ quick:
     no_treatments: null
     plain_lightgbm: null
   final:
-    params: {members: 2, rounds: 60, learning_rate: 0.2, leaves: 16, column_share: 0.2}
+    params: {members: 2, rounds: 60, learning_rate: 0.2, min_leaf_hours: 100, column_share: 0.2}
   baselines: [hours_in_icu, news2]
   analyses: {calibration: null, speed: null, subgroups: null, control: null, shap: {rows: 50}}
   bootstrap: 50
