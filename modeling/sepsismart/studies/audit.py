@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from sepsismart.errors import SepsismartError
 from sepsismart.report.figures import (
@@ -122,7 +123,7 @@ def audit_study(
 
 
 def _climb(rung: Rung, spec: Spec, path: Path, threads: int) -> None:
-    with warnings.catch_warnings(action="ignore"):
+    with warnings.catch_warnings(action="ignore"), threadpool_limits(threads):
         scored = rung.evaluate()
         alarms = metrics.classification(scored.y, scored.alarm)(np.ones((1, len(scored.y))))
     statistic = metrics.discrimination(scored.y, scored.score)

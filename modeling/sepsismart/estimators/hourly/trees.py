@@ -65,7 +65,7 @@ class Forest:
     def __init__(self, texts: Sequence[str]) -> None:
         from lightgbm import Booster
 
-        self.boosters = [Booster(model_str=text) for text in texts]
+        self.boosters: list[Any] = [Booster(model_str=text) for text in texts]
         self._leaves = max(
             int(line.removeprefix("num_leaves="))
             for text in texts
@@ -108,7 +108,7 @@ class Forest:
 
     def _by_lightgbm(self, X: np.ndarray, threads: int, **output: bool) -> np.ndarray:
         results = (booster.predict(X, num_threads=threads, **output) for booster in self.boosters)
-        return sum(results) / len(self.boosters)
+        return np.asarray(sum(results)) / len(self.boosters)
 
 
 def _suits_columns(X: np.ndarray, threads: int) -> bool:
