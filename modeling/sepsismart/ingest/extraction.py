@@ -183,6 +183,7 @@ class _Writer:
     cluster: pieces.Cluster | None
     scratch: Path
     done: Extraction = field(default_factory=Extraction)
+    named: Counter[Path] = field(default_factory=Counter)
 
     @property
     def copies(self) -> Path:
@@ -349,4 +350,5 @@ class _Writer:
     def _next_part(self, adapter: str, table: str) -> Path:
         folder = self.root / adapter / table
         folder.mkdir(parents=True, exist_ok=True)
-        return folder / f"{len(list(folder.iterdir()))}.parquet"
+        self.named[folder] += 1
+        return folder / f"{self.named[folder] - 1}.parquet"

@@ -86,7 +86,7 @@ def convert_on(
             partial(
                 replace(converter, row_groups=piece.row_groups).convert,
                 [file.absolute() for file in piece.files],
-                report=float,
+                report=_unreported,
             ),
             scratch,
         )
@@ -104,6 +104,10 @@ def convert_on(
         for part in unnumbered:
             part.unlink()
     return dict(zip(missing, parts, strict=True))
+
+
+def _unreported(share: float) -> None:
+    """An executor has nowhere to show its progress."""
 
 
 def _digests(folder: SourceFolder, files: list[Path]) -> list[str]:
