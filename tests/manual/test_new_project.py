@@ -10,7 +10,7 @@ import yaml
 from click.testing import CliRunner
 
 from manual.pages import REPOSITORY, commands
-from sepsismart import Store
+from sepsismart import Store, bundle
 from sepsismart.bundle import BUNDLE
 from sepsismart.cli import main
 from sepsismart.warehouse import build, scaffold
@@ -24,6 +24,25 @@ def project(tmp_path):
     return tmp_path / "project"
 
 
+def install_from(origin, monkeypatch):
+    installed = SimpleNamespace(version="1.2", read_text=lambda _: origin and json.dumps(origin))
+    monkeypatch.setattr(bundle, "distribution", lambda _: installed)
+
+
+@pytest.mark.parametrize(
+    ("origin", "arguments"),
+    [
+        (GIT, "'sepsismart[ward] @ git+https://example.org/s.git@abc'"),
+        ({"url": "file:///s", "dir_info": {}}, "'sepsismart[ward] @ file:///s'"),
+        ({"url": "file:///s", "dir_info": {"editable": True}}, "--editable '.[ward]'"),
+        (None, "'sepsismart[ward]==1.2'"),
+    ],
+)
+def test_a_missing_extra_comes_from_where_the_release_came(monkeypatch, origin, arguments):
+    install_from(origin, monkeypatch)
+    assert bundle.how_to_install("ward").endswith(f": pip install {arguments}")
+
+
 @pytest.mark.parametrize(
     ("origin", "requirement", "needs_editing"),
     [
@@ -35,8 +54,7 @@ def project(tmp_path):
 def test_ci_installs_the_release_that_made_the_project(
     tmp_path, monkeypatch, origin, requirement, needs_editing
 ):
-    installed = SimpleNamespace(version="1.2", read_text=lambda _: origin and json.dumps(origin))
-    monkeypatch.setattr(scaffold, "distribution", lambda _: installed)
+    install_from(origin, monkeypatch)
     scaffold.init(tmp_path)
     *comments, line = (tmp_path / "requirements.txt").read_text().splitlines()
     assert (line, bool(comments)) == (requirement, needs_editing)

@@ -138,4 +138,4 @@ main(["serve", "run"])
 """
     ended = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert ended.returncode == 1 and "Traceback" not in ended.stderr
-    assert "needs fastapi and uvicorn" in ended.stderr and "pip install '.[ward]'" in ended.stderr
+    assert "needs fastapi and uvicorn" in ended.stderr and "[ward]" in ended.stderr

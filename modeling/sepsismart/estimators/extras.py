@@ -5,8 +5,8 @@ from importlib.util import find_spec
 from sepsismart.errors import SepsismartError
 
 HOW_TO_GET = (
-    "They need the deep extra: pip install '.[deep]' in the checkout. It brings torch, and "
-    "ctgan under the Business Source License 1.1."
+    "They need the deep extra: pip install '.[deep]' in the checkout, or add [deep] to the "
+    "name that you installed. It brings torch, and ctgan under the Business Source License 1.1."
 )
 
 

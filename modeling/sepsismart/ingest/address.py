@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
 
+from sepsismart.bundle import how_to_install
 from sepsismart.errors import SepsismartError
 
 SCHEMES = ("postgresql://", "postgres://")
@@ -33,7 +34,7 @@ def place(given: str | Path | Address) -> Path | Address:
     if str(given).startswith(SCHEMES):
         if not find_spec("psycopg"):
             raise SepsismartError(
-                "PostgreSQL needs the postgres extra: pip install '.[postgres]' in the checkout."
+                f"PostgreSQL needs the `postgres` extra. {how_to_install('postgres')}"
             )
         return Address(str(given))
     if may_hold_password(given):

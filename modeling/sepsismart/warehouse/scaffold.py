@@ -1,13 +1,11 @@
 """A new dbt project that uses ours as a package."""
 
-import json
 import shutil
-from importlib.metadata import distribution
 from pathlib import Path
 
 import yaml
 
-from sepsismart.bundle import BUNDLE
+from sepsismart.bundle import BUNDLE, origin, requirement
 from sepsismart.errors import SepsismartError
 from sepsismart.warehouse.project import Project, copy_package
 
@@ -23,13 +21,13 @@ def init(folder: Path) -> None:
     # A folder that holds only .git is new too.
     if folder.exists() and {entry.name for entry in folder.iterdir()} - {".git"}:
         raise SepsismartError(f"{folder} is not empty. Choose a new folder.")
-    requirement, package = _this_release()
+    for_pip, package = _this_release()
     try:
         shutil.copytree(_TEMPLATE, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
         # Under its real name, it would apply to our own repository and wheel.
         (folder / "gitignore").rename(folder / ".gitignore")
         shutil.copyfile(BUNDLE / "profiles.yml", folder / "profiles.yml")
-        (folder / "requirements.txt").write_text(f"{requirement}\n", encoding="utf-8")
+        (folder / "requirements.txt").write_text(f"{for_pip}\n", encoding="utf-8")
         (folder / "packages.yml").write_text(yaml.safe_dump({"packages": [package]}))
         if "local" in package:
             (folder / _VENDORED).mkdir(parents=True)
@@ -49,18 +47,13 @@ def install(folder: Path) -> None:
 
 
 def _this_release() -> tuple[str, dict[str, str]]:
-    """How pip and `dbt deps` get it, from where the installer recorded that it came (PEP 610).
+    """How pip and `dbt deps` get it.
 
     With no Git address that another machine could reach, the project keeps a copy of the package.
     """
-    installed = distribution("sepsismart")
-    origin = json.loads(installed.read_text("direct_url.json") or "null")
+    found = origin()
+    is_local, vcs = found.get("url", "").startswith("file:"), found.get("vcs_info", {})
     package = {"local": _VENDORED}
-    if origin is None:
-        return f"sepsismart=={installed.version}", package
-    url, is_local = origin["url"], origin["url"].startswith("file:")
-    if vcs := origin.get("vcs_info"):
-        if vcs["vcs"] == "git" and not is_local:
-            package = {"git": url, "revision": vcs["commit_id"]}
-        url = f"{vcs['vcs']}+{url}@{vcs['commit_id']}"
-    return f"{_LOCAL_ORIGIN if is_local else ''}sepsismart @ {url}", package
+    if vcs.get("vcs") == "git" and not is_local:
+        package = {"git": found["url"], "revision": vcs["commit_id"]}
+    return f"{_LOCAL_ORIGIN if is_local else ''}{requirement()}", package

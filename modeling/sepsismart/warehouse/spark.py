@@ -6,6 +6,7 @@ import sys
 from importlib.util import find_spec
 
 from sepsismart import engine
+from sepsismart.bundle import how_to_install
 from sepsismart.errors import SepsismartError
 from sepsismart.warehouse.workspace import Workspace
 
@@ -25,9 +26,7 @@ _FOR_SMALL_INPUT = {
 
 def check_installed() -> None:
     if not (find_spec("pyspark") and find_spec("dbt.adapters.spark")):
-        raise SepsismartError(
-            "--engine spark needs the `spark` extra: pip install '.[spark]', in the checkout."
-        )
+        raise SepsismartError(f"--engine spark needs the `spark` extra. {how_to_install('spark')}")
     if not (os.environ.get("JAVA_HOME") or shutil.which("java")):
         raise SepsismartError("--engine spark needs Java 17 or later, on PATH or in JAVA_HOME.")
 
