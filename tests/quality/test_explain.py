@@ -40,6 +40,14 @@ def test_other_stays_say_why_not(demo_warehouse, run, source, which, says):
     assert says in run("explain", source, stay_id, "--warehouse", demo_warehouse).output
 
 
+def test_a_drug_that_is_charted_by_its_item_id_is_shown_by_its_name(real_store):
+    """In MIMIC-III's D_ITEMS, 225798 is Vancomycin, and this raw row has that item."""
+    evidence = explain(real_store, "mimic3", "298685", "sepsis3").evidence
+    drugs = evidence.filter(kind="antibiotic")
+    assert drugs.filter(origin="inputevents_mv", row_id=470580)["item"].to_list() == ["Vancomycin"]
+    assert not drugs["item"].str.contains(r"^\d+$").any()
+
+
 def test_every_reason_of_every_source_and_definition_can_be_told(real_store):
     cases = real_store.sql(
         "select source, min(stay_id), definition, reason from label_sepsis group by all"

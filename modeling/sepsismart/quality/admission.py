@@ -110,10 +110,11 @@ def _episode(episode: Row, bundle: Row, microbes: Row) -> Iterator[str | Table]:
 
 
 def _care(bundle: Row) -> dict[str, str]:
+    doubt = bundle["antibiotic_reason"]
     antibiotic = [
         bundle["first_antibiotic"],
-        hours(bundle["minutes_to_antibiotic"]) or bundle["antibiotic_reason"],
         "ordered" if bundle["antibiotic_is_order"] else None,
+        hours(bundle["minutes_to_antibiotic"]) or (doubt and f"delay unknown ({doubt})"),
     ]
     lactate = [
         _amount(bundle["lactate"], "mmol/L"),

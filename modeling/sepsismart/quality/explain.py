@@ -187,6 +187,8 @@ def explain(store: Store, source: str, stay_id: str, definition: str) -> Explana
         known = ", ".join(labels["definition"])
         raise SepsismartError(f"There is no definition '{definition}'. There are {known}.")
     evidence = of_stay("sepsis_evidence", "event_minute, item, origin, row_id")
+    if "marts.treatments" in store.tables:
+        evidence = _with_drug_names(evidence, store, source, stays["encounter_id"][0])
     rule = store.table("seeds.sepsis_definitions").filter(definition=definition).row(0, named=True)
     if rule["organ_failure"] == "sofa2":
         scores = of_stay("scores_hourly", "hour").select("hour", "^sofa2_.*$")
@@ -202,6 +204,22 @@ def explain(store: Store, source: str, stay_id: str, definition: str) -> Explana
         sofa=scores,
         admission=admission_blocks(store, source, stays["encounter_id"][0], definition),
     )
+
+
+def _with_drug_names(
+    evidence: pl.DataFrame, store: Store, source: str, encounter_id: str
+) -> pl.DataFrame:
+    """The evidence has only the code of a drug that was recognised by its code."""
+    names = store.sql(
+        """
+        select class as kind, origin, row_id, min(coalesce(name, ingredient)) as drug
+        from marts.treatments where source = ? and encounter_id = ? and class = 'antibiotic'
+        group by all having count(distinct ingredient) = 1
+        """,
+        [source, encounter_id],
+    )
+    named = evidence.join(names, ["kind", "origin", "row_id"], "left", maintain_order="left")
+    return named.with_columns(item=pl.coalesce("drug", "item")).drop("drug")
 
 
 def _when(row: dict[str, Any]) -> str:
