@@ -30,7 +30,7 @@ STAYS = "select source, stay_id from stays"
         ({"outcome": {"event": STAYS}}, "outcome.event: the query must give the column minute"),
         ({"outcome": {"event": "select stay_id, sex as minute from stays"}}, "must be a number"),
         ({"cohort": f"{STAYS} where age_years > 200"}, "no rows. The cohort has 0 of"),
-        ({"predict": {"at": "30d"}}, "fail the step: Still there"),
+        ({"predict": {"at": "30d"}}, "stays with no prediction time before their event"),
         ({"outcome": {"event": f"{VASOPRESSOR} and dose > 5"}}, "has no events"),
         ({"features": ["lactat_max_12h"]}, "lactate_max_12h"),
         ({"features": ["zz*"]}, "no feature of the catalog matches zz*"),

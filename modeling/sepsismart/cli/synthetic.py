@@ -62,6 +62,7 @@ def synthesize(
             writers[kind](cohort, path)
     else:
         written = synthetic.write_sources(folder, stays, stays, seed)
+    click.echo("Wrote made-up patients. Give any of these to `sepsismart build`:", err=True)
     for kind, path in written.items():
         click.echo(f"--source {kind}={path}")
 

@@ -17,13 +17,16 @@ from sepsismart.tasks.spec import Outcome, Predict, Task
 MAX_ROWS = 50_000_000
 UNIT = ["source", "id"]
 _HERE = Path(__file__).parent
-_STEPS = [
-    "In the cohort",
-    "Has usable times, as no registry patient does",
-    "The outcome can be told",
-    "Still there, and before the event, at a prediction time",
-    "Followed to the end of a horizon",
-]
+# Each step of the attrition, and what is said of those who fail it.
+STEPS = {
+    "In the cohort": "that are not in the cohort",
+    "Has usable times, as no registry patient does": "with no usable times, as in a registry",
+    "The outcome can be told": "whose outcome cannot be told",
+    "Still there, and before the event, at a prediction time": (
+        "with no prediction time before their event, death or discharge"
+    ),
+    "Followed to the end of a horizon": "that were not followed to the end of any horizon",
+}
 _FIRST = "select source, id, min(minute) as minute, null::double as label from answer group by all"
 # A member with no minute belongs from the start.
 _MEMBERS = "select source, id, min(coalesce(minute, 0)) as minute from answer group by all"
@@ -79,9 +82,9 @@ class Schedule:
     @property
     def attrition(self) -> pl.DataFrame:
         """For each step, how many stays or encounters it leaves out, and how many remain."""
-        reached = pl.col("failed_step").fill_null(len(_STEPS)).max()
+        reached = pl.col("failed_step").fill_null(len(STEPS)).max()
         ends = self.runs.filter("is_member").group_by(UNIT).agg(reached)["failed_step"]
-        steps = _STEPS[: 1 if self.task.mart else None]
+        steps = list(STEPS)[: 1 if self.task.mart else None]
         return pl.DataFrame(
             {
                 "step": steps,

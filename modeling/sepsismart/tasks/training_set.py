@@ -15,7 +15,7 @@ from sepsismart.errors import SepsismartError
 from sepsismart.tasks.overlay import Warehouse
 from sepsismart.tasks.proof import Proof, prove, reads_of, refuse_look_ahead
 from sepsismart.tasks.queries import ENCOUNTER
-from sepsismart.tasks.schedule import Schedule
+from sepsismart.tasks.schedule import STEPS, Schedule
 from sepsismart.tasks.spec import Task, TaskSource, load
 from sepsismart.writing import replacing
 
@@ -186,7 +186,7 @@ class TrainingSet:
 
     def _left_out(self) -> list[str]:
         return [
-            f"Left out {excluded:,} {self.schedule.noun} that fail the step: {step}."
+            f"Left out {excluded:,} {self.schedule.noun} {STEPS[step]}."
             for step, excluded, _ in self.attrition.rows()
             if excluded
         ]

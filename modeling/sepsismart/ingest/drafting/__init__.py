@@ -155,7 +155,7 @@ def _tables(samples: tables.Samples, source: str, options: Reading) -> list[str]
     ]
     advice = "the files do not fit the input contract, so they need the SQL of `sepsismart init`"
     lines = [
-        _line("source", source),
+        _line("source", source, "the name that the marts show"),
         _line("adapter", manifest.EVENTS) if events else _line("adapter", source, advice),
         *[f"# time_zone: Europe/Berlin  {REVIEW} name the hospital's zone, without the #"]
         * bool(timed),
