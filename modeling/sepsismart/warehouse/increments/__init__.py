@@ -32,7 +32,7 @@ from sepsismart.warehouse.workspace import Workspace
 __all__ = ["Change", "ColdBuildNeeded", "Increment"]
 
 # Below so many raw rows, or above this share of them, a cold build is as quick.
-FEWEST_ROWS = 500_000
+FEWEST_ROWS = 4_000_000
 LARGEST_SHARE = 0.3
 # A file in which this share of the facts has been replaced is written anew.
 _MOST_REPLACED = 0.2
