@@ -13,6 +13,7 @@ from browsers import chromium
 from sepsismart.cli import main
 from sepsismart.dictionary import describe_tables, dictionary_page
 from sepsismart.dictionary.column_sql import expressions
+from sepsismart.warehouse import parses
 
 MARKUP = "</script><img src=x> {{ 7 * 7 }}"
 STAYS = "model.sepsismart.stays"
@@ -151,9 +152,13 @@ def test_the_command_opens_a_page_that_names_no_patient(
     real_warehouse, real_store, tmp_path, monkeypatch
 ):
     monkeypatch.chdir(tmp_path)
-    with mock.patch("webbrowser.open") as opening:
+    with (
+        mock.patch("webbrowser.open") as opening,
+        mock.patch.object(parses, "keep", wraps=parses.keep) as keeping,
+    ):
         result = CliRunner().invoke(main, ["docs", "--warehouse", str(real_warehouse)])
     assert result.exit_code == 0, result.output
+    keeping.assert_called_once()
     page = Path("runs/dictionary.html").resolve()
     opening.assert_called_once_with(page.as_uri())
     words = set(re.findall(r"\w+", page.read_text(encoding="utf-8")))

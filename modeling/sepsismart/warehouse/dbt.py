@@ -101,6 +101,8 @@ class Dbt:
         list(self._events(takewhile(lambda line: line != "parsed\n", lines)))
         if self._errors or not self._space.manifest.exists():
             raise self._failure()
+        # No build may follow, as when the dictionary is written.
+        parses.keep(self._key, self._space.target)
         return json.loads(self._space.manifest.read_bytes())
 
     def build(
