@@ -98,7 +98,7 @@ def test_the_bundled_tasks_share_a_board_with_sepsis(
         # Only the made-up eICU's patients lie in the emergency room for over four hours.
         sources = ["mimic3", "eicu"] if name == "ward_sepsis" else "mimic3"
         folders[name] = train(name, sources, warehouse, task=task, final=final)
-    beds = [("icu", "MICU", 200), ("new", "MICU", 70), ("ed", "ED", 200), ("ward", "4 North", 200)]
+    beds = [("icu", "MICU", 200), ("new", "MICU", 70), ("ed", "ED", 200), ("ward", "Ward", 10**6)]
     values = {"creatinine": 1.4, "platelets": 60, "heart_rate": 118}
     for name, unit, minutes in beds:
         person = {"encounter_id": name, "patient_id": name, "age_years": 60}
@@ -121,6 +121,8 @@ def test_the_bundled_tasks_share_a_board_with_sepsis(
         "ed": [*["not_covered"] * 3, outside],
         "ward": [*["not_covered"] * 3, outside],
     }
+    [forgotten] = (bed for bed in board.ward().beds if bed.bed == "ward")
+    assert len(board.patient(forgotten.stay_id).predictions) == 30 * 24
     hours = [(p.model, p.hour) for p in board.patient("icu-1").predictions]
     assert [hour for model, hour in hours if model == folders["dic"].name] == [2, 3]
 

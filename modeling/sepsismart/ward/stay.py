@@ -14,6 +14,8 @@ VITAL_SIGNS = ("heart_rate", "map", "sbp", "resp_rate", "temperature", "spo2")
 SHOWN_CONCEPTS = (*VITAL_SIGNS, "lactate", "gcs")
 SOFA_PARTS = ("respiration", "coagulation", "liver", "cardiovascular", "cns", "renal")
 NOT_CHARTED = "Nothing has been charted yet."
+# A bed whose discharge was never sent may have been open for years.
+_LONGEST_PAST_HOURS = 720
 SHOWN_FEATURES = [
     *(
         f"{concept}_{statistic}"
@@ -66,6 +68,8 @@ class Stay:
         # An hour includes its last minute, so it has ended only once that minute is over.
         self.last_whole_hour = (now - 1 - self.start) // 60
         self._first_hour = self._details.get("first_hour", 1)
+        if self.kind == "location":
+            self._first_hour = max(self._first_hour, self.last_whole_hour - _LONGEST_PAST_HOURS + 1)
         if self.end is None or self.kind == "location":
             self.is_over = self.end is not None and now > self.end
         else:  # As in a build, an ICU stay has a row for the hour in which it ends.
