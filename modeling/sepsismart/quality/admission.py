@@ -113,8 +113,8 @@ def _care(bundle: Row) -> dict[str, str]:
     doubt = bundle["antibiotic_reason"]
     antibiotic = [
         bundle["first_antibiotic"],
-        "ordered" if bundle["antibiotic_is_order"] else None,
         hours(bundle["minutes_to_antibiotic"]) or (doubt and f"delay unknown ({doubt})"),
+        "ordered" if bundle["antibiotic_is_order"] else None,
     ]
     lactate = [
         _amount(bundle["lactate"], "mmol/L"),
