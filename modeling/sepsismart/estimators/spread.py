@@ -26,10 +26,10 @@ class Drift(NamedTuple):
 
 def spread_of(X: Matrix) -> Spread:
     """Each feature's three cuts, and the share of its rows that have each mark."""
-    sample: np.ndarray = X[:: max(1, len(X) // 20_000)].astype(np.float32)
+    sample = X[:: max(1, len(X) // 20_000)].astype(np.float32)
     with warnings.catch_warnings(action="ignore"):  # A feature may have no value at all.
         cuts = np.nanquantile(sample, [0.1, 0.5, 0.9], axis=0).T
-    spread: Spread = {"cuts": np.where(np.isnan(cuts), None, cuts.astype(float)).tolist()}  # type: ignore[call-overload]
+    spread: Spread = {"cuts": [[None if np.isnan(c) else float(c) for c in own] for own in cuts]}
     return spread | {"shares": marks_of(spread, sample).mean(axis=0).round(4).tolist()}
 
 

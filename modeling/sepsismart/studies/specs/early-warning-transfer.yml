@@ -13,7 +13,6 @@ features:
 
 final:
   learner: utility_boosting
-  params: {members: 6, rounds: 300, leaves: 16, min_leaf_hours: 40, column_share: 0.15, others_per_hour: 4, hour_share: 0.6}
   steps: {impute: none, scale: none}
   alarm: utility
 
@@ -35,6 +34,6 @@ by_source:
 
 quick:
   final:
-    params: {members: 2, rounds: 60, learning_rate: 0.2, min_leaf_hours: 100, column_share: 0.2, others_per_hour: 2}
+    params: {members: 2, rounds: 60, learning_rate: 0.2, leaves: 16}
   analyses: {transfer: {draws: 1, curve: []}, subgroups: null, control: null}
   bootstrap: 50
