@@ -37,24 +37,18 @@ def _xgboost(**params: Any) -> Learner:
     return _of("xgboost.XGBClassifier", threads="n_jobs", **shape, **params)
 
 
+_EVERYDAY: dict[str, Any] = {
+    "n_estimators": 150,
+    "learning_rate": 0.06,
+    "colsample_bytree": 0.3,
+    "max_bin": 63,
+}
+# Without the filter, columns that are masked in the source stay usable in the target.
 paper_lightgbm = _lightgbm(
-    n_estimators=150,
-    learning_rate=0.06,
-    min_child_samples=50,
-    colsample_bytree=0.3,
-    reg_lambda=50,
-    max_bin=63,
-    # Columns that are masked in the source must stay usable in the target.
-    feature_pre_filter=False,
+    **_EVERYDAY, min_child_samples=50, reg_lambda=50, feature_pre_filter=False
 )
 _plain_lightgbm = _lightgbm(
-    n_estimators=150,
-    learning_rate=0.06,
-    min_child_samples=200,
-    colsample_bytree=0.3,
-    reg_lambda=100,
-    max_bin=63,
-    subsample_for_bin=20_000,
+    **_EVERYDAY, min_child_samples=200, reg_lambda=100, subsample_for_bin=20_000
 )
 
 
