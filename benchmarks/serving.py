@@ -230,7 +230,9 @@ def run(given: argparse.Namespace, feed: Mllp | Folder | Postgres, scratch: Path
             if rng.random() < given.every / len(beds) / given.results_every:
                 # Half go to the old beds, so that the two kinds can be compared.
                 kind = old if old and len(reported) % 2 else set(beds) - old
-                bed = str(rng.choice(sorted(kind - awaited.keys() or kind)))
+                # Of two results in one minute, a feature takes the higher for the last.
+                busy = awaited.keys() | {to for to, at, _ in reported if at // 60 == due // 60}
+                bed = str(rng.choice(sorted(kind - busy or kind)))
                 earlier = sum(bed == to for to, *_ in reported)
                 value = round(1 + earlier % 2 * 4 + earlier / 100, 2)
                 awaited[bed] = value, due
