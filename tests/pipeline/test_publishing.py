@@ -241,7 +241,7 @@ def test_dbt_ends_in_mid_query_with_a_killed_build_and_the_next_clears_up(site):
 
 @pytest.mark.parametrize("step", ["extract", "Dbt", "stamp", "fsync"])
 def test_a_full_disk_is_named_and_the_work_is_cleared(site, monkeypatch, step):
-    def fail(*arguments):
+    def fail(*arguments, **options):
         if step == "stamp":
             raise duckdb.TransactionException(f"Failed to commit: {os.strerror(errno.ENOSPC)}")
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))

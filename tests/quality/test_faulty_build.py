@@ -92,7 +92,7 @@ def test_a_failure_blocks_publishing(faulty, run, tmp_path, monkeypatch):
     """dbt's part is stood in for by its earlier result, to spare a build."""
     published = shutil.copy(faulty / "warehouse.duckdb", tmp_path / "warehouse.duckdb")
 
-    def earlier_dbt(space, *_):
+    def earlier_dbt(space, **_):
         shutil.copy(published, space.draft)
         return nullcontext(MagicMock(manifest={"nodes": {}}))
 
