@@ -20,6 +20,12 @@ from pathlib import Path
 import psutil
 
 SEPSISMART = [sys.executable, "-m", "sepsismart"]
+WRITE_TRAINING_SET = """
+import sys
+from sepsismart import Store
+for number, batch in enumerate(Store(sys.argv[1], "2GB").training_batches("train_onset")):
+    batch.write_parquet(f"{sys.argv[2]}/{number}.parquet")
+"""
 
 
 def timed(label: str, command: list[str]) -> float:
@@ -63,9 +69,8 @@ def time_reading(warehouse: Path) -> None:
         points = [{"source": [source], "stay_id": [stay], "hour": [6]} for source, stay in stays]
         milliseconds("features_at", [lambda p=point: store.features_at(p) for point in points])
     with tempfile.TemporaryDirectory(dir=warehouse.parent) as folder:
-        query = ["sql", "from train_onset", "--warehouse", str(warehouse)]
-        query += ["--out", f"{folder}/onset.parquet"]
-        timed("train_onset to Parquet", [*SEPSISMART, *query])
+        arguments = [str(warehouse), folder]
+        timed("train_onset to Parquet", [sys.executable, "-c", WRITE_TRAINING_SET, *arguments])
     milliseconds(
         "--help", [lambda: subprocess.run([*SEPSISMART, "--help"], capture_output=True)] * 5
     )

@@ -45,7 +45,7 @@ def repeat(
                 part = pl.concat([part, extra.gather_every(copies, turn).cast(part.schema)])
             if has_row_id:
                 part = part.with_columns((place + first_id + written).alias(rows.columns[0]))
-            out.write(part.write_csv(include_header=is_new and not written).encode())
+            out.write(part.write_csv(include_header=is_new and turn == turns.start).encode())
             written += part.height
     return written
 
