@@ -1,4 +1,6 @@
-{{ config(alias='intervals', materialized='by_source') }}
+{{ config(alias='intervals', materialized='by_source', meta={
+    'sort_by': 'encounter_key', 'few_values': ['source', 'concept', 'status', 'reason', 'origin'],
+}) }}
 
 -- Every drug, fluid or session of a concept. `rate` is in the concept's unit (mL/h for fluids).
 with first_weights as (
