@@ -7,7 +7,7 @@
     {% set shards = sepsismart.rows_of(
         'select min(stay_key) as stay, min(encounter_key) as encounter from '
         ~ graph.nodes['model.sepsismart.stay_spans'].relation_name
-        ~ ' where ' ~ sepsismart.is_new_source() ~ ' group by shard order by shard'
+        ~ ' where ' ~ sepsismart.is_new_source() ~ ' group by shard order by encounter'
     ) %}
     {# Stays and encounters without hours have keys too, so the ranges leave no gaps. #}
     {% set lowest = {} %}

@@ -81,7 +81,7 @@ def test_any_sequence_of_increments_gives_the_tables_of_a_cold_build(three_sourc
             for change in changes:
                 change(source)
             source.save()
-        return built(given, warehouse)
+        return built(given, warehouse, variables={"shard_hours": 15_000})
 
     night(Source.take_out_a_patient)
     for round in range(ROUNDS):

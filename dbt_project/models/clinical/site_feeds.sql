@@ -1,4 +1,4 @@
-{{ config(meta={'counts': ['encounters', 'encounters_with_feed']}) }}
+{{ config(meta={'uncompared': ['encounters', 'encounters_with_feed']}) }}
 
 -- Whether each hospital records each feed. It looks at whole data sets, so only labels and
 -- retrospective scores may read it; features read feature_timelines.

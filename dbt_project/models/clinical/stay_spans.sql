@@ -1,3 +1,5 @@
+{{ config(meta={'uncompared': ['shard']}) }}
+
 -- One row per stay that has hours: which they are, and the shard that builds them.
 with stays as (
     select * from {{ ref('core_stays') }} where is_timed and problem is null

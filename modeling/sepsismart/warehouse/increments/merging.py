@@ -71,7 +71,7 @@ def _replace_rows(
         row = f"case when {key} is null then hash({', '.join(map(identifier, table.columns))}) end"
         is_old += f" or {row} in (select {row} from before.{name} where {key} is null)"
     # Built alone, the old rows must come out as they did among everyone's.
-    values = [column for column in table.columns if (column,) not in OWNERS]
+    values = [column for column in table.compared if (column,) not in OWNERS]
     old = f"published.{name} where {is_old}"
     if was_built and _digest(engine, values, old) != _digest(engine, values, f"before.{name}"):
         raise ColdBuildNeeded(f"the patients' rows of {table.model} depend on other patients")
@@ -113,13 +113,9 @@ def _recount(engine: duckdb.DuckDBPyConnection, table: Table) -> None:
 
 
 def judgements(engine: duckdb.DuckDBPyConnection, roles: Roles) -> dict[str, object]:
-    """A digest of each table in the draft that patients' rows follow from, less its `counts`."""
+    """A digest of each table in the draft that patients' rows follow from."""
     return {
-        table.model: _digest(
-            engine,
-            [column for column in table.columns if column not in table.meta.get("counts", ())],
-            f"draft.{table.name}",
-        )
+        table.model: _digest(engine, table.compared, f"draft.{table.name}")
         for table in roles.having("judgement", "confirmed")
     }
 

@@ -7,6 +7,8 @@ A model's `meta.increment` tells the rest:
 - `whole`: built again from the merged warehouse.
 - `judgement`: the same, and since patients' rows follow from it, it must come out as it was.
 - `confirmed`: merged like any patient's rows, and then a judgement.
+
+`meta.uncompared` lists columns that depend on the other patients, and that no fact follows from.
 """
 
 from collections.abc import Callable, Iterable, Mapping
@@ -36,6 +38,11 @@ class Table:
     @property
     def owner(self) -> tuple[str, ...]:
         return next((owner for owner in OWNERS if set(owner) <= set(self.columns)), ())
+
+    @property
+    def compared(self) -> list[str]:
+        """The columns that tell whether rows are the same."""
+        return [column for column in self.columns if column not in self.meta.get("uncompared", ())]
 
 
 class Roles:
