@@ -85,3 +85,12 @@ def identifier(name: str) -> str:
 def file_literal(path: Path) -> str:
     """One file, for DuckDB's readers, which would take `[`, `*` and `?` in a path for a pattern."""
     return literal(glob.escape(str(path.absolute())))
+
+
+def digest_of_rows(
+    connection: duckdb.DuckDBPyConnection, rows: str, columns: Sequence[str] = ()
+) -> object:
+    """The same for the same `rows`, in any order. By default, all of their columns count."""
+    row = ", ".join(map(identifier, columns)) or "*columns(*)"
+    # DuckDB combines the columns' hashes so simply that two changes could cancel in a sum.
+    return connection.sql(f"select count(*), sum(hash(hash({row}))) from {rows}").fetchall()

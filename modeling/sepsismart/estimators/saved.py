@@ -3,7 +3,6 @@
 import io
 import json
 import shlex
-import sys
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields
@@ -27,6 +26,7 @@ from sepsismart.estimators.fitted import (
     preparation,
     with_learners,
 )
+from sepsismart.imports import import_without
 
 FORMAT_VERSION = 2
 FOLDER = "final"
@@ -99,15 +99,7 @@ def _load_catboost(path: Path) -> Any:
 @cache
 def _skops() -> Any:
     """Its import walks all of scikit-learn, which would load PyTorch: 170 MB that nothing uses."""
-    bridge = "sklearn.externals.array_api_compat.torch"
-    modules: dict[str, Any] = sys.modules
-    modules.setdefault(bridge, None)
-    try:
-        import skops.io
-    finally:
-        if modules[bridge] is None:
-            del modules[bridge]
-    return skops.io
+    return import_without("skops.io", "sklearn.externals.array_api_compat.torch")
 
 
 def _save_skops(model: Any, path: Path) -> None:

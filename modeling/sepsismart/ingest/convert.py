@@ -77,7 +77,7 @@ class Converter:
         plain = arrow_schema(self.manifest, self.name)
         texts = [field.name for field in plain if field.type == pa.string()]
         schema = pa.schema((f.name, _TEXT if f.name in texts else f.type) for f in plain)
-        numbered = [name for name, c in self._columns.items() if c.made_from == "row_number"]
+        numbered = self.manifest.tables[self.name].row_number
         written, clocks, notices = self.rows_before, set[str](), []
         # Without Arrow's schema in the file, every reader takes the dictionaries for plain text.
         with pq.ParquetWriter(
@@ -85,7 +85,7 @@ class Converter:
         ) as writer:
             for table, own_clocks, own_notices in tables:
                 numbers = pa.array(np.arange(len(table)) + written + 1)
-                columns = [numbers if name in numbered else table[name] for name in schema.names]
+                columns = [numbers if name == numbered else table[name] for name in schema.names]
                 writer.write_table(pa.table(columns, schema.names).cast(schema))
                 written, clocks = written + len(table), clocks | own_clocks
                 notices += own_notices

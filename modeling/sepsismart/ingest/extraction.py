@@ -5,9 +5,8 @@ import re
 import shutil
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,11 +21,12 @@ from sepsismart.ingest import cache as caching
 from sepsismart.ingest import fhir, pieces, registry, times
 from sepsismart.ingest import manifest as manifests
 from sepsismart.ingest.address import Address, may_hold_password, place
-from sepsismart.ingest.convert import Converter, arrow_schema, remarks
+from sepsismart.ingest.convert import Converter, arrow_schema
 from sepsismart.ingest.files import SYNTHETIC_MARK, SourceFolder, sha256
 from sepsismart.ingest.hl7v2.files import tables_of
 from sepsismart.ingest.rows import PROBLEMS_SHOWN
 from sepsismart.ingest.schema import Feed, Manifest, TablesManifest
+from sepsismart.ingest.table_parts import Converted, TableFiles
 from sepsismart.progress import progress_bar
 from sepsismart.writing import private_folder
 
@@ -246,9 +246,9 @@ class _Writer:
                 self._write_empty(manifest.adapter, name, arrow_schema(manifest, name))
                 self._record(source, name, 0, None)
                 continue
-            parts[name] = self._write_table(manifest, folder, name, found)
-            for part in parts[name]:
-                clocks |= dict.fromkeys(remarks(part)["clocks"], found[0])
+            table = self._write_table(manifest, folder, name, found)
+            parts[name] = table.parts
+            clocks |= dict.fromkeys(sorted(table.clocks), found[0])
         if len(clocks) > 1:
             advice = (
                 "Give a `time_zone` in a manifest, or w" if times.MINUTES not in clocks else "W"
@@ -266,56 +266,21 @@ class _Writer:
 
     def _write_table(
         self, manifest: TablesManifest, folder: SourceFolder, name: str, files: list[Path]
-    ) -> list[Path]:
-        """Converts the files that have changed, and returns all of the table's parts."""
-        source, is_fhir = manifest.source, manifest.adapter == fhir.ADAPTER
-        is_whole = is_fhir or Converter(manifest, name, self.workers).needs_all_files
-        parts, counts, notices, is_old = list[Path](), Counter[str](), list[str](), True
+    ) -> Converted:
+        source, converter = manifest.source, Converter(manifest, name, self.workers)
+        table = TableFiles(converter, folder, files, self.cache, self.cluster, self.scratch)
         with progress_bar(self.console) as progress:
             task = progress.add_task(f"{source} {name}", total=1)
-            groups = [pieces.Piece(files)]
-            if not is_whole:
-                groups = pieces.split(caching.in_parts(files), in_ranges=bool(self.cluster))
-            cluster = self.cluster if groups[1:] else None
-            digests = pieces.digests(cluster, folder, groups)
-
-            def key_of(piece: pieces.Piece, rows_before: int) -> str:
-                digest = caching.fingerprint(folder.path, piece.files, digests)
-                digest += str(piece.row_groups or "")
-                return caching.entry_key(digest, piece.files[0], manifest, name, rows_before)
-
-            def kept(piece: pieces.Piece, rows_before: int) -> Path | None:
-                return caching.kept(self.cache, source, name, key_of(piece, rows_before))
-
-            def report(share: float) -> None:
-                progress.update(task, completed=(len(parts) + share) / len(groups))
-
-            converter, ready = Converter(manifest, name, 1), {}
-            if cluster:
-                ready = pieces.convert_on(cluster, converter, groups, kept, self.scratch.absolute())
-            for at, group in enumerate(groups):
-                convert = Converter(manifest, name, self.workers, counts.total()).convert
-                if is_fhir:
-                    convert = partial(fhir.convert, manifest, self.workers)
-                key = key_of(group, counts.total())
-                make: Callable[[Path], Any] = partial(convert, group.files, report=report)
-                if at in ready:
-                    make = partial(shutil.move, ready[at])
-                part, was_there = caching.cached(self.cache, source, name, key, make)
-                caching.link(part, linked := self._next_part(manifest.adapter, name))
-                file = linked.relative_to(self.root).as_posix()
-                self.done.parts.append(Part(source, name, file, key))
-                parts.append(part)
-                said = remarks(part)
-                counts.update(said.get("raw_rows", {name: pq.read_metadata(part).num_rows}))
-                notices += said["notices"]
-                is_old &= was_there
-        caching.keep_only(parts)
-        digest, keys = caching.fingerprint(folder.path, files, digests), [p.stem for p in parts]
-        for kind, count in counts.items():
-            self._record(source, kind, count, digest, keys, ", unchanged" * is_old)
-        self.done.notices += notices[:PROBLEMS_SHOWN]
-        return parts
+            done = table.convert(lambda share: progress.update(task, completed=share))
+        for part in done.parts:
+            caching.link(part, linked := self._next_part(manifest.adapter, name))
+            file = linked.relative_to(self.root).as_posix()
+            self.done.parts.append(Part(source, name, file, part.stem))
+        keys, end = [part.stem for part in done.parts], ", unchanged" * done.is_unchanged
+        for kind, count in done.raw_rows.items():
+            self._record(source, kind, count, done.fingerprint, keys, end)
+        self.done.notices += done.notices[:PROBLEMS_SHOWN]
+        return done
 
     def _write_registry(self, read: registry.Registry, path: Path) -> None:
         digest, keys = SourceFolder(read.file.parent).digest(read.file), []

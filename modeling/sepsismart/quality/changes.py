@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import polars as pl
 from polars import selectors
 
-from sepsismart.engine import identifier, literal
+from sepsismart.engine import digest_of_rows, identifier, literal
 from sepsismart.store import Store
 
 KEYS = ("source", "stay_id", "hour")
@@ -152,8 +152,7 @@ class Comparison:
             found: list[object] = [*self.new.sql(views, [database, name])["sql"]]
             for schema in self.new.sql(tables, [database, name])["schema_name"]:
                 table = f"{database}.{identifier(schema)}.{identifier(name)}"
-                query = f"select count(*), sum(hash(*columns(*)))::varchar from {table}"
-                found.append(self.new.sql(query).row(0))
+                found.append(digest_of_rows(self.new.connection, table))
             self._contents[database, name] = found
         return self._contents[database, name]
 

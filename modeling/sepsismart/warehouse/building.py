@@ -1,10 +1,9 @@
 """The steps of a build: extract, run dbt, check, publish."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import datetime
-from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -15,11 +14,10 @@ from sepsismart import parquet_tables
 from sepsismart.engine import checked_memory_limit, memory_bytes
 from sepsismart.errors import SepsismartError
 from sepsismart.ingest import Sources, adapters_of, as_pairs, extract
-from sepsismart.warehouse import analysts, reuse, spark, spark_results
+from sepsismart.warehouse import analysts, reuse, spark
 from sepsismart.warehouse.checks import check_build, load_suites
-from sepsismart.warehouse.dbt import Dbt, only
-from sepsismart.warehouse.increments import ColdBuildNeeded, Increment
 from sepsismart.warehouse.project import Project
+from sepsismart.warehouse.runs import Runs, part_plan
 from sepsismart.warehouse.spark_tasks import Executors
 from sepsismart.warehouse.stamp import keep_compiled_sql, stamp
 from sepsismart.warehouse.workspace import DISK_FULL, workspace
@@ -104,17 +102,9 @@ def build(
         suites = load_suites([*own_suites, *map(Path, expectations)])
         with workspace(Path(warehouse)) as space, parquet_tables.clearing_old(space.warehouse):
             analysts.refuse_foreign_file(space)
-            given: dict[str, Any] = {"views_in_duckdb": True} if engine == "spark" else {}
-            given |= {"extracts": space.extracts.name, "adapters": adapters_of(pairs)}
-            start_dbt = partial(
-                Dbt,
-                project=sql,
-                variables=variables | given,
-                memory_limit=for_queries,
-                target=engine,
-            )
-            with ExitStack() as running:
-                dbt = running.enter_context(start_dbt(space))
+            given = {"extracts": space.extracts.name, "adapters": adapters_of(pairs)}
+            runs = Runs(space, sql, variables | given, for_queries, console)
+            with runs.start_on_spark() if engine == "spark" else runs.start(space) as dbt:
                 with Executors(space) if engine == "spark" else nullcontext() as cluster:
                     extraction = extract(
                         pairs, space.extracts, space.cache, memory_limit, console, cluster
@@ -122,32 +112,12 @@ def build(
                 sql.check_adapters(extraction.adapters)
                 analysts.refuse_clashes(space, manifest := dbt.manifest)
                 recipe = reuse.Recipe.of(extraction, variables, sql, engine)
-                shards: dict[str, Any] = {"shard_hours": _shard_hours(for_queries)}
-                plan: reuse.Plan | None
-                if select or engine != "duckdb":
-                    plan = reuse.Plan(
-                        options=only(f"{select} warehouse meta_sources") if select else []
-                    )
-                    if engine == "spark":
-                        plan.options.extend(spark_results.prepare(space, manifest))
-                        shards |= spark_results.listed_extracts(space, extraction.adapters)
-                elif change := reuse.changed_rows(space, recipe, extraction, sql):
-                    try:
-                        Increment(space, start_dbt, for_queries, shards, console).build(change, dbt)
-                        plan = None
-                    except ColdBuildNeeded as reason:
-                        plan = reuse.Plan(f"Building all the marts, since {reason}")
-                        dbt = running.enter_context(start_dbt(space)) if dbt.has_ended else dbt
+                if engine == "spark":
+                    manifest = runs.build_on_spark(dbt, extraction, select)
+                elif select:
+                    runs.build(dbt, part_plan(select))
                 else:
-                    plan = reuse.start_draft(space, recipe, sql, manifest)
-                if plan:
-                    console.out(plan.summary, highlight=False)
-                    dbt.build(console, plan.options, kept_sources=plan.kept_sources, **shards)
-            if engine == "spark":
-                (space.home / "dbt.log").replace(space.home / "dbt-spark.log")
-                with Dbt(space, sql, variables | given, for_queries) as on_duckdb:
-                    spark_results.publish_in_draft(space, manifest, on_duckdb, select, console)
-                manifest = on_duckdb.manifest
+                    runs.build_what_changed(dbt, extraction, recipe)
             with space.open_draft(for_queries) as draft:
                 stamp(draft, extraction, variables, sql.fingerprint, memory_limit)
                 keep_compiled_sql(draft, space.target)
@@ -210,11 +180,6 @@ def _query_memory(memory_limit: str) -> str:
     """
     limit = memory_bytes(memory_limit)
     return f"{max(limit - 2 * 10**9, min(limit * 3 // 4, 2 * 10**9)) // 10**6}MB"
-
-
-def _shard_hours(query_memory: str) -> int:
-    """An hour's features take some 12 kB while they are built. Larger shards are no faster."""
-    return min(memory_bytes(query_memory) // 12_000, 240_000)
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from sepsismart import parquet_tables
 from sepsismart.errors import SepsismartError
 from sepsismart.warehouse import spark
 from sepsismart.warehouse.dbt import Dbt, only
+from sepsismart.warehouse.graph import reach
 from sepsismart.warehouse.workspace import Workspace
 
 _UNSTORED = ("view", "ephemeral")
@@ -67,13 +68,9 @@ def publish_in_draft(
 
 def _without_idle_views(manifest: Any, is_wanted: Callable[[_Node], bool]) -> list[str]:
     nodes = manifest["nodes"]
-    waiting = [key for key, node in nodes.items() if is_wanted(node)]
-    needed = set(waiting)
-    while waiting:
-        for parent in nodes[waiting.pop()]["depends_on"].get("nodes", []):
-            if parent in nodes and parent not in needed and _kind(nodes[parent]) in _UNSTORED:
-                needed.add(parent)
-                waiting.append(parent)
+    unstored = {key for key, node in nodes.items() if _kind(node) in _UNSTORED}
+    wanted = [key for key, node in nodes.items() if is_wanted(node)]
+    needed = reach(wanted, manifest["parent_map"], unstored.__contains__)
     idle = [node for key, node in nodes.items() if key not in needed and _kind(node) == "view"]
     return ["--exclude", " ".join(map(_selector, idle))] if idle else []
 

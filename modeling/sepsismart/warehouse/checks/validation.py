@@ -1,8 +1,6 @@
 """Running suites. SQL makes a small profile, and Great Expectations judges it as a pandas batch."""
 
-import importlib
 import logging
-import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,6 +12,7 @@ import duckdb
 
 from sepsismart import engine
 from sepsismart.errors import SepsismartError
+from sepsismart.imports import import_without
 from sepsismart.warehouse.checks.results import Finding, Results, Verdict
 from sepsismart.warehouse.checks.suites import Expectation, Suite
 
@@ -22,19 +21,6 @@ if TYPE_CHECKING:
 
 MAX_PROFILE_CELLS = 20_000_000
 MAX_MESSAGES = 25
-
-_SPARK_CONNECT = "pyspark.sql.connect"
-
-
-def _import_validator() -> None:
-    """Great Expectations imports Spark Connect if it can, which ends a script run by python -c."""
-    modules: dict[str, Any] = sys.modules
-    modules.setdefault(_SPARK_CONNECT, None)
-    try:
-        importlib.import_module("great_expectations")
-    finally:
-        if modules.get(_SPARK_CONNECT) is None:
-            modules.pop(_SPARK_CONNECT, None)
 
 
 def run_suites(connection: duckdb.DuckDBPyConnection, suites: Mapping[Path, Suite]) -> Results:
@@ -101,8 +87,8 @@ def _within_bounds(expectation: Expectation, profile: "pd.DataFrame") -> _Outcom
 class _Judge:
     @cached_property
     def _batches(self) -> Any:
-        _import_validator()
-        import great_expectations as gx
+        # It imports Spark Connect if it can, which ends a script that python -c runs.
+        gx = import_without("great_expectations", "pyspark.sql.connect")
         from great_expectations.data_context.types import base
 
         # It would log a traceback for each fault that we report in a sentence.

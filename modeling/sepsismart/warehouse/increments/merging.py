@@ -4,9 +4,11 @@ Four databases are attached: the `published` warehouse, the small ones of those 
 and `after`, and the `draft`.
 """
 
+from functools import partial
+
 import duckdb
 
-from sepsismart.engine import identifier
+from sepsismart.engine import digest_of_rows, identifier
 from sepsismart.warehouse.increments.changes import ColdBuildNeeded
 from sepsismart.warehouse.increments.renumbering import join_shifts
 from sepsismart.warehouse.increments.roles import OWNERS, Roles, Table
@@ -73,7 +75,8 @@ def _replace_rows(
     # Built alone, the old rows must come out as they did among everyone's.
     values = [column for column in table.compared if (column,) not in OWNERS]
     old = f"published.{name} where {is_old}"
-    if was_built and _digest(engine, values, old) != _digest(engine, values, f"before.{name}"):
+    digest = partial(digest_of_rows, engine, columns=values)
+    if was_built and digest(old) != digest(f"before.{name}"):
         raise ColdBuildNeeded(f"the patients' rows of {table.model} depend on other patients")
     if is_copy:
         engine.execute(f"delete from draft.{name} where {is_old}")
@@ -115,14 +118,9 @@ def _recount(engine: duckdb.DuckDBPyConnection, table: Table) -> None:
 def judgements(engine: duckdb.DuckDBPyConnection, roles: Roles) -> dict[str, object]:
     """A digest of each table in the draft that patients' rows follow from."""
     return {
-        table.model: _digest(engine, table.compared, f"draft.{table.name}")
+        table.model: digest_of_rows(engine, f"draft.{table.name}", table.compared)
         for table in roles.having("judgement", "confirmed")
     }
-
-
-def _digest(engine: duckdb.DuckDBPyConnection, columns: list[str], rows: str) -> object:
-    row = ", ".join(map(identifier, columns))
-    return engine.sql(f"select sum(hash(hash({row}))) from {rows}").fetchall()
 
 
 def count(engine: duckdb.DuckDBPyConnection, rows: str) -> int:

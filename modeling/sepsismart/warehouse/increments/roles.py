@@ -11,12 +11,13 @@ A model's `meta.increment` tells the rest:
 `meta.uncompared` lists columns that depend on the other patients, and that no fact follows from.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from sepsismart.engine import identifier
+from sepsismart.warehouse.graph import reach
 
 # The columns that tie a table's rows to an encounter, in the order of preference.
 OWNERS = [
@@ -89,7 +90,7 @@ class Roles:
 
     def _to_build(self, targets: Iterable[str]) -> list[str]:
         copied = set(self._keys("fixed", "judgement"))
-        keys = _reach(targets, self._parents, lambda key: key not in copied) & self._nodes.keys()
+        keys = reach(targets, self._parents, lambda key: key not in copied) & self._nodes.keys()
         built = [k for k in keys if self._nodes[k]["config"]["materialized"] != "ephemeral"]
         return sorted(self._nodes[key]["name"] for key in built)
 
@@ -107,7 +108,7 @@ class Roles:
             for k, n in self._nodes.items()
             if not self._is_ours(k) and n["resource_type"] == "model"
         ]
-        of_data = _reach([*self._sources, *own], self._children)
+        of_data = reach([*self._sources, *own], self._children)
         shared = {
             key
             for key, node in self._nodes.items()
@@ -123,23 +124,9 @@ class Roles:
                 else "whole"
             )
             roles[key] = table.meta.get("increment", usual)
-        read = _reach([key for key, role in roles.items() if role == "rows"], self._parents)
+        read = reach([key for key, role in roles.items() if role == "rows"], self._parents)
         return roles | {
             key: "judgement"
             for key, role in roles.items()
             if role == "whole" and key in read & shared
         }
-
-
-def _reach(
-    start: Iterable[str],
-    edges: Mapping[str, list[str]],
-    is_open: Callable[[str], bool] = lambda key: True,
-) -> set[str]:
-    found = list(start)
-    seen = set(found)
-    for key in found:
-        new = [other for other in edges.get(key, ()) if other not in seen and is_open(other)]
-        found += new
-        seen.update(new)
-    return seen
