@@ -45,20 +45,18 @@
     {% endif %}
     {% set sort_by = config.meta_get('sort_by') %}
     {% set few_values, scratch = config.meta_get('few_values'), make_intermediate_relation(relation) %}
-    {% for unsorted in queries %}
-        {% set query = 'select * from (' ~ unsorted ~ '\n) order by ' ~ sort_by if sort_by else unsorted %}
-        {% if few_values %}
-            {% set query = sepsismart.sorted_on_disk(unsorted, scratch, sort_by, few_values) %}
-        {% endif %}
+    {% set parts = sepsismart.sorted_on_disk(queries[0], scratch, sort_by, few_values) if few_values else queries %}
+    {% for query in parts %}
+        {% set rows = 'select * from (' ~ query ~ '\n) order by ' ~ sort_by if sort_by and not few_values else query %}
         {% call statement('main') %}
             {% if loop.first and not is_kept %}
-                {{ get_create_table_as_sql(false, relation, query) }}
+                {{ get_create_table_as_sql(false, relation, rows) }}
             {% else %}
-                insert into {{ relation }} {{ query }}
+                insert into {{ relation }} {{ rows }}
             {% endif %}
         {% endcall %}
-        {% do run_query('drop table ' ~ scratch) if few_values %}
         {% if loop.last %}
+            {% do run_query('drop table ' ~ scratch) if few_values %}
             {{ run_hooks(post_hooks) }}
         {% endif %}
         {% do adapter.commit() %}
@@ -68,10 +66,12 @@
 
 
 {#
-    Stores rows in `scratch`, and gives the query that sorts them. DuckDB runs out of memory if it sorts a large union
-    at once: it no longer spills after one branch has ended. As enums, the columns of `few_values` spill a third as much.
+    Stores rows in `scratch`, and returns the queries that give them in order, each for a range of the integer `key`.
+    DuckDB runs out of memory if it sorts a large union at once: it no longer spills after one branch has ended.
+    Each range reads the scratch table again, so there are at most 16. As enums, the columns of `few_values` spill a
+    third as much.
 #}
-{% macro sorted_on_disk(unsorted, scratch, sort_by, few_values) %}
+{% macro sorted_on_disk(unsorted, scratch, key, few_values) %}
     {% call statement('unsorted') %}
         create table {{ scratch }} as {{ unsorted }}
         {% for column in few_values %};
@@ -80,10 +80,28 @@
             )
         {%- endfor %}
     {% endcall %}
-    select * replace ({% for column in few_values %}cast({{ column }} as varchar) as {{ column }}, {% endfor %})
-    from (
-        select * replace ({% for column in few_values %}cast({{ column }} as {{ column }}_values) as {{ column }}, {% endfor %})
-        from {{ scratch }}
-        order by {{ sort_by }}
-    )
+    {% set size = sepsismart.rows_of(
+        'select count(*) as total, min(' ~ key ~ ') as low, max(' ~ key ~ ') as high from ' ~ scratch
+    )[0] %}
+    {# A row's sort takes some 100 bytes, and an hour of a shard 12 kB. #}
+    {% set count = [size.total // (20 * var('shard_hours', 240000) | int) + 1, 16] | min | int if size.low is not none else 1 %}
+    {% set queries = [] %}
+    {% for number in range(count) %}
+        {% set query %}
+            select * replace ({% for column in few_values %}cast({{ column }} as varchar) as {{ column }}, {% endfor %})
+            from (
+                select * replace ({% for column in few_values %}cast({{ column }} as {{ column }}_values) as {{ column }}, {% endfor %})
+                from {{ scratch }}
+                {% if count > 1 %}
+                    {% set width = (size.high - size.low) // count + 1 %}
+                    where
+                        {{ key }} between {{ size.low + number * width }} and {{ size.low + (number + 1) * width - 1 }}
+                        {{ 'or ' ~ key ~ ' is null' if loop.last }}
+                {% endif %}
+                order by {{ key }}
+            )
+        {% endset %}
+        {% do queries.append(query) %}
+    {% endfor %}
+    {{ return(queries) }}
 {% endmacro %}
