@@ -1,13 +1,18 @@
-"""A child process of ours ends with its parent, even when the parent gets no chance to end it."""
+"""Our processes: a child ends with its parent, and a long job gives back what it has freed."""
 
+import ctypes
 import os
+import platform
 import threading
 import time
 from contextlib import AbstractContextManager
 
 
 def end_with_parent(parent: int) -> None:
-    """Call it first thing in the child, with the process id that the parent gave for itself."""
+    """Call it first thing in the child, with the process id that the parent gave for itself.
+
+    It works even when the parent gets no chance to end the child.
+    """
 
     def watch() -> None:
         while os.getppid() == parent:
@@ -26,3 +31,9 @@ def worker_processes(threads: int) -> AbstractContextManager[object]:
     return joblib.parallel_config(
         "loky", inner_max_num_threads=threads, initializer=end_with_parent, initargs=(os.getpid(),)
     )
+
+
+def release_freed_memory() -> None:
+    """glibc keeps what threads have freed, so a process would grow with each step of a job."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)

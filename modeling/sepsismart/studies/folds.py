@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow
 from threadpoolctl import ThreadpoolController
 
 from sepsismart.errors import SepsismartError
 from sepsismart.estimators.saved import save_final
+from sepsismart.processes import release_freed_memory
 from sepsismart.studies.baselines import BASELINE, fit_baseline
 from sepsismart.studies.cohort import Cohort
 from sepsismart.studies.folder import read_json, write_json
@@ -111,8 +111,7 @@ class Plan:
                 _, kind, name = path.stem.split(".", 2)
                 cause = str(error).strip().partition("\n")[0]
                 raise SepsismartError(f"The {kind} step of '{name}' failed: {cause}") from error
-            # malloc would keep what the step's threads freed, and the process would grow each fold.
-            pyarrow.system_memory_pool().release_unused()
+            release_freed_memory()
 
     def _save(self, training: Training) -> None:
         save_final(training.deployable(self.trained_on), self.work)

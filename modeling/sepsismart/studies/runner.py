@@ -16,6 +16,7 @@ from sepsismart import strict_yaml
 from sepsismart.estimators import saved
 from sepsismart.estimators.alarms import budget_of
 from sepsismart.estimators.matrix import parts_of
+from sepsismart.processes import release_freed_memory
 from sepsismart.report.page import Note, Section, render_page, write_files
 from sepsismart.store import Store
 from sepsismart.studies.analyses import (
@@ -172,8 +173,10 @@ def _sections(plan: Plan, results: Results, show: bool) -> list[Section]:
     sections: dict[str, Section] = {}
     total = len(results.held_out) + len(plan.analyses)
     with following("Reporting", lambda: len(results.scores) + len(sections), total, show):
+        release_freed_memory()
         results.score_models()
         for name, analysis in plan.analyses.items():
+            release_freed_memory()
             try:
                 blocks = analysis.report(results, plan.findings(name))
             except TooSmall as reason:
