@@ -1,5 +1,6 @@
 """The hourly learners: what they may read, and what transfer and augmentation may change."""
 
+import lightgbm
 import numpy as np
 import pytest
 from scipy.special import logit
@@ -83,6 +84,30 @@ def test_transfer_keeps_the_source_and_learns_what_only_the_target_records(cohor
     assert auroc(y, risk) > auroc(y, before[is_test, 1]) + 0.02
     np.testing.assert_allclose(reasons.sum(axis=1), logit(risk), atol=1e-6)
     assert np.abs(reasons[:, order[cohort.features.index("lactate_last")]]).mean() > 0.1
+
+
+def test_every_second_member_is_blind_to_habits_until_it_meets_the_hospitals_own(cohort):
+    X, hours = np.column_stack([cohort.X, cohort.y]), Hours.of(cohort.rows)
+    given, names = X.copy(), [*cohort.features, "lactate_count_6h"]
+    model = UtilityBoosting(**SMALL, habits=["*_count_6h"], feature_names=names)
+    model.learn(X, hours)
+    # Only a source that is blind leaves anything to learn from the habit.
+    members = model.stages_[0]["boosters"]
+    model.stages_[0]["boosters"] = members[1:2]
+    model.adapt(X, hours)
+
+    def uses_habit(text):
+        return bool(lightgbm.Booster(model_str=text).feature_importance()[-1])
+
+    assert [*map(uses_habit, members)] == [True, False, True]
+    assert [*map(uses_habit, model.stages_[1]["boosters"])] == [True] * 3
+    np.testing.assert_array_equal(X, given)
+
+
+def test_habits_that_are_no_list_are_refused(cohort):
+    model = UtilityBoosting(habits="*_count_*", feature_names=cohort.features)
+    with pytest.raises(SepsismartError, match="habits is a list of patterns"):
+        model.fit(cohort.X, cohort.y, cohort.rows)
 
 
 def test_the_papers_source_model_sees_only_the_latest_hour(cohort, without_deep):

@@ -105,7 +105,8 @@ def run_trial(training: Training, patients: int, draws: int, curve: list[int]) -
         return found
 
     def fresh(**changes: Any) -> UtilityBoosting:
-        return training.recipes[FINAL].estimator(seed, threads).set_params(**changes)
+        learner = training.recipes[FINAL].estimator(seed, threads)
+        return learner.set_params(feature_names=source.features, **changes)
 
     ours = fresh().learn(source.values, taught)
     paper = paper_transfer.PaperTransfer(source, taught, seed, threads)

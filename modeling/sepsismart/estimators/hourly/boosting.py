@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Any, Self
 
@@ -31,12 +32,17 @@ class UtilityBoosting(ClassifierMixin, BaseEstimator):
     risk and place `alarm_threshold_`, so no further inner folds are needed. All members are
     boosters, so that SHAP values are exact.
 
+    Every second member is blind to the `habits`, which are patterns of `feature_names` that may
+    tell more of a hospital than of a patient. The mean of both kinds travels better than either.
+
     A fitted model is a sum of `stages_`, one for each hospital that it has learned from. A stage is
     its boosters in LightGBM's text format, and the positions of their inputs (-1: not recorded).
     """
 
-    # The value for saved models that do not record it.
+    # The values for saved models that do not record them.
     hour_share: float = 1
+    habits: Sequence[str] = ()
+    feature_names: list[str] | None = None
 
     def __init__(
         self,
@@ -50,6 +56,8 @@ class UtilityBoosting(ClassifierMixin, BaseEstimator):
         column_share: float = 0.2,
         others_per_hour: float = 2,
         hour_share: float = 1,
+        habits: Sequence[str] = (),
+        feature_names: list[str] | None = None,
         random_state: int = 0,
         n_jobs: int = 1,
     ) -> None:
@@ -62,6 +70,8 @@ class UtilityBoosting(ClassifierMixin, BaseEstimator):
         self.column_share = column_share
         self.others_per_hour = others_per_hour
         self.hour_share = hour_share
+        self.habits = habits
+        self.feature_names = feature_names
         self.random_state = random_state
         self.n_jobs = n_jobs
 
@@ -70,7 +80,8 @@ class UtilityBoosting(ClassifierMixin, BaseEstimator):
 
     def learn(self, X: Matrix, hours: Hours) -> Self:
         self.stages_: list[dict[str, Any]] = []
-        held_out, score = self._add_stage(X, hours, lambda index: np.zeros(len(index)))
+        habits = self._habit_columns()
+        held_out, score = self._add_stage(X, hours, lambda index: np.zeros(len(index)), habits)
         return self._scaled(Scale.fitted(held_out, score))
 
     def start_from(self, source: "UtilityBoosting", columns: Sequence[int] | None = None) -> Self:
@@ -85,6 +96,7 @@ class UtilityBoosting(ClassifierMixin, BaseEstimator):
     def adapt(self, X: Matrix, hours: Hours) -> Self:
         """Continue boosting on another hospital's hours. With no `rounds`, only recalibrate.
 
+        Its own habits are of use there, so no member is blind to them.
         A few dozen cases cannot tell a slope, so the source's stays, and only the levels move.
         """
         _require_cases(hours)
@@ -127,6 +139,18 @@ class UtilityBoosting(ClassifierMixin, BaseEstimator):
         values[:, -1] += self.scale.intercept
         return values
 
+    def _habit_columns(self) -> list[int]:
+        if isinstance(self.habits, str) or (self.habits and not self.feature_names):
+            raise SepsismartError(
+                "utility_boosting: habits is a list of patterns, such as ['*_count_*'], and "
+                "needs the features' names."
+            )
+        return [
+            at
+            for at, name in enumerate(self.feature_names or [])
+            if any(fnmatchcase(name, pattern) for pattern in self.habits)
+        ]
+
     def _forest(self, stage: dict[str, Any]) -> Forest:
         if (texts := tuple(stage["boosters"])) not in self._parsed:
             self._parsed[texts] = Forest(texts)
@@ -147,7 +171,11 @@ class UtilityBoosting(ClassifierMixin, BaseEstimator):
         return self
 
     def _add_stage(
-        self, X: Matrix, hours: Hours, start: Callable[[np.ndarray], np.ndarray]
+        self,
+        X: Matrix,
+        hours: Hours,
+        start: Callable[[np.ndarray], np.ndarray],
+        habits: Sequence[int] = (),
     ) -> tuple[Hours, np.ndarray]:
         """Returns hours with their scores from the member that did not see their patient."""
         import lightgbm
@@ -166,7 +194,10 @@ class UtilityBoosting(ClassifierMixin, BaseEstimator):
             # Neighbouring hours are nearly the same, so a part of them teaches as much as all.
             train = train.sampled(max(self.hour_share, _FEWEST_HOURS / len(train.y)), [*seed, 1])
             data = lightgbm.Dataset(
-                X[train.index], train.gain > 0, weight=train.stakes, init_score=start(train.index)
+                _without(X[train.index], habits if member % 2 else ()),
+                train.gain > 0,
+                weight=train.stakes,
+                init_score=start(train.index),
             )
             parameters = self._parameters(member, train) | {"num_threads": threads}
             text = lightgbm.train(parameters, data, self.rounds).model_to_string()
@@ -203,6 +234,12 @@ class UtilityBoosting(ClassifierMixin, BaseEstimator):
         }
 
 
+def _without(values: np.ndarray, columns: Sequence[int]) -> np.ndarray:
+    """Changes `values` in place. No tree splits on a column that is constant."""
+    values[:, list(columns)] = 0
+    return values
+
+
 def _inputs(stage: dict[str, Any], X: np.ndarray) -> np.ndarray:
     if (columns := stage["columns"]) != list(range(X.shape[1])):
         X = X.take(columns, axis=1)
@@ -227,4 +264,4 @@ GENTLE: dict[str, Any] = {
     "min_leaf_hours": 50,
 }
 # A few hundred patients on their own support fewer leaves and rounds than a whole hospital.
-ALONE: dict[str, Any] = {"rounds": 100, "learning_rate": 0.1, "leaves": 8}
+ALONE: dict[str, Any] = {"rounds": 100, "learning_rate": 0.1, "leaves": 8, "habits": []}

@@ -5,14 +5,14 @@ training_set: train_onset
 # Each of two groups of hospitals is the target in turn. Pooled sources count as hospitals.
 split: {by: site, folds: 2}
 parallel: threads
-# How often things are measured is a habit of one hospital. So are the step from one value to the
-# next, and which patients go to which unit.
-features:
-  exclude: ["*_count_*", "*_share_stay", "*_hours_since*", "*_per_hour", "*_change_previous",
-            "in_surgical*"]
 
 final:
   learner: utility_boosting
+  # How often things are measured is a habit of one hospital. So are the step from one value to the
+  # next, and which patients go to which unit.
+  params:
+    members: 6
+    habits: ["*_count_*", "*_share_stay", "*_hours_since*", "*_per_hour", "*_change_previous", "in_surgical*"]
   steps: {impute: none, scale: none}
   alarm: utility
 
@@ -27,10 +27,8 @@ bootstrap: 100
 
 by_source:
   challenge2019:
-    # An hour has at most one value there, so the last four would only repeat `_last`.
-    features:
-      exclude: ["*_count_*", "*_share_stay", "*_hours_since*", "*_per_hour", "*_change_previous",
-                "in_surgical*", "*_min", "*_max", "*_mean", "*_median"]
+    # An hour has at most one value there, so these four would only repeat `_last`.
+    features: {exclude: ["*_min", "*_max", "*_mean", "*_median"]}
 
 quick:
   final:
