@@ -1,26 +1,13 @@
 {#
     A table built a range of encounters at a time, so that memory is bounded whatever the size of the source. The model
-    filters each input with in_shard() or in_shard_of_encounters(). stay_spans, which must be among its ancestors, assigns
-    the shards. With `sort_by`, rows are stored in that order, so that a reader can skip to its own.
+    filters each input with in_shard() or in_shard_of_encounters(), and has stay_spans among its ancestors.
+    With `sort_by`, rows are stored in that order, so that a reader can skip to its own.
 #}
 {% materialization sharded, adapter='duckdb' %}
-    {% set shards = sepsismart.rows_of(
-        'select min(stay_key) as stay, min(encounter_key) as encounter from '
-        ~ graph.nodes['model.sepsismart.stay_spans'].relation_name
-        ~ ' where ' ~ sepsismart.is_new_source() ~ ' group by shard order by encounter'
-    ) %}
-    {# Stays and encounters without hours have keys too, so the ranges leave no gaps. #}
-    {% set lowest = {} %}
-    {% for key in ['stay', 'encounter'] %}
-        {% do lowest.update(sepsismart.rows_of(
-            'select coalesce(min(' ~ key ~ '_key), 2147483647) as ' ~ key ~ ' from '
-            ~ graph.nodes['model.sepsismart.core_' ~ key ~ 's'].relation_name ~ ' where ' ~ sepsismart.is_new_source()
-        )[0]) %}
-    {% endfor %}
-
+    {% set end = {'stay': 2147483648, 'encounter': 2147483648} %}
     {% set queries = [] %}
-    {% for first in [lowest] + shards[1:] %}
-        {% set next = loop.nextitem if not loop.last else {'stay': 2147483648, 'encounter': 2147483648} %}
+    {% for first in sepsismart.rows_of(sepsismart.first_keys_of_shards(end.stay)) or [end] %}
+        {% set next = loop.nextitem if not loop.last else end %}
         {% do queries.append(
             sql | replace(sepsismart.every_shard(), first.stay ~ ' and ' ~ (next.stay - 1))
             | replace(sepsismart.every_encounter(), first.encounter ~ ' and ' ~ (next.encounter - 1))
@@ -28,6 +15,37 @@
     {% endfor %}
     {{ return(sepsismart.fill_table(queries)) }}
 {% endmaterialization %}
+
+
+{#
+    The first encounter and stay of each shard. One begins where stay_spans has counted `shard_hours` more ICU hours, and
+    also at every 60 times as many observations, since a ward has no ICU hours and a monitor fills an hour densely.
+#}
+{% macro first_keys_of_shards(past_every_key) %}
+    {% set tables = {} %}
+    {% for name in ['core_encounters', 'core_stays', 'core_observations', 'stay_spans'] %}
+        {% do tables.update({name: graph.nodes['model.sepsismart.' ~ name].relation_name}) %}
+    {% endfor %}
+    with firsts (encounter) as (
+        select min(encounter_key) from {{ tables.core_encounters }} where {{ sepsismart.is_new_source() }}
+        union
+        (
+            select min(encounter_key) as lowest from {{ tables.stay_spans }} where {{ sepsismart.is_new_source() }}
+            group by shard order by lowest offset 1
+        )
+        union
+        select encounter_key from {{ tables.core_observations }}
+        where (rowid + 1) % {{ 60 * var('shard_hours', 240000) | int }} = 0 and {{ sepsismart.is_new_source() }}
+    )
+    select
+        encounter,
+        coalesce(
+            (select min(stay_key) from {{ tables.core_stays }} where encounter_key >= encounter), {{ past_every_key }}
+        ) as stay
+    from firsts
+    where encounter is not null
+    order by encounter
+{% endmacro %}
 
 
 {# A table to which a build that only adds sources appends their rows. #}

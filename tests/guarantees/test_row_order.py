@@ -59,3 +59,23 @@ def test_shuffled_rows_give_identical_marts(real_warehouse, shuffled_warehouse):
 
         assert len(marts) > 20
         assert digests("real") == digests("shuffled")
+
+
+def test_a_source_with_few_stays_is_split_by_its_observations_and_loses_none(tmp_path):
+    """Each admission has 60 temperatures, and so begins a shard. Only the third has a stay."""
+    admissions = range(1, 6)
+    (tmp_path / "encounters.csv").write_text(
+        "encounter_id,patient_id,admit_minute,discharge_minute\n"
+        + "".join(f"{n},{n},0,3000\n" for n in admissions)
+    )
+    (tmp_path / "stays.csv").write_text("stay_id,encounter_id,start_minute,end_minute\nS,3,0,60\n")
+    (tmp_path / "observations.csv").write_text(
+        "encounter_id,code,event_minute,value\n"
+        + "".join(f"{n},temperature,{minute},37\n" for n in admissions for minute in range(60))
+    )
+    warehouse = tmp_path / "out" / "warehouse.duckdb"
+    build({"events": tmp_path}, warehouse, variables={"shard_hours": 1}, select="+stay_concepts")
+    with duckdb.connect(warehouse, read_only=True) as db:
+        facts = db.sql("select count(*) from stored_derived_facts group by encounter_key")
+        assert facts.fetchall() == [(60,)] * 5
+        assert db.sql("select facts from clinical.stay_concepts").fetchall() == [(60,)]
