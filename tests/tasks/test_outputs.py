@@ -122,6 +122,7 @@ def test_features_at_the_points_of_a_file(run, tmp_path, kind):
     assert result.exit_code == 0, result.output
     found = pl.read_csv("out.csv").select("note", "stay_id", "minute", "lactate_last", "age_years")
     assert found.rows() == [("'=first", "treated", 170, 4, 60), ("second", "left", 49, None, 60)]
+    assert found["minute"].dtype.is_integer()
 
 
 @pytest.mark.parametrize(
