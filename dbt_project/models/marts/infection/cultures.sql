@@ -60,10 +60,11 @@ charted as (
         )
 ),
 
+-- Without the semi-join, DuckDB splits this into dozens of scans of a large table, which takes minutes.
 charted_growth as (
     select encounter_key, event_minute, max(value) > 0 as is_positive, max(known_minute) as known_minute
     from {{ ref('core_observations') }}
-    where concept = 'culture_positive' and value is not null
+    where concept = 'culture_positive' and value is not null and encounter_key in (select encounter_key from charted)
     group by encounter_key, event_minute
 ),
 
