@@ -1,10 +1,11 @@
 """A table's files in pieces, which other machines convert with the same reader."""
 
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, chain
 from pathlib import Path
 from typing import Any, NamedTuple
 from uuid import uuid4
@@ -19,6 +20,7 @@ from sepsismart.ingest.files import SourceFolder
 # Makes calls on machines that see the same files, and returns their results in order.
 Cluster = Callable[[Sequence[Callable[[], Any]]], list[Any]]
 ROWS_OF_A_RANGE = 2_000_000
+_FILES_AT_ONCE = 4
 
 
 class Piece(NamedTuple):
@@ -57,12 +59,14 @@ def digests(
     cluster: Cluster | None, folder: SourceFolder, pieces: Sequence[Piece]
 ) -> dict[Path, str]:
     groups = list(dict.fromkeys(tuple(piece.files) for piece in pieces))
-    if not cluster:
-        return {file: folder.digest(file) for group in groups for file in group}
-    shared = SourceFolder(folder.path.absolute())
-    calls = [partial(_digests, shared, [file.absolute() for file in group]) for group in groups]
-    found = zip(groups, _results(cluster, calls), strict=True)
-    return {file: digest for pair in found for file, digest in zip(*pair, strict=True)}
+    if cluster:
+        shared = SourceFolder(folder.path.absolute())
+        calls = [partial(_digests, shared, [file.absolute() for file in group]) for group in groups]
+        found = _results(cluster, calls)
+    else:
+        with ThreadPoolExecutor(_FILES_AT_ONCE) as pool:
+            found = list(pool.map(partial(_digests, folder), groups))
+    return dict(zip(chain(*groups), chain(*found), strict=True))
 
 
 def convert_on(
@@ -110,7 +114,7 @@ def _unreported(share: float) -> None:
     """An executor has nowhere to show its progress."""
 
 
-def _digests(folder: SourceFolder, files: list[Path]) -> list[str]:
+def _digests(folder: SourceFolder, files: Iterable[Path]) -> list[str]:
     return [folder.digest(file) for file in files]
 
 
