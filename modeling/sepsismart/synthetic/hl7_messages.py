@@ -151,9 +151,9 @@ class Patient:
             yield self._message("pharmacy", "RDE^O11^RDE_O11", minute, body)
 
 
-def write_hl7(cohort: Cohort, folder: Path) -> None:
+def write_hl7(cohort: Cohort, folder: str | Path) -> None:
     """One file for each sending system, with the stays in the order of their admission."""
-    claim_folder(folder)
+    claim_folder(folder := Path(folder))
     sent = []
     for bed, stay in enumerate(cohort.stays.iter_rows(named=True), 1):
         start = _FIRST_MINUTE + 1440 * stay["admission_day"] + stay["admission_clock"]

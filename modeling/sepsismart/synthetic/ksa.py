@@ -58,9 +58,9 @@ def simulate_ksa(patients: int, seed: int = 0) -> pl.DataFrame:
     return _follow_up(registry, 1 / (1 + np.exp(-logit)), rng)
 
 
-def write_ksa(registry: pl.DataFrame, folder: Path) -> Path:
+def write_ksa(registry: pl.DataFrame, folder: str | Path) -> Path:
     """Write a simulated registry, without its truth, and return the file."""
-    claim_folder(folder)
+    claim_folder(folder := Path(folder))
     path = folder / "ksa.csv"
     registry.drop("true_risk", "true_died_28d").cast({pl.Boolean: pl.Int8}).write_csv(path)
     return path
