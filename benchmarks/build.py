@@ -38,10 +38,10 @@ def timed(label: str, command: list[str]) -> float:
             peak = max(peak, sum(member.memory_info().rss for member in family))
         time.sleep(0.1)
     seconds, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
-    if process.returncode:
-        sys.exit(f"{label} failed.")
     cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
     print(f"{label:<26} {seconds:8.1f} s {cpu:8.1f} CPU s {peak / 1e9:6.2f} GB", flush=True)
+    if process.returncode:
+        sys.exit(f"{label} failed.")
     return seconds
 
 

@@ -71,7 +71,7 @@ def main() -> None:
         stay = store.sql("select source, stay_id from stays order by hash(stay_id) limit 1").row(0)
         for name, words in commands(given.warehouse, Path(folder), *stay).items():
             if not given.only or name in given.only:
-                # A command that refuses has said why.
+                # A refusal has been printed, and a finding of `check` is no failure here.
                 with suppress(SystemExit):
                     timed(name, [*SEPSISMART, *words])
         for name, call in methods(store).items():
