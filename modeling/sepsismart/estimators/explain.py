@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from sepsismart.estimators.fitted import (
     Ensemble,
@@ -81,7 +82,8 @@ def _kernel_shap(predictor: Predictor, X: np.ndarray, seed: int) -> np.ndarray:
     values, state = np.zeros(X.shape, dtype=np.float32), np.random.get_state()
     np.random.seed(seed)  # shap draws from the global generator.
     try:
-        with warnings.catch_warnings(action="ignore"):
+        # Each call of the model has few rows, so more threads would only wait for each other.
+        with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
             values[:, inputs] = shap.KernelExplainer(risk, both[:1, inputs]).shap_values(
                 both[1:, inputs], nsamples=4 * len(inputs) + 100, l1_reg=False, silent=True
             )
