@@ -21,7 +21,7 @@ from sepsismart import SepsismartError, Store
 from sepsismart.bundle import BUNDLE
 from sepsismart.cli import main
 from sepsismart.engine import file_literal, literal
-from sepsismart.warehouse import build, building, extract_for_dbt
+from sepsismart.warehouse import build, building, extract_for_dbt, runs
 from sepsismart.warehouse.dbt import Dbt
 from sepsismart.warehouse.project import Project
 from sepsismart.warehouse.workspace import Workspace
@@ -86,7 +86,7 @@ def stand_in_for_dbt(space, *arguments, **options):
 def site(tmp_path, monkeypatch, only_own_manifests):
     """A site whose warehouse holds the stay `old`."""
     monkeypatch.setattr(Project, "install_package", lambda project: None)
-    monkeypatch.setattr(building, "Dbt", stand_in_for_dbt)
+    monkeypatch.setattr(runs, "Dbt", stand_in_for_dbt)
     site = Site(tmp_path / "site")
     site.build("old")
     return site
@@ -94,7 +94,7 @@ def site(tmp_path, monkeypatch, only_own_manifests):
 
 @pytest.fixture
 def real_dbt(site, monkeypatch):
-    monkeypatch.setattr(building, "Dbt", Dbt)
+    monkeypatch.setattr(runs, "Dbt", Dbt)
 
 
 def test_dbt_builds_under_awkward_paths_and_a_failed_check_can_be_inspected(
@@ -246,7 +246,7 @@ def test_a_full_disk_is_named_and_the_work_is_cleared(site, monkeypatch, step):
             raise duckdb.TransactionException(f"Failed to commit: {os.strerror(errno.ENOSPC)}")
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    monkeypatch.setattr(os if step == "fsync" else building, step, fail)
+    monkeypatch.setattr({"fsync": os, "Dbt": runs}.get(step, building), step, fail)
     with pytest.raises(SepsismartError, match="The disk is full"):
         site.build("new")
     assert site.stays() == ["old"]

@@ -10,7 +10,7 @@ import pytest
 
 from sepsismart import Store
 from sepsismart.synthetic import simulate, write_mimic3
-from sepsismart.warehouse import building
+from sepsismart.warehouse import building, runs
 
 OWN_SUITE = """
 format_version: 1
@@ -92,11 +92,11 @@ def test_a_failure_blocks_publishing(faulty, run, tmp_path, monkeypatch):
     """dbt's part is stood in for by its earlier result, to spare a build."""
     published = shutil.copy(faulty / "warehouse.duckdb", tmp_path / "warehouse.duckdb")
 
-    def earlier_dbt(space, **_):
+    def earlier_dbt(space, *_):
         shutil.copy(published, space.draft)
         return nullcontext(MagicMock(manifest={"nodes": {}}))
 
-    monkeypatch.setattr(building, "Dbt", earlier_dbt)
+    monkeypatch.setattr(runs, "Dbt", earlier_dbt)
     monkeypatch.setattr(building, "stamp", lambda *_: None)
     (tmp_path / "size.yml").write_text(OWN_SUITE + "    severity: failure\n")
     before = published.stat()

@@ -17,9 +17,9 @@ Answer = tuple[str, Any, str | None]
 
 def course(store: Store, source: str, stay_id: str) -> list[Table]:
     """Nothing for a stay with no hours, or a warehouse that was built without these marts."""
-    found = []
     if any(f"marts.{mart}" not in store.tables for mart in _MARTS):
         return []
+    found = []
     for mart in _MARTS:
         narrowed = _for_patient(store, mart, source, stay_id)
         query = f"from {narrowed} where source = ? and stay_id = ?"
