@@ -12,6 +12,8 @@ import yaml
 from click.testing import CliRunner
 
 from sepsismart.cli import main
+from sepsismart.ingest.points import read_points
+from sepsismart.ingest.schema import Reading
 
 ADULTS = "select source, stay_id from stays where age_years >= 18"
 NAN = np.nan
@@ -123,6 +125,12 @@ def test_features_at_the_points_of_a_file(run, tmp_path, kind):
     found = pl.read_csv("out.csv").select("note", "stay_id", "minute", "lactate_last", "age_years")
     assert found.rows() == [("'=first", "treated", 170, 4, 60), ("second", "left", 49, None, 60)]
     assert found["minute"].dtype.is_integer()
+
+
+@pytest.mark.parametrize("minute", [90.5, 1e30])
+def test_a_minute_that_fits_no_integer_is_read_as_it_is(tmp_path, minute):
+    (file := tmp_path / "points.csv").write_text(f"stay_id,minute\na,90\nb,{minute}\n")
+    assert read_points(file, Reading())["minute"].to_list() == [90, minute]
 
 
 @pytest.mark.parametrize(

@@ -41,8 +41,9 @@ def read_points(path: Path, options: Reading) -> pl.DataFrame:
     values = rows.values(typed)
     rows.refuse_problems(typed)
     frame = pl.DataFrame({name: values[place] for place, name in names.items()})
-    whole = [key for key in ("hour", "minute") if key in frame and (frame[key] % 1 == 0).all()]
-    frame = frame.cast(dict.fromkeys(whole, pl.Int64), strict=False)
+    for numbers in frame.select(pl.col("^(hour|minute)$")):
+        if (whole := numbers.cast(pl.Int64, strict=False)).equals(numbers):
+            frame = frame.with_columns(whole)
     clocks = {clock for cells in typed.values() for clock in cells.clocks}
     if len(clocks) > 1:
         raise SepsismartError(f"{file} has {' and '.join(sorted(clocks))}. Keep to one kind.")
