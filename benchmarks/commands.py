@@ -1,4 +1,4 @@
-"""Times each command and `Store` method that reads a warehouse, on one that has a single source.
+"""Times an analyst's commands and the methods of `Store`, on a warehouse of a single source.
 
 python benchmarks/commands.py WAREHOUSE [--only WORD ...]
 

@@ -33,7 +33,7 @@ class UtilityBoosting(ClassifierMixin, BaseEstimator):
     boosters, so that SHAP values are exact.
 
     Every second member is blind to the `habits`, which are patterns of `feature_names` that may
-    tell more of a hospital than of a patient. The mean of both kinds travels better than either.
+    tell more of a hospital than of a patient.
 
     A fitted model is a sum of `stages_`, one for each hospital that it has learned from. A stage is
     its boosters in LightGBM's text format, and the positions of their inputs (-1: not recorded).
