@@ -108,7 +108,9 @@
     {% if not execute %}
         {{ return('select 1') }}
     {% endif %}
-    {% do sepsismart.plan_features(plan, names, library, is_grid, is_grid, target.type, clock) %}
+    {# The wide marts share most definitions, and `graph` is the one object that outlives a model's compilation. #}
+    {% set worked_out = graph.setdefault(invocation_id, {}).setdefault((library.definitions | length, is_grid, clock), {}) %}
+    {% do sepsismart.plan_features(plan, names, library, is_grid, is_grid, target.type, clock, worked_out) %}
     {% for name in names if name not in plan %}
         {% do exceptions.raise_compiler_error(
             "There is no feature '" ~ name ~ "'. A name is <concept>_<statistic>_<window>, such as lactate_max_12h."

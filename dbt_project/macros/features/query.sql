@@ -14,8 +14,9 @@
 {#
     Fills `plan` with the definition of each name and of all that it needs, in an order in which they can be computed.
     `library` has `definitions` by (applies_to, name), `concepts` by name, and `own`, which holds a user's SQL by name.
+    `worked_out` keeps the definitions for the next call with the same library and options.
 #}
-{% macro plan_features(plan, names, library, is_grid=false, on_hours=false, engine='duckdb', clock='known') %}
+{% macro plan_features(plan, names, library, is_grid=false, on_hours=false, engine='duckdb', clock='known', worked_out=none) %}
     {%- set re = modules.re %}
     {%- set longest_first = library.concepts | sort(reverse=true) | join('|') %}
     {%- set parts = re.compile('(' ~ longest_first ~ ')_(\\w+?)(?:_([1-9][0-9]{0,5})([mhd]))?$') %}
@@ -23,10 +24,14 @@
     {%- set frames = re.compile('\\bover (\\w+)') %}
     {%- set one_hour = re.compile('(?:min|max|sum)\\((\\w+)\\) over last_60m|list_median.*list\\((\\w+)__values\\) over last_60m.*') %}
     {%- set shortcuts = ['in_order'] * (clock == 'event') + ['shortcut'] * (not on_hours) if engine == 'duckdb' else [] %}
-    {%- set seen, written_out = {}, {} %}
-    {%- for name in names recursive %}
-        {%- if name not in seen %}
-            {%- do seen.update({name: true}) %}
+    {%- set seen, written_out, worked_out = {}, {}, {} if worked_out is none else worked_out %}
+    {%- for name in names if name not in seen recursive %}
+        {%- do seen.update({name: true}) %}
+        {%- if name in worked_out %}
+            {%- set found, uses, is_short = worked_out[name] %}
+            {{- loop(uses) if uses else '' }}
+            {%- do (written_out if is_short else plan).update({name: dict(found)}) %}
+        {%- else %}
             {#- A user's SQL may end in a comment. #}
             {%- set found = {'sql': library.own[name] ~ '\n' if name in library.own else library.definitions.get(('named', name))} %}
             {%- set split = parts.match(name) if not found.sql %}
@@ -88,7 +93,8 @@
                 {%- do found.update(needs=needs, frames=over, columns=re.findall('timeline__(\\w+)', found.sql)) %}
                 {%- set is_short = found.concept and '__' in name and not over and found.applies_to != 'arrival'
                     and not name.endswith('__shown') %}
-                {%- do (written_out if is_short else plan).update({name: found}) %}
+                {%- do (written_out if is_short else plan).update({name: dict(found)}) %}
+                {%- do worked_out.update({name: (found, used | select('in', worked_out) | list, is_short)}) %}
             {%- endif %}
         {%- endif %}
     {%- endfor %}

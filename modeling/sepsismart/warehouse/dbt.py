@@ -51,6 +51,7 @@ class Dbt:
             profile = ["--profiles-dir", str(BUNDLE), "--profile", "sepsismart", "--target", target]
         command = [
             *(sys.executable, "-P", str(_SCRIPT), str(os.getpid())),
+            str(parses.templates_folder(space.target)),
             *("--project-dir", str(project.path), *profile),
             *("--target-path", str(space.target), "--log-path", str(space.work / "logs")),
             *("--log-format", "json", "--log-level", "info", "--log-level-file", "none"),

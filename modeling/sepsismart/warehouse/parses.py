@@ -1,6 +1,6 @@
-"""dbt's parses of a project, kept for the user's next build of any warehouse.
+"""dbt's parses and compiled Jinja, kept for the user's next build of any warehouse.
 
-A parse holds SQL and vars, and no data. Without the cache a build is only slower.
+They hold SQL and vars, and no data. Without the cache a build is only slower.
 """
 
 import shutil
@@ -28,6 +28,12 @@ def keep(key: str, target: Path) -> None:
         kept = sorted(_folder().glob("[0-9a-f]*"), key=lambda file: file.stat().st_mtime)
         for old in kept[:-_MOST_KEPT]:
             old.unlink()
+
+
+def templates_folder(otherwise: Path) -> Path:
+    with suppress(OSError, SepsismartError):
+        return private_folder(_folder().with_name("templates"))
+    return otherwise
 
 
 def _folder() -> Path:
