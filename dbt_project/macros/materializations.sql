@@ -23,7 +23,7 @@
 #}
 {% macro first_keys_of_shards(past_every_key) %}
     {% set tables = {} %}
-    {% for name in ['core_encounters', 'core_stays', 'core_observations', 'stay_spans'] %}
+    {% for name in ['core_encounters', 'core_stays', 'record_ends', 'stay_spans'] %}
         {% do tables.update({name: graph.nodes['model.sepsismart.' ~ name].relation_name}) %}
     {% endfor %}
     with firsts (encounter) as (
@@ -34,8 +34,8 @@
             group by shard order by lowest offset 1
         )
         union
-        select encounter_key from {{ tables.core_observations }}
-        where (rowid + 1) % {{ 60 * var('shard_hours', 240000) | int }} = 0 and {{ sepsismart.is_new_source() }}
+        select encounter_key from {{ tables.record_ends }} where {{ sepsismart.is_new_source() }}
+        qualify sum(observations) over (order by encounter_key) % {{ 60 * var('shard_hours', 240000) | int }} < observations
     )
     select
         encounter,
@@ -85,6 +85,7 @@
 
 {#
     Stores rows in `scratch`, and returns the queries that give them in order, each for a range of the integer `key`.
+    Within a block of 512 keys they are sorted by concept first, so that a reader of either can skip to its own.
     DuckDB runs out of memory if it sorts a large union at once: it no longer spills after one branch has ended.
     Each range reads the scratch table again, so there are at most 16. As enums, the columns of `few_values` spill a
     third as much.
@@ -116,7 +117,7 @@
                         {{ key }} between {{ size.low + number * width }} and {{ size.low + (number + 1) * width - 1 }}
                         {{ 'or ' ~ key ~ ' is null' if loop.last }}
                 {% endif %}
-                order by {{ key }}
+                order by {{ key }} // 512, concept, {{ key }}
             )
         {% endset %}
         {% do queries.append(query) %}

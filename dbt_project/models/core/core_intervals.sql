@@ -57,28 +57,57 @@ converted as (
         on mapped.concept = amount_units.concept and mapped.amount_key = amount_units.unit
 ),
 
+-- Few entries share their minute and their names with another, and only those need sorting to find the copies.
+shared_minutes as (
+    select encounters.encounter_key, entries.start_minute, entries.code, entries.name, entries.item
+    from {{ ref('all_intervals') }} as entries
+    inner join {{ ref('core_encounters') }} as encounters
+        on entries.source = encounters.source and entries.encounter_id = encounters.encounter_id
+    where not entries.is_order
+    group by encounters.encounter_key, entries.start_minute, entries.code, entries.name, entries.item
+    having count(*) > 1
+),
+
 repaired as (
     select
         converted.*,
         repairs.reason as unit_slip,
         converted.converted_rate * coalesce(repairs.factor, 1) as final_rate,
-        -- A running fluid's end and total come later, so they cannot tell it from its copy.
-        row_number() over (
-            partition by
-                converted.encounter_key, converted.concept, converted.code, converted.name, converted.item,
-                converted.is_order, converted.refusal, converted.start_minute, converted.raw_rate,
-                case when not converted.accrues then converted.last_minute end,
-                case when not converted.accrues then converted.amount end
-            order by converted.start_known_minute asc, converted.last_minute desc nulls first, converted.row_id asc
-        ) as copy_number
+        converted.kind = 'amount' and shared_minutes.encounter_key is not null as may_be_a_copy
     from converted
     left join {{ ref('repairs') }} as repairs
         on converted.concept = repairs.concept and converted.converted_rate between repairs.low and repairs.high
+    left join shared_minutes
+        on
+            converted.encounter_key = shared_minutes.encounter_key
+            and converted.start_minute = shared_minutes.start_minute
+            {%- for column in ['code', 'name', 'item'] %}
+                and converted.{{ column }} is not distinct from shared_minutes.{{ column }}
+            {%- endfor %}
+),
+
+numbered as (
+    select repaired.*, 1 as copy_number from repaired where not may_be_a_copy
+
+    union all
+
+    select
+        repaired.*,
+        -- A running fluid's end and total come later, so they cannot tell it from its copy.
+        row_number() over (
+            partition by
+                encounter_key, concept, code, name, item, is_order, refusal, start_minute, raw_rate,
+                case when not accrues then last_minute end,
+                case when not accrues then amount end
+            order by start_known_minute asc, last_minute desc nulls first, row_id asc
+        )
+    from repaired
+    where may_be_a_copy
 ),
 
 judged as (
     select
-        repaired.*,
+        numbered.*,
         case
             when refusal is not null then refusal
             when encounter_key is null then 'belongs to no known encounter'
@@ -109,7 +138,7 @@ judged as (
             when ends_far_off then 'an end far in the future, moved to the end of the encounter'
             else unit_slip
         end as repair
-    from repaired
+    from numbered
 )
 
 select

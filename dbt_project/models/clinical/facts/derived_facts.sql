@@ -1,4 +1,6 @@
-{{ config(schema='main', alias='stored_derived_facts', materialized='sharded', meta={'sort_by': 'encounter_key'}) }}
+{{ config(schema='main', alias='stored_derived_facts', materialized='sharded', meta={
+    'sort_by': 'encounter_key // 512, concept, encounter_key',
+}) }}
 
 -- The facts that are not simply a stored observation. `only_clock` marks a row that holds on one clock alone.
 with facts as (
