@@ -18,8 +18,8 @@
     max(case when {concept}__fact is not null then known_minute end) as {concept}__arrived;
     -- One number that orders facts by when they happened, then by how late they came, then by value.
     -- So a correction outranks what it corrects, and a new rate outranks the old one's stop.
-    max(case when concept = '{concept}' then packed end) as {concept}__newest;
-    max(case when concept = '{concept}' then news end) as {concept}__news;
+    max(case when {concept}__fact is not null then packed end) as {concept}__newest;
+    max(case when {concept}__fact is not null then news end) as {concept}__news;
 {% endmacro %}
 
 

@@ -2,14 +2,14 @@
 
 {% set amounts = concepts_where("kind = 'amount'") %}
 
--- The usable observations, less copies and a monitor's artefacts. `is_as_stored` marks those that neither rule can
--- touch. One entry that was stored several times counts once: the first entered.
+-- The observations that other facts are made from, less copies and a monitor's artefacts. `is_as_stored` marks those
+-- that neither rule can touch. One entry that was stored several times counts once: the first entered.
 with copies as (
     select
         volumes.*,
         row_number() over {{ copies_of_a_volume() }} as copy_number
-    from {{ ref('usable_observations') }} as volumes
-    where concept in {{ amounts }}
+    from {{ ref('core_observations') }} as volumes
+    where {{ in_shard_of_encounters() }} and value is not null and concept in {{ amounts }}
 )
 
 select
@@ -22,8 +22,13 @@ select
     row_id,
     cast(null as string) as only_clock,
     true as is_as_stored
-from {{ ref('usable_observations') }}
-where not is_unverified and concept not in {{ amounts }}
+from {{ ref('core_observations') }}
+where
+    {{ in_shard_of_encounters() }}
+    and value is not null
+    and not is_unverified
+    and concept in {{ input_concepts() }}
+    and concept not in {{ amounts }}
 
 union all
 

@@ -81,15 +81,19 @@ select
     concept,
     event_minute,
     known_minute,
-    {{ exact('case when is_amount then sum(value) else max(value) end') }} as value,
-    only_clock,
-    origin,
-    row_id
+    {{ exact('sum(value)') }} as value,
+    cast(null as string) as only_clock,
+    cast(null as string) as origin,
+    cast(null as bigint) as row_id
 from judged
-where not is_measurement
-group by
-    encounter_key, concept, event_minute, known_minute, only_clock, origin, row_id,
-    is_amount, case when not is_amount then value end
+where is_amount
+group by encounter_key, concept, event_minute, known_minute
+
+union all
+
+select distinct encounter_key, concept, event_minute, known_minute, {{ exact('value') }}, only_clock, origin, row_id
+from judged
+where not is_amount and not is_measurement
 
 union all
 

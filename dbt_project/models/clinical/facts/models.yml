@@ -31,7 +31,5 @@ models:
     description: One row per clock and entry of urine, with the hours in which it gathered.
   - name: usable_intervals
     description: One row per interval that was not rejected, and per feed of one that could not be read.
-  - name: usable_observations
-    description: One row per observation that has a value and that another fact may be made from.
   - name: ventilation_facts
     description: One row per piece of evidence that a patient is on (1) or off (0) a ventilator.

@@ -1,4 +1,4 @@
-{{ config(materialized='sharded') }}
+{{ config(materialized='sharded', meta={'sort_by': 'concept, stay_key'}) }}
 
 {% set clocks = ['known', 'event'] %}
 

@@ -9,18 +9,7 @@ with definitions as (
 ),
 
 given as (
-    select
-        definitions.definition,
-        definitions.antibiotic_hours,
-        antibiotics.*,
-        case
-            when antibiotics.start_minute > 1440 + max(antibiotics.end_minute) over (
-                partition by definitions.definition, antibiotics.timeline_key
-                order by antibiotics.start_minute
-                range between unbounded preceding and 1 preceding
-            ) then 1
-            else 0
-        end as follows_gap
+    select definitions.definition, definitions.antibiotic_hours, antibiotics.*
     from {{ ref('antibiotics') }} as antibiotics
     inner join definitions on definitions.antibiotic_route = 'any' or antibiotics.is_intravenous
     where
@@ -28,9 +17,23 @@ given as (
         and {{ definition_applies('antibiotics.timeline_key') }}
 ),
 
-numbered as (
-    select given.*, sum(follows_gap) over (partition by definition, timeline_key order by start_minute) as course
+gaps as (
+    select
+        given.*,
+        case
+            when start_minute > 1440 + max(end_minute) over (
+                partition by definition, timeline_key
+                order by start_minute range between unbounded preceding and 1 preceding
+            ) then 1
+            else 0
+        end as follows_gap
     from given
+    where antibiotic_hours is distinct from 0
+),
+
+numbered as (
+    select gaps.*, sum(follows_gap) over (partition by definition, timeline_key order by start_minute) as course
+    from gaps
 ),
 
 courses as (
@@ -47,6 +50,13 @@ courses as (
 )
 
 select distinct
+    definition, timeline_key, start_minute, latest_minute, precision_minutes, latest_minute as confirmed_minute
+from given
+where marks_start and antibiotic_hours = 0
+
+union all
+
+select distinct
     courses.definition,
     courses.timeline_key,
     courses.start_minute,
@@ -60,13 +70,5 @@ from courses
 left join {{ ref('sepsis_timelines') }} as timelines on courses.timeline_key = timelines.timeline_key
 where
     courses.marks_start
-    and (
-        courses.antibiotic_hours = 0
-        or (
-            courses.start_minute = courses.first_dose
-            and (
-                courses.course_minutes >= 60 * courses.antibiotic_hours
-                or timelines.death_minute <= courses.course_end + 1440
-            )
-        )
-    )
+    and courses.start_minute = courses.first_dose
+    and (courses.course_minutes >= 60 * courses.antibiotic_hours or timelines.death_minute <= courses.course_end + 1440)
