@@ -106,7 +106,7 @@ class Converter:
                 for block, header in blocks:
                     pending.append(pool.submit(self._typed, block, header))
                     report((numbers[block.spans[-1][0]] + block.share_read) / len(files))
-                    if len(pending) > self.workers:
+                    if len(pending) > 2 * self.workers:
                         yield pending.popleft().result()
                 while pending:
                     yield pending.popleft().result()
