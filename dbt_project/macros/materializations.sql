@@ -65,7 +65,8 @@
     {% set few_values, scratch = config.meta_get('few_values'), make_intermediate_relation(relation) %}
     {% set parts = sepsismart.sorted_on_disk(queries[0], scratch, sort_by, few_values) if few_values else queries %}
     {% for query in parts %}
-        {% set rows = 'select * from (' ~ query ~ '\n) order by ' ~ sort_by if sort_by and not few_values else query %}
+        {% set rows = 'select * from (' ~ query ~ '\n) order by ' ~ sepsismart.stored_order()
+            if sort_by and not few_values else query %}
         {% call statement('main') %}
             {% if loop.first and not is_kept %}
                 {{ get_create_table_as_sql(false, relation, rows) }}
@@ -83,9 +84,15 @@
 {% endmacro %}
 
 
+{# With `by_concept`, a block of 512 keys is sorted by concept first, so that a reader of either can skip the rest. #}
+{% macro stored_order() %}
+    {% set key = config.meta_get('sort_by') %}
+    {{ return(key ~ ' // 512, concept, ' ~ key if config.meta_get('by_concept') else key) }}
+{% endmacro %}
+
+
 {#
     Stores rows in `scratch`, and returns the queries that give them in order, each for a range of the integer `key`.
-    Within a block of 512 keys they are sorted by concept first, so that a reader of either can skip to its own.
     DuckDB runs out of memory if it sorts a large union at once: it no longer spills after one branch has ended.
     Each range reads the scratch table again, so there are at most 16. As enums, the columns of `few_values` spill a
     third as much.
@@ -117,7 +124,7 @@
                         {{ key }} between {{ size.low + number * width }} and {{ size.low + (number + 1) * width - 1 }}
                         {{ 'or ' ~ key ~ ' is null' if loop.last }}
                 {% endif %}
-                order by {{ key }} // 512, concept, {{ key }}
+                order by {{ sepsismart.stored_order() }}
             )
         {% endset %}
         {% do queries.append(query) %}

@@ -12,6 +12,6 @@ models:
   - name: stay_spans
     description: One row per stay that has hours, with its first and last hour and the shard that builds it.
   - name: record_ends
-    description: One row per encounter, with the minute of its latest observation.
+    description: One row per encounter, with the minute of its latest observation, and their number.
   - name: open_records
     description: One row per encounter with no discharge, with the minute that its record runs to.

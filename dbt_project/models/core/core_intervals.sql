@@ -1,5 +1,5 @@
 {{ config(alias='intervals', materialized='by_source', meta={
-    'sort_by': 'encounter_key', 'few_values': ['source', 'concept', 'status', 'reason', 'origin'],
+    'sort_by': 'encounter_key', 'by_concept': true, 'few_values': ['source', 'concept', 'status', 'reason', 'origin'],
 }) }}
 
 -- Every drug, fluid or session of a concept. `rate` is in the concept's unit (mL/h for fluids).

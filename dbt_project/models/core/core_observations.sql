@@ -1,5 +1,6 @@
 {{ config(schema='main', alias='stored_observations', materialized='by_source', meta={
-    'sort_by': 'encounter_key', 'few_values': ['source', 'concept', 'status', 'reason', 'raw_unit', 'code', 'origin'],
+    'sort_by': 'encounter_key', 'by_concept': true,
+    'few_values': ['source', 'concept', 'status', 'reason', 'raw_unit', 'code', 'origin'],
 }) }}
 
 -- Every observation of a concept, in the concept's unit. A rejected one stays, with a NULL value.

@@ -1,5 +1,5 @@
 {{ config(schema='main', alias='stored_derived_facts', materialized='sharded', meta={
-    'sort_by': 'encounter_key // 512, concept, encounter_key',
+    'sort_by': 'encounter_key', 'by_concept': true,
 }) }}
 
 -- The facts that are not simply a stored observation. `only_clock` marks a row that holds on one clock alone.

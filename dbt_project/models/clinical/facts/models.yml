@@ -2,7 +2,7 @@ models:
   - name: charted_facts
     description: One row per usable observation that another fact is made from, less copies and a monitor's artefacts.
   - name: derived_facts
-    description: One row per fact that is not simply a stored observation, in the order of the encounters.
+    description: One row per fact that is not simply a stored observation.
   - name: encounter_clocks
     description: One row per period of an encounter in which hours count from one admission.
   - name: encounter_facts
