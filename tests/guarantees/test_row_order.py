@@ -62,7 +62,7 @@ def test_shuffled_rows_give_identical_marts(real_warehouse, shuffled_warehouse):
 
 
 def test_a_source_with_few_stays_is_split_by_its_observations_and_loses_none(tmp_path):
-    """Each admission has 60 temperatures, and so begins a shard. Only the third has a stay."""
+    """Each admission has 60 observations, and so begins a shard. Only the third has a stay."""
     admissions = range(1, 6)
     (tmp_path / "encounters.csv").write_text(
         "encounter_id,patient_id,admit_minute,discharge_minute\n"
@@ -71,11 +71,15 @@ def test_a_source_with_few_stays_is_split_by_its_observations_and_loses_none(tmp
     (tmp_path / "stays.csv").write_text("stay_id,encounter_id,start_minute,end_minute\nS,3,0,60\n")
     (tmp_path / "observations.csv").write_text(
         "encounter_id,code,event_minute,value\n"
-        + "".join(f"{n},temperature,{minute},37\n" for n in admissions for minute in range(60))
+        + "".join(f"{n},temperature,{minute},37\n" for n in admissions for minute in range(30))
+        + "".join(f"{n},other_output,{minute},5\n" for n in admissions for minute in range(30))
     )
     warehouse = tmp_path / "out" / "warehouse.duckdb"
     build({"events": tmp_path}, warehouse, variables={"shard_hours": 1}, select="+stay_concepts")
     with duckdb.connect(warehouse, read_only=True) as db:
         facts = db.sql("select count(*) from stored_derived_facts group by encounter_key")
-        assert facts.fetchall() == [(60,)] * 5
-        assert db.sql("select facts from clinical.stay_concepts").fetchall() == [(60,)]
+        assert facts.fetchall() == [(90,)] * 5
+        # Within a shard the facts would lie by concept first, and each admission has three.
+        keys = db.sql("select encounter_key from stored_derived_facts order by rowid").fetchall()
+        assert keys == sorted(keys)
+        assert db.sql("select facts from clinical.stay_concepts").fetchall() == [(30,)] * 3

@@ -97,6 +97,39 @@ def test_any_sequence_of_increments_gives_the_tables_of_a_cold_build(three_sourc
         assert SEED or round or "Building all" not in said
 
 
+def test_an_increment_from_postgresql_gives_the_tables_of_a_cold_build(server, tmp_path):
+    server.sql("""
+        drop schema if exists nightly cascade;
+        create schema nightly;
+        set search_path = nightly;
+        create table encounters as
+            select n as encounter_id, n as patient_id, 0 as admit_minute, 3000 as discharge_minute
+            from generate_series(1, 12) as n;
+        create table stays as
+            select encounter_id as stay_id, encounter_id, 0 as start_minute, 600 as end_minute
+            from encounters;
+        create table observations as
+            select encounter_id, 'map' as code, minute as event_minute, 80 as value
+            from encounters, generate_series(0, 600, 60) as minute order by encounter_id, minute
+    """)
+    given = {"events": f"{server.url}?options=-csearch_path%3Dnightly"}
+    built(given, warehouse := tmp_path / "nightly.duckdb")
+    server.sql("""
+        set search_path = nightly;
+        update observations set value = 55 where encounter_id = 2 and event_minute = 60;
+        delete from observations where encounter_id = 5 and event_minute > 300;
+        insert into encounters values (13, 13, 0, 3000);
+        insert into stays values (13, 13, 0, 600);
+        insert into observations values (13, 'map', 30, 60)
+    """)
+    assert "Rebuilt 3 of 13 encounters" in built(given, warehouse)
+    built(given, cold := tmp_path / "cold.duckdb")
+    assert differing_tables(warehouse, cold) == []
+    with Store(warehouse) as store:
+        low = store.sql("select distinct stay_id from sofa_hourly where cardiovascular = 1")
+    assert sorted(low["stay_id"]) == ["13", "2"]
+
+
 def test_a_row_that_changes_what_is_known_of_the_hospital_rebuilds_everyone(tmp_path):
     (tmp_path / "encounters.csv").write_text(
         "encounter_id,patient_id,admit_minute,discharge_minute\n"
