@@ -1,6 +1,6 @@
 """Times an analyst's commands and the methods of `Store`, on a warehouse of a single source.
 
-python benchmarks/commands.py WAREHOUSE [--only WORD ...]
+python benchmarks/commands.py WAREHOUSE [--model RUN_DIR] [--older WAREHOUSE] [--only WORD ...]
 
 What a source cannot answer, such as hourly features of a registry, is reported as refused.
 """
@@ -22,7 +22,7 @@ COHORT = "select source, stay_id, is_septic from label_sepsis where definition =
 POINTS = "select source, stay_id, 360 as minute from stays order by stay_key limit 100000"
 
 
-def commands(warehouse: str, out: Path, source: str, stay: str) -> dict[str, list[str]]:
+def commands(given: argparse.Namespace, out: Path, source: str, stay: str) -> dict[str, list[str]]:
     def to(name: str) -> list[str]:
         return ["--out", str(out / name)]
 
@@ -41,9 +41,16 @@ def commands(warehouse: str, out: Path, source: str, stay: str) -> dict[str, lis
             *to("features.parquet"),
         ],
         "task": ["task", "vasopressor", *to("task.parquet")],
+        "export": ["export", "meds", str(out / "meds")],
     }
-    given = {name: [*words, "--warehouse", warehouse] for name, words in reading.items()}
-    return given | {"diff": ["diff", warehouse, warehouse]}
+    if given.model:
+        reading |= {
+            "score": ["score", given.model, *to("scores.parquet")],
+            "budget": ["budget", given.model, "10", *to("budgeted")],
+            "adapt": ["adapt", given.model, "--quick", *to("adapted")],
+        }
+    whole = {name: [*words, "--warehouse", given.warehouse] for name, words in reading.items()}
+    return whole | {"diff": ["diff", given.older or given.warehouse, given.warehouse]}
 
 
 def methods(store: Store) -> dict[str, Callable[[], object]]:
@@ -64,12 +71,14 @@ def methods(store: Store) -> dict[str, Callable[[], object]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("warehouse")
+    parser.add_argument("--model", metavar="RUN_DIR", help="an early-warning study's folder")
+    parser.add_argument("--older", metavar="WAREHOUSE", help="what `diff` compares with")
     parser.add_argument("--only", nargs="+", help="the commands and methods to time")
     given = parser.parse_args()
     with Store(given.warehouse, "4GB") as store, tempfile.TemporaryDirectory() as folder:
         store.sql(POINTS).write_csv(Path(folder, "points.csv"))
         stay = store.sql("select source, stay_id from stays order by hash(stay_id) limit 1").row(0)
-        for name, words in commands(given.warehouse, Path(folder), *stay).items():
+        for name, words in commands(given, Path(folder), *stay).items():
             if not given.only or name in given.only:
                 # A refusal has been printed, and a finding of `check` is no failure here.
                 with suppress(SystemExit):
