@@ -18,7 +18,12 @@ select
 from {{ ref('facts') }}
 where
     {{ in_shard() }}
-    and concept in ('{{ (worst.min + worst.max) | join("', '") }}', 'vasopressor')
+    and concept in (
+        {% for concept in worst.min + worst.max %}
+            '{{ concept }}',
+        {% endfor %}
+        'vasopressor'
+    )
     and event_minute between -1440 and 60
     and coalesce(only_clock, 'event') = 'event'
 group by stay_key
