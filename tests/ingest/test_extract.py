@@ -1,15 +1,17 @@
 """Manifests, the extract root and its cache."""
 
 import gzip
+import hashlib
 import os
+import time
 
 import polars as pl
 import pytest
 
 from sepsismart import SepsismartError, strict_yaml
-from sepsismart.ingest import extract, manifest
+from sepsismart.ingest import cache, extract, manifest
 from sepsismart.ingest.convert import Converter
-from sepsismart.ingest.files import SourceFolder
+from sepsismart.ingest.files import SourceFolder, sha256
 
 WARD = """\
 format_version: 1
@@ -63,10 +65,10 @@ def test_the_cache_follows_the_bytes_and_the_manifest_but_not_the_clock(
     monkeypatch.setattr(
         Converter, "convert", lambda *a, **k: conversions.append(1) or convert(*a, **k)
     )
-    drugs, cache, roots = tmp_path / "drugs.csv", tmp_path / "cache", iter("abcdef")
+    drugs, folder, roots = tmp_path / "drugs.csv", tmp_path / "cache", iter("abcdef")
 
     def doses():
-        extract(ward, root := tmp_path / next(roots), cache)
+        extract(ward, root := tmp_path / next(roots), folder)
         return table(root, "ward/drugs")["dose"].to_list(), len(conversions)
 
     assert doses() == ([1, 2], 1)
@@ -77,9 +79,34 @@ def test_the_cache_follows_the_bytes_and_the_manifest_but_not_the_clock(
     assert doses() == ([1, 3], 2)
     (tmp_path / "ward.yml").write_text(WARD.replace("dose: number", "dose: text"))
     assert doses() == (["1", "3"], 3)
-    [kept] = cache.rglob("*.parquet")
+    [kept] = folder.rglob("*.parquet")
     kept.write_bytes(b"damaged")
     assert doses() == (["1", "3"], 4)
+
+
+def test_a_large_file_is_read_again_only_once_it_has_changed(tmp_path, monkeypatch):
+    file, reads = tmp_path / "large.csv", []
+    monkeypatch.setattr(cache, "sha256", lambda file: reads.append(1) or sha256(file))
+
+    def write(letter):
+        # The system's clock for files ticks every few milliseconds.
+        time.sleep(0.02)
+        file.write_bytes(letter * cache.REMEMBERED_BYTES)
+        os.utime(file, (0, 0))
+        return hashlib.sha256(file.read_bytes()).hexdigest()
+
+    def twice():
+        return {cache.file_digest(tmp_path / "cache", file) for _ in range(2)}, len(reads)
+
+    first = write(b"a")
+    assert twice() == ({first}, 2)
+    monkeypatch.setattr(cache, "SETTLED_SECONDS", -1)
+    assert twice() == ({first}, 3)
+    second = write(b"b")
+    assert twice() == ({second}, 4)
+    [note] = (tmp_path / "cache" / "digests").iterdir()
+    note.write_bytes(note.read_bytes()[:-9])
+    assert twice() == ({second}, 5)
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import shutil
+import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
@@ -11,14 +12,35 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
+from sepsismart.ingest.files import sha256
 from sepsismart.ingest.schema import Reading, TablesManifest
 
 FORMAT_VERSION = 2
 PART_BYTES = 8_000_000
+# A smaller file is read again at little cost. In a newer one, a write may yet get the same time.
+REMEMBERED_BYTES, SETTLED_SECONDS = 1_000_000, 10
 
 
 def digest(content: object) -> str:
     return hashlib.sha256(json.dumps(content).encode()).hexdigest()
+
+
+def file_digest(folder: Path, file: Path) -> str:
+    """A file's SHA-256. A large file is read again only once the system has changed it."""
+    status = file.stat()
+    is_settled = time.time() - status.st_ctime > SETTLED_SECONDS
+    # Any program can set a file's time of writing, but none its time of change. Windows has none.
+    if os.name != "posix" or status.st_size < REMEMBERED_BYTES or not is_settled:
+        return sha256(file)
+    state = [status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+    note = folder / "digests" / digest(str(file.absolute()))[:24]
+    with suppress(OSError, ValueError):
+        *noted, found = json.loads(note.read_bytes())
+        if noted == [FORMAT_VERSION, reader(), state]:
+            return str(found)
+    note.parent.mkdir(parents=True, exist_ok=True)
+    note.write_text(json.dumps([FORMAT_VERSION, reader(), state, found := sha256(file)]))
+    return found
 
 
 def fingerprint(folder: Path, files: Sequence[Path], digests: Mapping[Path, str]) -> str:

@@ -192,9 +192,9 @@ class SourceFolder:
             return data_files(matches[0])
         return matches
 
-    def digest(self, file: Path) -> str:
+    def digest(self, file: Path, find: Callable[[Path], str] = sha256) -> str:
         """The file's SHA-256, which must be the publisher's where a checksum list names it."""
-        digest, published = sha256(file), self.published_digest(file)
+        digest, published = find(file), self.published_digest(file)
         if published not in (None, digest) and not _has_gained_a_newline(file, published):
             raise SepsismartError(
                 f"{file} does not match its checksum in {CHECKSUMS}. Download it again, or, "

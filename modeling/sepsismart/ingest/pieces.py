@@ -56,16 +56,16 @@ def _ranges(file: Path) -> list[range]:
 
 
 def digests(
-    cluster: Cluster | None, folder: SourceFolder, pieces: Sequence[Piece]
+    cluster: Cluster | None, folder: SourceFolder, pieces: Sequence[Piece], cache: Path
 ) -> dict[Path, str]:
     groups = list(dict.fromkeys(tuple(piece.files) for piece in pieces))
     if cluster:
-        shared = SourceFolder(folder.path.absolute())
-        calls = [partial(_digests, shared, [file.absolute() for file in group]) for group in groups]
+        shared = partial(_digests, SourceFolder(folder.path.absolute()), cache.absolute())
+        calls = [partial(shared, [file.absolute() for file in group]) for group in groups]
         found = _results(cluster, calls)
     else:
         with ThreadPoolExecutor(_FILES_AT_ONCE) as pool:
-            found = list(pool.map(partial(_digests, folder), groups))
+            found = list(pool.map(partial(_digests, folder, cache), groups))
     return dict(zip(chain(*groups), chain(*found), strict=True))
 
 
@@ -114,8 +114,8 @@ def _unreported(share: float) -> None:
     """An executor has nowhere to show its progress."""
 
 
-def _digests(folder: SourceFolder, files: Iterable[Path]) -> list[str]:
-    return [folder.digest(file) for file in files]
+def _digests(folder: SourceFolder, cache: Path, files: Iterable[Path]) -> list[str]:
+    return [folder.digest(file, partial(caching.file_digest, cache)) for file in files]
 
 
 def _written(write: Callable[[Path], None], scratch: Path) -> Path:

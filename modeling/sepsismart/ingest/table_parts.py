@@ -78,7 +78,7 @@ class TableFiles:
 
     @cached_property
     def _digests(self) -> dict[Path, str]:
-        return pieces.digests(self._helpers, self.folder, self._pieces)
+        return pieces.digests(self._helpers, self.folder, self._pieces, self.cache)
 
     def _entry(self, piece: Piece, rows_before: int) -> tuple[Path, str, str, str]:
         """Where the cache keeps a piece: its folder, and the source, table and key."""
