@@ -9,7 +9,7 @@ from polars import col
 
 from manual.pages import blocks
 from scores.kdigo import DAY, UrineRules, creatinine_stages, urine_stage
-from sepsismart.quality.course import _for_patient, course
+from sepsismart.quality.course import course
 
 THEIR_RULES = UrineRules(True, True, True, True, True)
 POUNDS, THEATRE_URINE = "226531", ("226627", "226631")
@@ -199,15 +199,6 @@ def test_explain_tells_the_kidneys_and_the_outcomes(stays, real_store):
     assert f"stage {stay['stage_creatinine_reference']} by a creatinine" in because["KDIGO stage"]
     assert f"first at {stay['first_creatinine_aki_minute'] / 60:+.1f} h" in because["KDIGO stage"]
     assert "Days free of the ventilator" in because
-
-
-def test_one_patients_outcomes_are_those_of_the_whole_mart(real_store):
-    whole = real_store.table("label_outcomes").sort("stay_key")
-    for later in ("readmitted_30d", "returned_to_icu"):
-        for row in whole.filter(later).tail(2).to_dicts():
-            own = _for_patient(real_store, "label_outcomes", row["source"], row["stay_id"])
-            rows = real_store.sql(f"from {own}").to_dicts()
-            assert row in rows and len(rows) < 30
 
 
 def test_the_cookbooks_queries(stays, real_store):

@@ -21,8 +21,7 @@ def course(store: Store, source: str, stay_id: str) -> list[Table]:
         return []
     found = []
     for mart in _MARTS:
-        narrowed = _for_patient(store, mart, source, stay_id)
-        query = f"from {narrowed} where source = ? and stay_id = ?"
+        query = f"from marts.{mart} where source = ? and stay_id = ?"
         if (rows := store.sql(query, [source, stay_id])).is_empty():
             return []
         found.append(rows.row(0, named=True))
@@ -33,32 +32,6 @@ def course(store: Store, source: str, stay_id: str) -> list[Table]:
         for question, answer, because in answers
     ]
     return [Table("course", "Organs and outcomes", lines)]
-
-
-def _for_patient(store: Store, mart: str, source: str, stay_id: str) -> str:
-    """The mart, or its view's own SQL on the facts and stays of this stay's patient alone.
-
-    The outcomes follow a patient into later admissions, so no filter on a stay reaches their facts.
-    """
-    if mart != "label_outcomes" or mart not in store.marts.views:
-        return f"marts.{mart}"
-    keys = store.sql(
-        """
-        select encounters.encounter_key
-        from core.encounters join core.stays using (source, patient_id)
-        where source = ? and stay_id = ?
-        """,
-        [source, stay_id],
-    )["encounter_key"]
-    is_own = f"encounter_key in ({', '.join(map(str, keys)) or 'null'})"
-    view = store.marts.views[mart].split(" AS ", 1)[1].rstrip(";")
-    return f"""(
-        with own_facts as (from main.stored_facts where {is_own}),
-        stays as (
-            from marts.stays where stay_key in (select stay_key from core.stays where {is_own})
-        )
-        from ({view.replace("main.stored_facts", "own_facts")})
-    )"""
 
 
 def _word(answer: Any) -> str:
