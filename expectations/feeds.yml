@@ -12,46 +12,50 @@ query: |
       select stay_key, concept, ceil(last_known_minute / 60) as last_hour
       from clinical.stay_concepts semi join sentinels using (concept)
   ),
-  stays as (
-      select
-          stays.*, sentinels.*, last_hour, (end_minute - start_minute) / 60 as hours,
-          last_hour is not null as is_seen
-      from core.stays as stays
-      cross join sentinels
-      left join last_facts using (stay_key, concept)
+  adults as (
+      select * from core.stays
       where is_timed and problem is null and coalesce(age_years, 18) >= 18
           and end_minute - start_minute >= 12 * 60
   ),
+  stays as (
+      select
+          source, sentinels.*, last_hour, (end_minute - start_minute) / 60 as hours,
+          last_hour is not null as is_seen
+      from adults cross join sentinels left join last_facts using (stay_key, concept)
+  ),
   orders as (
-      select source, site, concept, is_seen, ordering, row_number() over (
-          partition by source, site, concept, ordering
-          order by
-              if(ordering = 'admission time', start_minute, null),
-              if(ordering = 'period', period, null),
-              if(ordering = 'patient id', lpad(patient_id, 40, ' '), null),
-              hash(stay_key)
-      ) as position
-      from stays cross join (values ('admission time'), ('period'), ('patient id')) as _ (ordering)
+      select
+          stay_key, source, site, ordering, count(*) over whole as stays,
+          row_number() over (
+              whole order by
+                  if(ordering = 'admission time', start_minute, null),
+                  if(ordering = 'period', period, null),
+                  if(ordering = 'patient id', lpad(patient_id, 40, ' '), null),
+                  hash(stay_key)
+          ) as position
+      from adults cross join (values ('admission time'), ('period'), ('patient id')) as _ (ordering)
+      window whole as (partition by source, site, ordering)
+  ),
+  sightings as (
+      select source, site, concept, ordering, stays, count(*) as seen, list_sort(list(position)) as positions
+      from orders join last_facts using (stay_key)
+      where last_hour is not null
+      group by all
   ),
   silences as (
       select
-          *,
-          count(*) over whole as stays,
-          count(*) filter (is_seen) over whole as seen,
-          count(*) filter (is_seen) over (whole order by position) as silence
-      from orders
-      window whole as (partition by source, site, concept, ordering)
+          * exclude (positions),
+          unnest(positions || [stays + 1]) - unnest([0] || positions) - 1 as run
+      from sightings
   ),
   runs as (
       select
-          source, site, concept, ordering, count(*) as run,
+          source, site, concept, ordering, run,
           -- Minus log10 of the chance of so long a run, were silent stays spread at random.
           (lgamma(stays + 1) - lgamma(stays - run + 1) - lgamma(stays - seen + 1)
               + lgamma(stays - seen - run + 1) - ln(seen + 1)) / ln(10) as surprise
       from silences
-      where not is_seen and seen > 0
-      group by source, site, concept, ordering, silence, stays, seen
-      having run >= 0.02 * stays
+      where run >= 0.02 * stays
   ),
   longest as (
       select * from runs
