@@ -179,7 +179,7 @@ def _query_memory(memory_limit: str) -> str:
     A small limit gives up only a quarter, since the wide tables need the rest to be built at all.
     """
     limit = memory_bytes(memory_limit)
-    return f"{max(limit - 2 * 10**9, min(limit * 3 // 4, 2 * 10**9)) // 10**6}MB"
+    return f"{max(limit - 22 * 10**8, min(limit * 3 // 4, 18 * 10**8)) // 10**6}MB"
 
 
 @contextmanager
