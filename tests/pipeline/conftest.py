@@ -1,9 +1,11 @@
 import pytest
 from polars.testing import assert_frame_equal
 
+from pipeline.tiny_site import Site, stand_in_for_dbt
 from sepsismart import Store
 from sepsismart.synthetic.sources import write_sources
-from sepsismart.warehouse import build
+from sepsismart.warehouse import build, runs
+from sepsismart.warehouse.project import Project
 
 
 @pytest.fixture(scope="session")
@@ -41,3 +43,13 @@ def assert_same_marts():
             assert differences == {}
 
     return compare
+
+
+@pytest.fixture
+def site(tmp_path, monkeypatch, only_own_manifests):
+    """A site whose warehouse holds the stay `old`."""
+    monkeypatch.setattr(Project, "install_package", lambda project: None)
+    monkeypatch.setattr(runs, "Dbt", stand_in_for_dbt)
+    site = Site(tmp_path / "site")
+    site.build("old")
+    return site

@@ -1,0 +1,33 @@
+"""The wide marts, as views and as stored tables."""
+
+import shutil
+
+import duckdb
+import pytest
+
+
+def test_storing_a_mart_or_defining_a_feature_changes_no_other_hash(store, real_store):
+    names = ["sofa", "lactate_last", "map_mean_6h", "lactate_max_12h", "age_years"]
+    ours, plain = (s.describe_features(names)["definition_hash"] for s in (store, real_store))
+    assert ours.equals(plain)
+
+
+def test_only_the_marts_asked_for_are_stored(store):
+    kinds = store.sql("""
+        select table_name from information_schema.tables where table_type = 'BASE TABLE'
+            and regexp_matches(table_name, '^(train_|features_(hourly|window))')""")
+    assert kinds["table_name"].to_list() == ["features_window"]
+    stored = store.sql("select hour, sofa from features_window where stay_id = '100' and hour < 3")
+    assert sorted(stored.rows()) == [(1, 0), (2, 7)]
+
+
+@pytest.mark.parametrize("name", ["clinical", "core", "marts", "seeds", "my data"])
+def test_the_views_work_in_a_plain_client_under_any_name(warehouse, tmp_path, name):
+    query = "select lactate_last from {}features_hourly where stay_id = '100' and hour = 2"
+    copy = shutil.copy(warehouse, tmp_path / f"{name}.duckdb")
+    with duckdb.connect(copy, read_only=True) as client:
+        assert client.sql(query.format(f'"{name}".marts.')).fetchall() == [(3,)]
+    with duckdb.connect() as client:
+        client.execute(f"attach '{copy}' as \"{name}\" (read_only)")
+        for view in ("train_onset", "train_mortality_30d", "measurements", "treatments"):
+            assert client.sql(f'select source from "{name}".marts.{view} limit 0').fetchall() == []
