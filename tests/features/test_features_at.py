@@ -1,104 +1,27 @@
 """Features at any minute: against their definitions in plain Python, and against the marts."""
 
 import random
-import shutil
 import statistics
 from datetime import datetime, timedelta
 
-import duckdb
 import numpy as np
 import polars as pl
 import pytest
 
+from features.patients import (
+    NEWS,
+    NEWS2_CASES,
+    RANDOM_STAYS,
+    WARD,
+    WORKED,
+    at,
+    random_facts,
+)
 from manual.pages import blocks
-from sepsismart import SepsismartError, Store
-from sepsismart.warehouse import build, scaffold
-from sources.raw_events import Events
+from sepsismart import SepsismartError
+from sepsismart.store.definitions import Definitions
 
-RANDOM_STAYS = range(1, 13)
-WORKED, SECOND, WARD, NEWS = 100, 101, 102, 103
 CARRY_MINUTES = {"heart_rate": 8 * 60, "lactate": 24 * 60}
-OWN = {"double_lactate": {"sql": "2 * lactate_max_12h", "unit": "mmol/L"}}
-# Every band of the Royal College of Physicians' chart (2017, SpO2 scale 1), at both of its ends.
-NEWS2 = {
-    "resp_rate": {8: 3, 9: 1, 11: 1, 12: 0, 20: 0, 21: 2, 24: 2, 25: 3},
-    "spo2": {91: 3, 92: 2, 93: 2, 94: 1, 95: 1, 96: 0},
-    "sbp": {90: 3, 91: 2, 100: 2, 101: 1, 110: 1, 111: 0, 219: 0, 220: 3},
-    "heart_rate": {40: 3, 41: 1, 50: 1, 51: 0, 90: 0, 91: 1, 110: 1, 111: 2, 130: 2, 131: 3},
-    "temperature": {35: 3, 35.1: 1, 36: 1, 36.1: 0, 38: 0, 38.1: 1, 39: 1, 39.1: 2},
-    "gcs": {14: 3, 15: 0},
-    "oxygen_flow": {2: 2, 0: 0},
-}
-NORMAL = {"resp_rate": 16, "spo2": 98, "sbp": 120, "heart_rate": 70, "temperature": 37}
-NEWS2_CASES = [(c, value, points) for c, band in NEWS2.items() for value, points in band.items()]
-
-
-def random_facts():
-    """(stay, concept, event minute, known minute, value). One in four is entered hours late."""
-    draw, facts = random.Random(17), []
-    for stay in RANDOM_STAYS:
-        for concept, count, highest in [("heart_rate", 60, 180), ("lactate", 8, 20)]:
-            for event in draw.sample(range(-900, 4000), count):
-                known = event + draw.choice([0, 0, 0, draw.randrange(600)])
-                facts.append((stay, concept, event, known, draw.randrange(100, 10 * highest) / 10))
-    return facts
-
-
-@pytest.fixture(scope="session")
-def warehouse(built_once):
-    def make(folder):
-        db = Events()
-        for stay in RANDOM_STAYS:
-            db.stay(stay)
-        for stay, concept, event, known, value in random_facts():
-            db.chart(stay, event, concept, value, entered=known)
-
-        db.stay(WORKED, end=600, age_years=71)
-        db.of(WORKED, "stays", stay_id=SECOND, start_minute=2000, end_minute=3000, age_years=71)
-        db.lab(WORKED, -50, "lactate", 4.0, entered=-30)
-        db.lab(WORKED, 40, "lactate", 3.0, entered=85)
-        db.lab(WORKED, 1200, "lactate", 9.0)
-        db.lab(WORKED, 1200, "lactate", 1.9, entered=1300)
-        db.lab(WORKED, 100, "platelets", 45)
-        db.give(WORKED, 70, "Norepinephrine", 100, rate=0.2, rate_unit="mcg/kg/min")
-        db.of(WARD, "encounters", patient_id=WARD, admit_minute=1000, discharge_minute=9000)
-        db.lab(WARD, 1500, "lactate", 2.5)
-        db.give(WARD, 2000, "Ceftriaxone", 6000, route="IV", is_order=True)
-
-        db.stay(NEWS, end=4000, discharge=4000)
-        for hour, (concept, value, _) in enumerate(NEWS2_CASES, 1):
-            for name, normal in (NORMAL | {concept: value}).items():
-                db.chart(NEWS, 60 * hour, name, normal)
-        sources = {"events": db.write(folder / "events")}
-        scaffold.init(folder / "project")
-        columns = ["lactate_last", "lactate_max_2h"]
-        for key, minute in [("stay_id", 85), ("encounter_id", 145)]:
-            (folder / "project" / "models" / f"by_{key}.sql").write_text(f"""
-                with points as (select 'events' as source, '{WORKED}' as {key}, {minute} as minute)
-                {{{{ sepsismart.features_at('points', {columns}, '{key}') }}}}
-            """)
-        build(
-            sources,
-            folder / "warehouse.duckdb",
-            project=folder / "project",
-            variables={"features": OWN},
-            materialize=["features_window"],
-        )
-
-    return built_once("any_minute", make) / "warehouse.duckdb"
-
-
-@pytest.fixture(scope="session")
-def store(warehouse):
-    with Store(warehouse) as store:
-        yield store
-
-
-def at(store, minutes, columns, define=None, **whose):
-    points = pl.DataFrame({"minute": minutes}).with_columns(**whose)
-    rows = store.features_at(points, columns.split(), define).select(columns.split()).rows()
-    rows = [tuple(v if v is None else round(v, 4) for v in row) for row in rows]
-    return [row if len(row) > 1 else row[0] for row in rows]
 
 
 def latest(facts, concept, minute):
@@ -178,6 +101,16 @@ def test_a_points_features_do_not_depend_on_the_other_points(store):
     together = at(store, minutes, names, stay_id=1)
     assert len(set(together)) > 20
     assert [at(store, [minute], names, stay_id=1)[0] for minute in minutes[:6]] == together[:6]
+
+
+def test_a_features_definition_does_not_depend_on_what_was_asked_before(store):
+    draw, used = random.Random(3), Definitions(store.sql)
+    for _ in range(12):
+        names = [*draw.sample(used.catalog_names, 40), "sofa2", "mine"]
+        define = {"mine": f"2 * {draw.choice(['sofa', 'map_min_90m'])}"}
+        options = {"on_hours": draw.random() < 0.5, "is_grid": draw.random() < 0.5}
+        unused = Definitions(store.sql).plan(names, define, **options)
+        assert list(used.plan(names, define, **options).items()) == list(unused.items())
 
 
 def test_a_result_is_there_from_the_minute_of_its_entry_before_the_icu_too(store):
@@ -278,84 +211,8 @@ def test_a_name_that_means_nothing_is_refused_with_a_suggestion(store, name, mes
         store.features_at({"stay_id": [1], "minute": [0]}, [name])
 
 
-def test_a_feature_of_ones_own_has_values_a_catalog_row_and_a_hash(store):
-    define = {
-        "excess": "double_lactate - 1  -- A comment.",
-        "results": """(
-            select count(*) from measurements
-            where source = point.source and stay_id = point.stay_id and known_minute <= point.minute
-        )""",
-    }
-    assert at(store, [90], "double_lactate excess results", define, stay_id=WORKED) == [(8, 7, 2)]
-    listed = store.table("feature_catalog").filter(feature="double_lactate")
-    assert listed.select("mart", "unit").row(0) == ("features_own", "mmol/L")
-
-    def hash_of(sql):
-        return store.describe_features(["x"], {"x": sql})["definition_hash"].item()
-
-    assert hash_of("map_min_2h + 1") == hash_of("map_min_2h  +\n1") != hash_of("map_min_3h + 1")
-
-
-@pytest.mark.parametrize(
-    ("define", "message"),
-    [
-        ({"x": "lactate_last +"}, "SQL of x is not one expression"),
-        ({"x": "1) as y, (2"}, "SQL of x is not one expression"),
-        ({"x": "lactat_last"}, "feature x fails.*lactat_last"),
-        ({"x": "1", "sofa": "2"}, "name sofa is taken"),
-        ({"x": {"sql": "1", "colour": "red"}}, "Define x by"),
-    ],
-)
-def test_a_faulty_feature_is_named(store, define, message):
-    with pytest.raises(SepsismartError, match=message):
-        at(store, [0], "x", define, stay_id=1)
-
-
-@pytest.mark.parametrize(
-    ("whose", "sql"),
-    [
-        ({"stay_id": WORKED}, "(select icu_hours from stays where stay_id = point.stay_id)"),
-        ({"stay_id": WORKED}, "lead(heart_rate_last) over (partition by stay_id order by minute)"),
-        (
-            {"encounter_id": WARD},
-            "(select count(*) from measurements where encounter_id = point.encounter_id)",
-        ),
-    ],
-)
-def test_a_feature_of_ones_own_that_looks_ahead_is_refused_by_name(store, whose, sql):
-    with pytest.raises(SepsismartError, match=r"look-ahead in the features? peek"):
-        at(store, [90], "twice", {"peek": sql, "twice": "2 * peek"}, **whose)
-
-
-def test_storing_a_mart_or_defining_a_feature_changes_no_other_hash(store, real_store):
-    names = ["sofa", "lactate_last", "map_mean_6h", "lactate_max_12h", "age_years"]
-    ours, plain = (s.describe_features(names)["definition_hash"] for s in (store, real_store))
-    assert ours.equals(plain)
-
-
 def test_any_name_is_described(store):
     rows = store.describe_features(["map_min_90m", "map_count_2h", "urine_output_sum_3h"])
     assert rows["unit"].to_list() == ["mmHg", "count", "mL"]
     assert rows["description"][0].endswith("lowest that became known in the last 90m")
     assert rows["definition_hash"].n_unique() == 3
-
-
-def test_only_the_marts_asked_for_are_stored(store):
-    kinds = store.sql("""
-        select table_name from information_schema.tables where table_type = 'BASE TABLE'
-            and regexp_matches(table_name, '^(train_|features_(hourly|window))')""")
-    assert kinds["table_name"].to_list() == ["features_window"]
-    stored = store.sql("select hour, sofa from features_window where stay_id = '100' and hour < 3")
-    assert sorted(stored.rows()) == [(1, 0), (2, 7)]
-
-
-@pytest.mark.parametrize("name", ["clinical", "core", "marts", "seeds", "my data"])
-def test_the_views_work_in_a_plain_client_under_any_name(warehouse, tmp_path, name):
-    query = "select lactate_last from {}features_hourly where stay_id = '100' and hour = 2"
-    copy = shutil.copy(warehouse, tmp_path / f"{name}.duckdb")
-    with duckdb.connect(copy, read_only=True) as client:
-        assert client.sql(query.format(f'"{name}".marts.')).fetchall() == [(3,)]
-    with duckdb.connect() as client:
-        client.execute(f"attach '{copy}' as \"{name}\" (read_only)")
-        for view in ("train_onset", "train_mortality_30d", "measurements", "treatments"):
-            assert client.sql(f'select source from "{name}".marts.{view} limit 0').fetchall() == []

@@ -65,6 +65,8 @@ class Definitions:
         self._cached_plan = lru_cache(64)(
             lambda names, own, *modes: self._planned(names, dict(own), *modes)
         )
+        # Lists of features overlap, so each definition is worked out only once for them all.
+        self._worked_out: Callable[..., dict[str, Any]] = lru_cache(16)(lambda *options: {})
 
     def plan(
         self,
@@ -157,7 +159,9 @@ class Definitions:
         self, names: Sequence[str], own: Mapping[str, str], on_hours: bool, is_grid: bool = False
     ) -> Plan:
         plan: Plan = {}
-        macros().plan_features(plan, list(names), self._library | {"own": own}, is_grid, on_hours)
+        library = self._library | {"own": own}
+        known = self._worked_out(tuple(own.items()), on_hours, is_grid)
+        macros().plan_features(plan, list(names), library, is_grid, on_hours, worked_out=known)
         return plan
 
     def _checked(self, define: Define | None) -> dict[str, Mapping[str, str]]:
