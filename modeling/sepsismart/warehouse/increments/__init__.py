@@ -16,9 +16,11 @@ from typing import Any
 
 import duckdb
 import pyarrow.parquet as pq
+import yaml
 from rich.console import Console
 
 from sepsismart import engine
+from sepsismart.bundle import BUNDLE
 from sepsismart.errors import SepsismartError
 from sepsismart.ingest.extraction import Part
 from sepsismart.ingest.schema import TablesManifest
@@ -37,8 +39,8 @@ LARGEST_SHARE = 0.3
 # A file in which this share of the facts has been replaced is written anew.
 _MOST_REPLACED = 0.2
 _BYTES_PER_RAW_ROW = 400
-# As in profiles.yml.
-_FOR_WRITING = "(row_group_size 30720)"
+_PROFILE = yaml.safe_load((BUNDLE / "profiles.yml").read_bytes())["sepsismart"]["outputs"]["duckdb"]
+_FOR_WRITING = f"(row_group_size {_PROFILE['attach'][0]['options']['row_group_size']})"
 
 # An open record runs up to its source's latest observation, so it grows with no row of its own.
 # Whoever has that observation must be there too. MEDS puts the source before a patient's id.
