@@ -1,5 +1,14 @@
 -- CLIF's tables of drugs.
 
+-- Each ingredient is matched once, since a pattern is compiled anew for every row.
+create temp table ingredient_categories as
+select kind, ingredient, field, category, category_group
+from (select distinct kind, ingredient from given)
+inner join categories
+    on
+        field = case kind when 'state' then 'continuous' when 'event' then 'intermittent' end
+        and regexp_full_match(ingredient, pattern);
+
 create temp table drugs as
 select
     given.*,
@@ -18,10 +27,7 @@ select
     end as clif_table
 from given
 inner join admissions using (encounter_key)
-left join categories
-    on
-        categories.field = case given.kind when 'state' then 'continuous' when 'event' then 'intermittent' end
-        and regexp_full_match(given.ingredient, categories.pattern);
+left join ingredient_categories as categories using (kind, ingredient);
 
 -- CLIF has one dose of a drug at a time: the highest that runs. It is repeated every 12 hours, as bags are changed.
 create temp view clif_medication_admin_continuous as

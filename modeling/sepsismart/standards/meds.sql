@@ -1,8 +1,11 @@
 -- The events of MEDS, from record.sql. Their codes have the forms of MEDS's own conversion of MIMIC-IV.
 set variable zone = (select coalesce(time_zone, 'UTC') from exported);
 
--- MEDS has no time zones, so a time is the hospital's own.
-create temp macro clock(minute) as timezone(getvariable('zone'), to_timestamp(minute * 60));
+-- MEDS has no time zones, so a time is the hospital's own. Converting one is slow, even to UTC.
+create temp macro clock(minute) as case
+    when getvariable('zone') = 'UTC' then make_timestamp(minute * 60000000)
+    else timezone(getvariable('zone'), to_timestamp(minute * 60))
+end;
 
 create temp macro part(words) as coalesce(regexp_replace(trim(words, '/'), '//+', '/', 'g'), 'UNK');
 
