@@ -79,9 +79,16 @@ class Converter:
         schema = pa.schema((f.name, _TEXT if f.name in texts else f.type) for f in plain)
         numbered = self.manifest.tables[self.name].row_number
         written, clocks, notices = self.rows_before, set[str](), []
-        # Without Arrow's schema in the file, every reader takes the dictionaries for plain text.
+        # Ids and minutes rise in small steps, which are far smaller to store than the numbers.
+        steps = {field.name: "DELTA_BINARY_PACKED" for field in plain if field.type == pa.int64()}
         with pq.ParquetWriter(
-            target, schema, use_dictionary=texts, write_statistics=False, store_schema=False
+            target,
+            schema,
+            use_dictionary=texts,
+            column_encoding=steps,
+            write_statistics=False,
+            # Without Arrow's schema in the file, every reader takes dictionaries for plain text.
+            store_schema=False,
         ) as writer:
             for table, own_clocks, own_notices in tables:
                 numbers = pa.array(np.arange(len(table)) + written + 1)
