@@ -1,5 +1,7 @@
 """The `sepsismart` command. Commands import their work when they run, to keep `--help` quick."""
 
+import atexit
+import gc
 from typing import Any
 
 import click
@@ -31,6 +33,8 @@ class _PlainErrors(click.Group):
 @click.version_option(package_name="sepsismart")
 def main() -> None:
     """Turn ICU tables into Sepsis-3 labels, hourly features and models, on your own machine."""
+    # Python's last collection walks every imported library, which is a tenth of a short command.
+    atexit.register(gc.freeze)
 
 
 for module in (store, cohorts, tasks, project, codes, docs, synthetic, quality, studies, serving):
