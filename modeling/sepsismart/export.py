@@ -4,6 +4,7 @@ import csv
 import shutil
 import sys
 from collections.abc import Iterator
+from itertools import chain, compress
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -17,12 +18,13 @@ from sepsismart.tasks.training_set import CELLS_AT_ONCE
 from sepsismart.writing import inert, replacing, scratch_folder
 
 _CATALOG_SIZE = 1000
+_TEXTS_AT_ONCE = 1_000_000
 
 
 def show(warehouse: Path, query: str, out: Path | None) -> None:
     with Store(warehouse) as store:
         try:
-            result = store.connection.sql(query)
+            result = store.connection.sql(store.marts.narrowed(query))
             if result is None:
                 return
             if out is not None:
@@ -69,24 +71,34 @@ def write_features(
 def _write_xlsx(result: duckdb.DuckDBPyRelation, out: Path) -> None:
     from sepsismart import workbook
 
-    [(rows,)] = result.limit(workbook.MAX_ROWS + 1).count("*").fetchall()
-    if rows > workbook.MAX_ROWS or len(result.columns) > workbook.MAX_COLUMNS:
+    [(count,)] = result.limit(workbook.MAX_ROWS + 1).count("*").fetchall()
+    if count > workbook.MAX_ROWS or len(result.columns) > workbook.MAX_COLUMNS:
         raise SepsismartError(
             f"The result has more than the {workbook.MAX_ROWS:,} rows or {workbook.MAX_COLUMNS:,} "
             f"columns that Excel holds. {workbook.INSTEAD}"
         )
-    workbook.write_workbook(result.columns, list(map(str, result.types)), _texts(result), out)
+    rows = chain.from_iterable(batch.iter_rows() for batch in _texts(result))
+    workbook.write_workbook(result.columns, list(map(str, result.types)), rows, out)
 
 
-def _texts(result: duckdb.DuckDBPyRelation) -> Iterator[tuple[str | None, ...]]:
+def _texts(result: duckdb.DuckDBPyRelation) -> Iterator[pl.DataFrame]:
     # As text, DuckDB spells a 32-bit 0.1 as 0.1, where Python would add eight digits of noise.
     texts: Any = result.query("result", "select columns(*)::varchar from result")
-    return texts.iter_rows()
+    names = [f"column_{place}" for place in range(len(result.columns))]
+    for batch in texts.to_arrow_reader(_TEXTS_AT_ONCE // len(names) + 1):
+        yield pl.DataFrame(batch.rename_columns(names))
 
 
 def _write_csv(result: duckdb.DuckDBPyRelation, text: TextIO) -> None:
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(map(inert, result.columns))
-    is_text = [str(kind) == "VARCHAR" for kind in result.types]
-    for row in _texts(result):
-        writer.writerow(inert(c) if c and t else c for c, t in zip(row, is_text, strict=True))
+    csv.writer(text, lineterminator="\n").writerow(map(inert, result.columns))
+    is_text = [str(kind).startswith(("VARCHAR", "ENUM", "JSON")) for kind in result.types]
+    # Readers skip a row that is an empty line.
+    nothing = '""' if len(is_text) == 1 else ""
+    for batch in _texts(result):
+        cells = batch.with_columns(map(_inert_cells, compress(batch, is_text)))
+        text.write(cells.write_csv(include_header=False, null_value=nothing))
+
+
+def _inert_cells(cells: pl.Series) -> pl.Series:
+    safe = {cell: inert(cell) or None for cell in cells.drop_nulls().unique()}
+    return cells.replace({cell: new for cell, new in safe.items() if new != cell})

@@ -31,3 +31,34 @@ def test_the_views_work_in_a_plain_client_under_any_name(warehouse, tmp_path, na
         client.execute(f"attach '{copy}' as \"{name}\" (read_only)")
         for view in ("train_onset", "train_mortality_30d", "measurements", "treatments"):
             assert client.sql(f'select source from "{name}".marts.{view} limit 0').fetchall() == []
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "select source, stay_id, hour, heart_rate_last from features_hourly limit {}",
+        "SELECT source,stay_id,hour,sofa2\nFROM marts.Scores_Hourly LIMIT {};",
+        "select source, stay_id, hour, label from train_onset limit {}",
+    ],
+)
+def test_a_bare_limit_gives_so_many_of_a_views_rows_from_few_stays(demo_store, query):
+    whole = demo_store.connection.sql(query.format(10**8)).fetchall()
+    for count in (0, 3, 500, len(whole), len(whole) + 1):
+        rows = demo_store.sql(query.format(count)).rows()
+        assert len(set(rows) & set(whole)) == len(rows) == min(count, len(whole))
+    unlimited = demo_store.marts.narrowed(query.format(3)).lower().partition("limit")[0]
+    assert demo_store.sql(unlimited).height < len(whole) / 10
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "select distinct source from features_hourly limit 2",
+        "select count(*) from features_hourly limit 1",
+        "select hour from features_hourly order by hour desc limit 1",
+        "select hour from features_hourly limit 1 offset 1000",
+        "from stays limit 1",
+    ],
+)
+def test_any_other_query_with_a_limit_sees_all_the_stays(demo_store, query):
+    assert demo_store.marts.narrowed(query) == query

@@ -124,6 +124,14 @@ def test_sql_pipes_csv_in_which_formulas_stay_text(warehouse):
     assert sql(warehouse, query).output == "a,b,c,d,e,f\n'=1+1,-5,-5,\"'@x, y\",,0.1\n"
 
 
+def test_csv_loses_no_empty_row_and_keeps_formulas_inert_in_every_batch(warehouse, monkeypatch):
+    monkeypatch.setattr("sepsismart.export._TEXTS_AT_ONCE", 1)
+    cells = """['', null, 'a "b"', '=1', E'two\\nlines', '=1']"""
+    expected = 'x\n""\n""\n"a ""b"""\n\'=1\n"two\nlines"\n\'=1\n'
+    assert sql(warehouse, f"select unnest({cells}) as x").output == expected
+    assert sql(warehouse, "select '=1'::enum('=1') as a, '' as b").output == "a,b\n'=1,\n"
+
+
 def test_sql_exports_and_a_failed_query_keeps_the_last_export(warehouse, tmp_path):
     out = tmp_path / "it's [1].parquet"
     sql(warehouse, "from stays", "--out", out)

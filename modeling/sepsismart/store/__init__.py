@@ -45,10 +45,13 @@ class Store(Tables):
         """The package's own way of reading the wide marts."""
         return Marts(self, self._views)
 
+    def _narrowed(self, query: str) -> str:
+        return self.marts.narrowed(query)
+
     @cached_property
     def _views(self) -> dict[str, str]:
         query = "select view_name, sql from duckdb_views() where database_name = 'warehouse'"
-        return dict(self.sql(f"{query} and schema_name = 'marts'").rows())
+        return dict(self.connection.execute(f"{query} and schema_name = 'marts'").fetchall())
 
     def task(
         self,

@@ -17,6 +17,7 @@ from sepsismart.errors import SepsismartError
 
 Define = Mapping[str, str | Mapping[str, str]]
 Plan = dict[str, dict[str, Any]]
+FACTS = "main.stored_facts"
 TIMELINES = "main.stored_feature_timelines"
 LONGEST_WINDOW_DAYS = 365
 _NAME = re.compile(r"[a-z](_?[a-z0-9])*")

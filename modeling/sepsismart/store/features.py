@@ -8,7 +8,7 @@ import polars as pl
 
 from sepsismart import engine
 from sepsismart.errors import SepsismartError
-from sepsismart.store.definitions import TIMELINES, Define, Definitions, Plan, macros
+from sepsismart.store.definitions import FACTS, TIMELINES, Define, Definitions, Plan, macros
 from sepsismart.store.points import AT_ANY_TIME
 
 CELLS_AT_ONCE = 60_000_000
@@ -101,9 +101,7 @@ def _computed(
 
 def _query(plan: Plan, names: Sequence[str], on_hours: bool) -> str:
     points = "select timeline_key, minute from temp.batch_points"
-    query = macros().features_query(
-        plan, names, points, TIMELINES, "main.stored_facts", False, on_hours
-    )
+    query = macros().features_query(plan, names, points, TIMELINES, FACTS, False, on_hours)
     columns = "".join(f', cast("{name}" as float) as "{name}"' for name in names)
     return f"select timeline_key, minute{columns} from ({query})"
 

@@ -1,12 +1,13 @@
 """Reading the wide marts without computing more of them than is asked for."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from sepsismart.engine import identifier
+from sepsismart.engine import identifier, literal
 from sepsismart.store import first_release
 from sepsismart.store.definitions import TIMELINES
 from sepsismart.store.features import CELLS_AT_ONCE
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from sepsismart.store import Store
 
 HOURLY_MARTS = ("features_hourly", "features_window")
+SCORE_MARTS = ("features_scores", "scores_hourly")
 EVERY_HOUR = f"""(
     select source, stay_id, unnest(range(first_hour, last_hour + 1))::integer as hour, stay_key
     from {TIMELINES} where first_hour is not null
@@ -24,6 +26,13 @@ _ROWS = dict.fromkeys(HOURLY_MARTS, TIMELINES) | {
     "train_onset": "main.stored_onset_rows",
     "train_later_sepsis": "main.stored_later_sepsis_rows",
 }
+_PEEK = re.compile(
+    r"""\s* (select \s+ (\* | \w+ (\s*,\s*\w+)*) \s+)? from \s+ (marts\.)? (?P<mart>\w+)
+    \s+ limit \s+ (?P<count>[0-9]{1,9}) [\s;]*""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# A source, and its first and last stay.
+Range = tuple[Any, ...]
 
 
 @dataclass(frozen=True)
@@ -37,6 +46,11 @@ class Marts:
         """Whether it is one of our hourly views, and not a table or a user's view in its place."""
         return mart in _ROWS and _ROWS[mart].removeprefix("main.") in self.views.get(mart, "")
 
+    def is_view_of_facts(self, mart: str) -> bool:
+        """The same, or one of our views of hourly scores."""
+        is_ours = TIMELINES.removeprefix("main.") in self.views.get(mart, "")
+        return self.is_computed(mart) or (mart in SCORE_MARTS and is_ours)
+
     def rows(self, mart: str) -> str | None:
         """SQL for a mart's rows, less any feature that would have to be computed."""
         if self.is_computed(mart):
@@ -49,31 +63,65 @@ class Marts:
     def count(self, mart: str) -> int:
         return int(self.store.sql(f"select count(*) from {self.rows(mart)}").item())
 
+    def sizes(self, mart: str, sources: Sequence[str] = ()) -> pl.DataFrame:
+        """The number of `rows` of each source and stay."""
+        return self.store.sql(
+            f"""select source, stay_id, count(*) as rows from {self.rows(mart)}
+            {"where list_contains(?, source)" if sources else ""} group by source, stay_id""",
+            [list(sources)] if sources else None,
+        )
+
     def parts(
         self, mart: str, columns: Sequence[str], sources: Sequence[str] = ()
     ) -> Iterator[pl.DataFrame]:
         """The rows by source, stay and hour, in at least one part. Each holds whole stays."""
-        rows, stored = self.rows(mart), columns
-        if self.is_computed(mart):
-            stored = self.store.connection.sql(f"from {rows}").columns
-        features = [name for name in columns if name not in stored]
         # Sorted a range of stays at a time, since one sort would first read the whole table.
-        ranges = self.store.sql(
-            f"""
-            select source, min(stay_id) as first_stay, max(stay_id) from (
-                select source, stay_id, sum(count(*)) over (order by source, stay_id) as rows_so_far
-                from {rows} {"where list_contains(?, source)" if sources else ""}
-                group by source, stay_id
-            )
-            group by source, rows_so_far // {min(CELLS_AT_ONCE // len(columns), 1_000_000)}
-            order by source, first_stay
-            """,
-            [list(sources)] if sources else None,
+        for stays in ranges_of(self.sizes(mart, sources), len(columns)) or [(None, None, None)]:
+            yield self.part(mart, columns, stays)
+
+    def part(
+        self, mart: str, columns: Sequence[str], stays: Range, without: Sequence[str] = ()
+    ) -> pl.DataFrame:
+        """The rows of a range of stays by stay and hour, `without` those of some stay ids."""
+        rows = self.rows(mart)
+        present = self.store.connection.sql(f"from {rows}").columns
+        stored = present if self.is_computed(mart) else columns
+        features = [name for name in columns if name not in stored]
+        part = self.store.sql(
+            f"""select {", ".join(map(identifier, stored))} from {rows}
+            where source = ? and stay_id between ? and ?
+                {"and stay_id not in (select unnest(?))" if without else ""}
+            order by stay_id{", hour" if "hour" in present else ""}""",
+            [*stays, list(without)] if without else stays,
         )
-        for stays in ranges.rows() or [(None, None, None)]:
-            part = self.store.sql(
-                f"select {', '.join(map(identifier, stored))} from {rows}"
-                " where source = ? and stay_id between ? and ? order by stay_id, hour",
-                stays,
+        return (self.store.features_at(part, features) if features else part).select(columns)
+
+    def narrowed(self, query: str) -> str:
+        """For a bare `limit`, a view would compute all the stays. Any that give enough will do."""
+        peek = _PEEK.fullmatch(query)
+        if not peek or not self.is_view_of_facts(mart := peek["mart"].lower()):
+            return query
+        rows = EVERY_HOUR if mart in SCORE_MARTS else self.rows(mart)
+        last = self.store.sql(f"""
+            select min(stay_id) from (
+                select stay_id, sum(count(*)) over (order by stay_id) as rows_so_far
+                from {rows} group by stay_id
             )
-            yield (self.store.features_at(part, features) if features else part).select(columns)
+            where rows_so_far >= {peek["count"]}""").item()
+        where = "" if last is None else f" where stay_id <= {literal(last)}"
+        return query[: peek.end("mart")] + where + query[peek.end("mart") :]
+
+
+def ranges_of(sizes: pl.DataFrame, columns: int) -> list[Range]:
+    """Ranges of the stays of `Marts.sizes`, each of a size to be held in memory."""
+    number = pl.col("rows").cum_sum() // min(CELLS_AT_ONCE // columns, 1_000_000)
+    stay = pl.col("stay_id")
+    return (
+        sizes.group_by("source", stay)
+        .sum()
+        .sort("source", stay)
+        .group_by("source", number, maintain_order=True)
+        .agg(first=stay.min(), last=stay.max())
+        .select("source", "first", "last")
+        .rows()
+    )

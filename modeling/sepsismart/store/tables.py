@@ -150,10 +150,14 @@ class Tables:
         40
         """
         try:
-            result = self.connection.sql(query, params=parameters)
+            result = self.connection.sql(self._narrowed(query), params=parameters)
             return pl.DataFrame() if result is None else result.pl()
         except duckdb.Error as error:
             raise SepsismartError(str(error)) from error
+
+    def _narrowed(self, query: str) -> str:
+        """The query, or a quicker one that answers it."""
+        return query
 
     def table(self, name: str) -> pl.DataFrame:
         """Reads a whole table.
