@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from sepsismart.report.figures import BLUE, GREY, ORANGE, PALETTE, RED, Figure, figure
+from sepsismart.report.figures import BLUE, GREY, ORANGE, PALETTE, RED, Figure, page_figure
 
 KEY_CONCEPTS = (
     *("heart_rate", "map", "temperature", "gcs", "pao2", "lactate", "creatinine", "bilirubin"),
@@ -22,7 +22,7 @@ def cohort_flow(steps: pl.DataFrame) -> Figure:
     source = steps["source"][0]
     caption = f"{source}: stays that remain after each step."
     height = 0.5 + _LINE * steps.height
-    with figure(f"flow_{source}", caption, width=_WIDTH, height=height) as plot:
+    with page_figure(f"flow_{source}", caption, width=_WIDTH, height=height) as plot:
         for cohort in steps["cohort"].unique(maintain_order=True):
             rows = steps.with_row_index().filter(cohort=cohort)
             bars = plot.axes.barh(rows["index"], rows["remaining"], label=cohort)
@@ -36,7 +36,7 @@ def cohort_flow(steps: pl.DataFrame) -> Figure:
 
 def row_fates(counts: pl.DataFrame, statuses: Sequence[str]) -> Figure:
     caption = "What became of the rows of each raw table."
-    with figure("rows", caption, width=_WIDTH, height=0.7 + _LINE * counts.height) as plot:
+    with page_figure("rows", caption, width=_WIDTH, height=0.7 + _LINE * counts.height) as plot:
         left = np.zeros(counts.height)
         for status, colour in zip(statuses, (BLUE, ORANGE, RED, "#ccd2d9"), strict=True):
             share = (counts[status] / counts["raw rows"]).to_numpy()
@@ -59,7 +59,7 @@ def coverage(shares: pl.DataFrame) -> Iterator[Figure]:
     caption = "The share of stays with each concept, in percent. Blank is never recorded."
     for number, grid in enumerate(whole.iter_slices(rows * panels), 1):
         name, height = f"coverage_{number}", 1 + _LINE * rows
-        with figure(name, caption, width=_WIDTH, height=height, ncols=panels) as plot:
+        with page_figure(name, caption, width=_WIDTH, height=height, ncols=panels) as plot:
             for axes, part in zip(plot.axes, grid.iter_slices(rows), strict=False):
                 _heat_map(axes, part, rows)
         yield plot
@@ -75,7 +75,9 @@ def coverage_by_site(shares: pl.DataFrame) -> Figure:
         "largest first. Darker is more, and blank is none. Each hospital is in quality.coverage."
     )
     height = 1 + min(_LINE * grid.height, 7)
-    with figure(f"sites_{source}", caption, width=_WIDTH, height=height, reflows=False) as plot:
+    with page_figure(
+        f"sites_{source}", caption, width=_WIDTH, height=height, reflows=False
+    ) as plot:
         _heat_map(plot.axes, grid, grid.height)
     return plot
 
@@ -98,7 +100,7 @@ def _distributions(name: str, concepts: list[pl.DataFrame], sources: list[str]) 
         "percentiles. A source that stands apart may use another unit."
     )
     height = 0.4 + 0.085 * panel * rows
-    with figure(name, caption, width=_WIDTH, height=height, reflows=False) as plot:
+    with page_figure(name, caption, width=_WIDTH, height=height, reflows=False) as plot:
         axes = plot.axes
         marks: dict[str, list[list[float]]] = {source: [] for source in sources}
         for number, concept in enumerate(concepts):
@@ -127,7 +129,9 @@ def _distributions(name: str, concepts: list[pl.DataFrame], sources: list[str]) 
 
 def rejections(values: pl.DataFrame) -> Figure:
     caption = "The commonest rejected values. Each is in quality.rejected_values, with its raw row."
-    with figure("rejections", caption, width=_WIDTH, height=0.6 + _LINE * values.height) as plot:
+    with page_figure(
+        "rejections", caption, width=_WIDTH, height=0.6 + _LINE * values.height
+    ) as plot:
         bars = plot.axes.barh(range(values.height), values["values"], color=RED)
         plot.axes.bar_label(bars, fmt="{:,.0f}", padding=3, fontsize=8)
         names = [f"{source} {what}: {reason}" for source, what, reason, _ in values.rows()]

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import matplotlib as mpl
@@ -72,6 +73,7 @@ def figure(
     width: float = 7,
     height: float = 3.6,
     reflows: bool = True,
+    with_png: bool = True,
     **subplots: Any,
 ) -> Iterator[Figure]:
     """Draw on `.axes` inside the block; leaving it renders the figure. Sizes are in inches.
@@ -85,13 +87,17 @@ def figure(
         with warnings.catch_warnings(record=True, action="always") as raised:
             result.axes, result.svg = None, _svg(canvas)
             canvas.set_layout_engine("none")  # Laying out once is half the cost.
-            if not any("missing from font" in str(warning.message) for warning in raised):
+            if with_png and not any("missing from font" in str(w.message) for w in raised):
                 png = io.BytesIO()
                 canvas.savefig(png, format="png", dpi=300, pil_kwargs={"compress_level": 2})
                 result.png = png.getvalue()
             if reflows and width > narrow.WIDTH:
                 narrow.reflow(canvas)
                 result.narrow_svg = _svg(canvas)
+
+
+# For a page that is saved with no files of its figures.
+page_figure = partial(figure, with_png=False)
 
 
 def _svg(canvas: matplotlib.figure.Figure) -> bytes:

@@ -7,7 +7,15 @@ from typing import Any
 import numpy as np
 from matplotlib.ticker import PercentFormatter
 
-from sepsismart.report.figures import BLUE, GREY, RED, Figure, draw_intervals, figure, label_rows
+from sepsismart.report.figures import (
+    BLUE,
+    GREY,
+    RED,
+    Figure,
+    draw_intervals,
+    label_rows,
+    page_figure,
+)
 from sepsismart.surveillance.rates import RUN_LENGTH, ControlChart, Estimate
 
 # Each period as its months, or as the source's own names for it.
@@ -34,7 +42,7 @@ def _middles(edges: np.ndarray) -> np.ndarray:
 def cases(periods: Periods, counts: Sequence[float]) -> Figure:
     wide = " A wide bar is the mean of its months." * any(len(period) > 1 for period in periods)
     caption = f"Cases a month. The first and last month may be incomplete.{wide}"
-    with figure("cases", caption, height=2.4) as result:
+    with page_figure("cases", caption, height=2.4) as result:
         edges = _edges(result.axes, periods)
         widths = np.diff(edges)
         result.axes.bar(_middles(edges), counts / widths, widths - 0.15)
@@ -47,7 +55,7 @@ def ratios(views: Sequence[Mapping[str, Estimate]]) -> Figure:
     estimates = [estimate for view in views for estimate in view.values()]
     caption += " A hidden count has no dot." * any(np.isnan(each.value) for each in estimates)
     colours = [BLUE if low <= 1 <= high else RED for _, low, high in estimates]
-    with figure("ratios", caption, height=0.8 + 0.2 * len(estimates)) as result:
+    with page_figure("ratios", caption, height=0.8 + 0.2 * len(estimates)) as result:
         result.axes.axvline(1, color=GREY, linewidth=1)
         for end in np.cumsum([len(view) for view in views])[:-1]:
             result.axes.axhline(end - 0.5, color=GREY, linewidth=0.5)
@@ -64,7 +72,7 @@ def control_chart(name: str, title: str, periods: Periods, chart: ControlChart) 
         "The grey line is the mean, and the band is what chance explains. A red diamond is outside "
         f"the band, or in a run of {RUN_LENGTH} on one side."
     )
-    with figure(name, caption, height=2.3) as result:
+    with page_figure(name, caption, height=2.3) as result:
         axes = result.axes
         edges = _edges(axes, periods)
         at, is_signal = _middles(edges), np.array(chart.signals) != ""
@@ -79,7 +87,7 @@ def control_chart(name: str, title: str, periods: Periods, chart: ControlChart) 
 
 def delays(periods: Periods, quartiles: Sequence[Estimate]) -> Figure:
     caption = "The median delay from suspicion to the first antibiotic, with its quartiles."
-    with figure("delays", caption, height=2.3) as result:
+    with page_figure("delays", caption, height=2.3) as result:
         edges = _edges(result.axes, periods)
         median, low, high = np.array(quartiles).T
         result.axes.stairs(high, edges, baseline=low, fill=True, color=BLUE, alpha=0.15)
