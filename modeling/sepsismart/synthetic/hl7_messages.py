@@ -111,16 +111,17 @@ class Patient:
         yield self._message("adt", "ADT^A03", left, coded, f36=disposition, f45=stamp(left))
 
     def _results(self) -> Iterator[Sent]:
-        for (minute,), rows in self.vital_signs().group_by("minute", maintain_order=True):
-            yield self.readings(minute, dict(rows.select("concept", "value").rows()))
+        readings = self.vital_signs().select("minute", "concept", "value")
+        for minute, values in readings.rows_by_key("minute").items():
+            yield self.readings(minute, dict(values))
         charted = self._own(self._cohort.measurements).remove(
             pl.col("concept").is_in(list(DEVICES))
         )
-        for (minute, entered), rows in charted.group_by(
-            "minute", "entered_minute", maintain_order=True
-        ):
+        times = ["minute", "entered_minute"]
+        panels = charted.select(*times, "concept", "value").rows_by_key(times)
+        for (minute, entered), values in panels.items():
             body = [segment("OBR", f1=1, f3=f"{minute}-{entered}", f4="panel", f7=stamp(minute))]
-            for n, (concept, value) in enumerate(rows.select("concept", "value").rows(), 1):
+            for n, (concept, value) in enumerate(values, 1):
                 code, unit = _LOINC.get(concept, (concept, ""))
                 coded = f"{code}^{concept}^{'LN' if unit else 'L'}"
                 body.append(
