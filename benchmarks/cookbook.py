@@ -8,7 +8,6 @@ import sys
 from pathlib import Path
 
 from features import timed
-
 from sepsismart import Store
 
 COOKBOOK = Path(__file__).resolve().parents[1] / "docs" / "cookbook.md"

@@ -88,9 +88,13 @@ def file_literal(path: Path) -> str:
 
 
 def digest_of_rows(
-    connection: duckdb.DuckDBPyConnection, rows: str, columns: Sequence[str] = ()
-) -> object:
-    """The same for the same `rows`, in any order. By default, all of their columns count."""
+    connection: duckdb.DuckDBPyConnection, rows: str, columns: Sequence[str] = (), by: str = "null"
+) -> dict[object, object]:
+    """The same for the same `rows`, in any order. By default, all of their columns count.
+
+    There is one digest for each value of the column `by`.
+    """
     row = ", ".join(map(identifier, columns)) or "*columns(*)"
     # DuckDB combines the columns' hashes so simply that two changes could cancel in a sum.
-    return connection.sql(f"select count(*), sum(hash(hash({row}))) from {rows}").fetchall()
+    query = f"select {by}, (count(*), sum(hash(hash({row})))) from {rows} group by 1"
+    return dict(connection.sql(query).fetchall())

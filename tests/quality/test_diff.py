@@ -1,7 +1,12 @@
+from itertools import product
+
 import polars as pl
 import pytest
 
+from sepsismart import Store
 from sepsismart.quality.diff import diff
+from sepsismart.quality.drift import feature_changes
+from sepsismart.store.marts import ranges_of
 
 
 def test_a_warehouse_equals_itself_and_its_copy(demo_warehouse, edited, run):
@@ -85,6 +90,51 @@ def test_each_side_s_views_read_their_own_facts(demo_warehouse, edited):
     shifts = {row["feature"]: row["new mean"] - row["old mean"] for row in drifted.rows}
     assert all(".chloride_" in name for name in shifts)
     assert shifts["hourly.chloride_max"] == pytest.approx(1, abs=1e-3)
+
+
+def test_changes_that_are_summed_over_ranges_of_stays_equal_those_of_the_whole_marts(
+    demo_store, edited, monkeypatch
+):
+    monkeypatch.setattr("sepsismart.store.marts.CELLS_AT_ONCE", 1_200_000)
+    path = edited("""
+        update main.stored_observations set value = 2 * value
+            where concept = 'creatinine' and encounter_key % 3 = 0;
+        delete from main.stored_observations where concept = 'platelets' and encounter_key % 4 = 0;
+        delete from main.stored_feature_timelines where stay_key % 10 = 0;
+    """)
+    names = ["creatinine_max_24h", "platelets_min_24h", "sofa", "heart_rate_mean_6h"]
+    query = f"select source, stay_id, hour, {', '.join(names)} from features_window"
+    with Store(path) as new:
+        found = feature_changes(demo_store, new, "features_window")
+        whole = [store.sql(query) for store in (demo_store, new)]
+    assert len(ranges_of(demo_store.marts.sizes("features_window"), 300)) >= 2
+    for source, name in product(["mimic3", "eicu"], names):
+        before, after = (rows.filter(source=source) for rows in whole)
+        shared = before.join(after, on=["stay_id", "hour"])
+        expected = {
+            "changed": shared[name].ne_missing(shared[f"{name}_right"]).sum(),
+            "spread": ((before[name].var(0) + after[name].var(0)) / 2) ** 0.5,
+        }
+        for side, values in {"old": before[name], "new": after[name]}.items():
+            expected |= {f"{side}_mean": values.mean(), f"{side}_missing": values.is_null().mean()}
+        [row] = found.filter(source=source, feature=name).select(list(expected)).to_dicts()
+        assert row == pytest.approx(expected, rel=1e-5), (source, name)
+        assert (row["changed"] > 0) == (name != "heart_rate_mean_6h")
+
+
+def test_a_changed_definition_is_computed_on_both_sides_though_the_facts_are_alike(
+    demo_store, edited
+):
+    path = edited("update main.stored_definitions set sql = '7' where name = 'pulse_pressure'")
+    with Store(path) as new:
+        found = feature_changes(demo_store, new, "features_window")
+    assert found.select("feature", "new_mean").unique().rows() == [("pulse_pressure", 7)]
+
+
+def test_warehouses_with_no_source_in_common_differ_in_their_cohorts(demo_warehouse, edited):
+    other = edited("update marts.stays set source = 'other_' || source")
+    assert "features" not in [table.name for table in diff(demo_warehouse, other).tables]
+    assert not diff(demo_warehouse, other).is_same
 
 
 def test_a_file_that_is_no_warehouse_is_named(demo_warehouse, run, tmp_path):

@@ -7,6 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from sepsismart.quality.changes import Comparison
+from sepsismart.quality.drift import feature_changes
 from sepsismart.report.page import Table, cell
 from sepsismart.store import Store
 
@@ -149,7 +150,12 @@ def _labels(labels: pl.DataFrame) -> Table:
 
 def _drifted(comparison: Comparison) -> pl.DataFrame:
     """The features that changed or drifted, the largest change first."""
-    frames = [comparison.features(mart) for mart in comparison.marts_of_stays("features_")]
+    frames = [
+        feature_changes(comparison.old, comparison.new, mart)
+        for mart in comparison.marts_of_stays("features_")
+    ]
+    if not any(frame.height for frame in frames):
+        return pl.DataFrame()
     shift = ((pl.col("new_mean") - pl.col("old_mean")) / pl.col("spread")).fill_nan(None)
     emptier = (pl.col("new_missing") - pl.col("old_missing")).abs()
     size = pl.max_horizontal(shift.abs() / _DRIFT, emptier / _MISSING_SHIFT)
