@@ -28,11 +28,14 @@ def commands(given: argparse.Namespace, out: Path, source: str, stay: str) -> di
 
     reading = {
         "sql": ["sql", "select definition, count(*) from label_sepsis group by all"],
+        "peek": ["sql", "select * from features_hourly limit 10"],
+        "csv": ["sql", "from measurements limit 1000000", *to("measurements.csv")],
         "explain": ["explain", source, stay],
         "table1": ["table1", COHORT, "--by", "is_septic"],
         "surveillance": ["surveillance", *to("surveillance.html")],
         "docs": ["docs", *to("dictionary.html")],
         "check": ["check", *to("quality.html")],
+        "leakage": ["check", "--leakage", *to("quality.html")],
         "features": [
             "features",
             str(out / "points.csv"),
@@ -41,7 +44,8 @@ def commands(given: argparse.Namespace, out: Path, source: str, stay: str) -> di
             *to("features.parquet"),
         ],
         "task": ["task", "vasopressor", *to("task.parquet")],
-        "export": ["export", "meds", str(out / "meds")],
+        "meds": ["export", "meds", str(out / "meds")],
+        "clif": ["export", "clif", str(out / "clif")],
     }
     if given.model:
         reading |= {

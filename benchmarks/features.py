@@ -52,8 +52,10 @@ def export(store: Store, points: pl.DataFrame, folder: Path) -> None:
     points.write_parquet(folder / "points.parquet")
     for name in LATEST:
         store.sql(
-            """select stay_id, known_minute, value from measurements
-            where concept = ? and stay_id is not null""",
+            # `measurements` lacks what is computed from other facts, such as the GCS.
+            """select stay_id, known_minute - start_minute as known_minute, value::double as value
+            from main.stored_facts join main.stored_feature_timelines using (encounter_key)
+            where concept = ? and stay_id is not null and only_clock is distinct from 'event'""",
             [name.removesuffix("_last")],
         ).write_parquet(folder / f"{name}.parquet")
 
