@@ -20,6 +20,7 @@
 {#
     The first encounter and stay of each shard. One begins where stay_spans has counted `shard_hours` more ICU hours, and
     also at every 60 times as many observations, since a ward has no ICU hours and a monitor fills an hour densely.
+    A wide mart's hundreds of columns cannot all spill, so its shards have a sixth of the hours.
 #}
 {% macro first_keys_of_shards(past_every_key) %}
     {% set tables = {} %}
@@ -36,6 +37,11 @@
         union
         select encounter_key from {{ tables.record_ends }} where {{ sepsismart.is_new_source() }}
         qualify sum(observations) over (order by encounter_key) % {{ 60 * var('shard_hours', 240000) | int }} < observations
+        {% if model.name in sepsismart.marts_to_store() %}
+            union
+            select encounter_key from {{ tables.stay_spans }} where {{ sepsismart.is_new_source() }}
+            qualify sum(last_hour) over (order by encounter_key, stay_key) % {{ var('shard_hours', 240000) | int // 6 + 1 }} < last_hour
+        {% endif %}
     )
     select
         encounter,

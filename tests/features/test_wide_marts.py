@@ -5,6 +5,9 @@ import shutil
 import duckdb
 import pytest
 
+from sepsismart import Store, synthetic
+from sepsismart.warehouse import build
+
 
 def test_storing_a_mart_or_defining_a_feature_changes_no_other_hash(store, real_store):
     names = ["sofa", "lactate_last", "map_mean_6h", "lactate_max_12h", "age_years"]
@@ -62,3 +65,16 @@ def test_a_bare_limit_gives_so_many_of_a_views_rows_from_few_stays(demo_store, q
 )
 def test_any_other_query_with_a_limit_sees_all_the_stays(demo_store, query):
     assert demo_store.marts.narrowed(query) == query
+
+
+def test_the_widest_mart_is_stored_whole_within_a_small_memory_limit(tmp_path):
+    synthetic.write_mimic3(synthetic.simulate(1000, seed=4), tmp_path / "raw")
+    options = {"materialize": ["features_hourly"], "select": "+features_hourly"}
+    built = build(
+        {"mimic3": tmp_path / "raw"}, tmp_path / "w.duckdb", memory_limit="800MB", **options
+    )
+    with Store(built.warehouse) as store:
+        hours = store.sql("select sum(last_hour - first_hour + 1) from clinical.stay_spans").item()
+        stored = store.sql("select count(*), count(distinct (stay_id, hour)) from features_hourly")
+    assert stored.row(0) == (hours, hours)
+    assert hours > 40_000

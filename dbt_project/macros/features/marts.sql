@@ -47,9 +47,13 @@
     {%- endif -%}
 {%- endmacro %}
 
+{% macro marts_to_store() %}
+    {{ return([var('materialize')] if var('materialize', []) is string else var('materialize', [])) }}
+{% endmacro %}
+
 {# A wide mart is a view, unless the var `materialize` names it. #}
 {% macro view_unless_asked(otherwise='sharded') %}
-    {% set asked = [var('materialize')] if var('materialize', []) is string else var('materialize', []) %}
+    {% set asked = sepsismart.marts_to_store() %}
     {% set wide = [
         'features_hourly', 'features_window', 'train_onset', 'train_later_sepsis', 'train_mortality_28d',
         'train_mortality_30d', 'train_mortality_hospital', 'train_mortality_coded_hospital', 'train_mortality_coded_icu',
