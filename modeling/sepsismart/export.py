@@ -4,6 +4,7 @@ import csv
 import shutil
 import sys
 from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from itertools import chain, compress
 from pathlib import Path
 from typing import Any, TextIO
@@ -14,6 +15,7 @@ import polars as pl
 from sepsismart.engine import file_literal
 from sepsismart.errors import SepsismartError
 from sepsismart.store import Store
+from sepsismart.store.plain_queries import narrowed, parts_of_whole_mart
 from sepsismart.tasks.training_set import CELLS_AT_ONCE
 from sepsismart.writing import inert, replacing, scratch_folder
 
@@ -22,9 +24,12 @@ _TEXTS_AT_ONCE = 1_000_000
 
 
 def show(warehouse: Path, query: str, out: Path | None) -> None:
-    with Store(warehouse) as store:
+    with Store(warehouse) as store, ExitStack() as scratch:
         try:
-            result = store.connection.sql(store.marts.narrowed(query))
+            if parts := parts_of_whole_mart(store.marts, query):
+                result = scratch.enter_context(_through_the_disk(store, parts))
+            else:
+                result = store.connection.sql(narrowed(store.marts, query))
             if result is None:
                 return
             if out is not None:
@@ -53,19 +58,28 @@ def write_file(result: duckdb.DuckDBPyRelation, out: Path) -> None:
 def write_features(
     store: Store, points: pl.DataFrame, columns: list[str] | None, out: Path
 ) -> None:
-    """The points with their features, which pass through the disk so as to bound the memory."""
     at_once = CELLS_AT_ONCE // ((len(columns) if columns else _CATALOG_SIZE) + points.width)
+
+    def part(start: int) -> pl.DataFrame:
+        try:
+            return store.features_at(points.slice(start, at_once), columns)
+        except SepsismartError as error:
+            after = f" Rows count from point {start + 1:,}." * bool(start)
+            raise SepsismartError(f"{error}{after}") from error
+
+    with _through_the_disk(store, map(part, range(0, points.height or 1, at_once))) as result:
+        write_file(result, out)
+
+
+@contextmanager
+def _through_the_disk(store: Store, parts: Iterator[pl.DataFrame]) -> Iterator[Any]:
+    """The parts as one relation, which memory need not hold."""
     with scratch_folder() as folder:
-        parts = [folder / f"{start}.parquet" for start in range(0, points.height or 1, at_once)]
+        files = []
         for number, part in enumerate(parts):
-            try:
-                found = store.features_at(points.slice(number * at_once, at_once), columns)
-            except SepsismartError as error:
-                after = f" Rows count from point {number * at_once + 1:,}." * bool(number)
-                raise SepsismartError(f"{error}{after}") from error
-            found.write_parquet(part)
-        files = ", ".join(map(file_literal, parts))
-        write_file(store.connection.sql(f"from read_parquet([{files}])"), out)
+            files.append(folder / f"{number}.parquet")
+            part.write_parquet(files[-1])
+        yield store.connection.sql(f"from read_parquet([{', '.join(map(file_literal, files))}])")
 
 
 def _write_xlsx(result: duckdb.DuckDBPyRelation, out: Path) -> None:

@@ -3,9 +3,13 @@
 import shutil
 
 import duckdb
+import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 
 from sepsismart import Store, synthetic
+from sepsismart.export import show
+from sepsismart.store.plain_queries import narrowed
 from sepsismart.warehouse import build
 
 
@@ -49,7 +53,7 @@ def test_a_bare_limit_gives_so_many_of_a_views_rows_from_few_stays(demo_store, q
     for count in (0, 3, 500, len(whole), len(whole) + 1):
         rows = demo_store.sql(query.format(count)).rows()
         assert len(set(rows) & set(whole)) == len(rows) == min(count, len(whole))
-    unlimited = demo_store.marts.narrowed(query.format(3)).lower().partition("limit")[0]
+    unlimited = narrowed(demo_store.marts, query.format(3)).lower().partition("limit")[0]
     assert demo_store.sql(unlimited).height < len(whole) / 10
 
 
@@ -64,7 +68,25 @@ def test_a_bare_limit_gives_so_many_of_a_views_rows_from_few_stays(demo_store, q
     ],
 )
 def test_any_other_query_with_a_limit_sees_all_the_stays(demo_store, query):
-    assert demo_store.marts.narrowed(query) == query
+    assert narrowed(demo_store.marts, query) == query
+
+
+@pytest.mark.parametrize(
+    "mart",
+    ["features_hourly", "features_window", "train_onset", "train_later_sepsis", "scores_hourly"],
+)
+def test_a_whole_view_read_in_parts_is_what_a_plain_client_gets(demo_store, mart, tmp_path):
+    expected = demo_store.connection.sql(f"from {mart}").pl()
+    show(demo_store.path, f"select * from marts.{mart};", tmp_path / "rows.parquet")
+    for found in (demo_store.table(mart), pl.read_parquet(tmp_path / "rows.parquet")):
+        assert_frame_equal(found, expected.sort("source", "stay_id", "hour"), abs_tol=1e-5)
+
+
+def test_a_sessions_own_table_with_a_views_name_is_the_one_read(demo_warehouse):
+    with Store(demo_warehouse) as store:
+        store.sql("create temp table features_hourly as select 7 as mine")
+        for query in ("from features_hourly", "from features_hourly limit 1"):
+            assert store.sql(query).rows() == [(7,)]
 
 
 def test_the_widest_mart_is_stored_whole_within_a_small_memory_limit(tmp_path):

@@ -11,6 +11,7 @@ from sepsismart.store import first_release
 from sepsismart.store.definitions import Define, Definitions
 from sepsismart.store.features import features_at
 from sepsismart.store.marts import Marts
+from sepsismart.store.plain_queries import narrowed, parts_of_whole_mart
 from sepsismart.store.points import clock_of, keys_of
 from sepsismart.store.tables import FORMAT_VERSION, Tables, known_names
 from sepsismart.tasks import Batch, TrainingSet
@@ -45,8 +46,10 @@ class Store(Tables):
         """The package's own way of reading the wide marts."""
         return Marts(self, self._views)
 
-    def _narrowed(self, query: str) -> str:
-        return self.marts.narrowed(query)
+    def _result(self, query: str, parameters: Any) -> pl.DataFrame:
+        if parts := parts_of_whole_mart(self.marts, query):
+            return pl.concat(parts)
+        return super()._result(narrowed(self.marts, query), parameters)
 
     @cached_property
     def _views(self) -> dict[str, str]:

@@ -1,13 +1,12 @@
 """Reading the wide marts without computing more of them than is asked for."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from sepsismart.engine import identifier, literal
+from sepsismart.engine import identifier
 from sepsismart.store import first_release
 from sepsismart.store.definitions import TIMELINES
 from sepsismart.store.features import CELLS_AT_ONCE
@@ -26,11 +25,6 @@ _ROWS = dict.fromkeys(HOURLY_MARTS, TIMELINES) | {
     "train_onset": "main.stored_onset_rows",
     "train_later_sepsis": "main.stored_later_sepsis_rows",
 }
-_PEEK = re.compile(
-    r"""\s* (select \s+ (\* | \w+ (\s*,\s*\w+)*) \s+)? from \s+ (marts\.)? (?P<mart>\w+)
-    \s+ limit \s+ (?P<count>[0-9]{1,9}) [\s;]*""",
-    re.IGNORECASE | re.VERBOSE,
-)
 # A source, and its first and last stay.
 Range = tuple[Any, ...]
 
@@ -95,21 +89,6 @@ class Marts:
             [*stays, list(without)] if without else stays,
         )
         return (self.store.features_at(part, features) if features else part).select(columns)
-
-    def narrowed(self, query: str) -> str:
-        """For a bare `limit`, a view would compute all the stays. Any that give enough will do."""
-        peek = _PEEK.fullmatch(query)
-        if not peek or not self.is_view_of_facts(mart := peek["mart"].lower()):
-            return query
-        rows = EVERY_HOUR if mart in SCORE_MARTS else self.rows(mart)
-        last = self.store.sql(f"""
-            select min(stay_id) from (
-                select stay_id, sum(count(*)) over (order by stay_id) as rows_so_far
-                from {rows} group by stay_id
-            )
-            where rows_so_far >= {peek["count"]}""").item()
-        where = "" if last is None else f" where stay_id <= {literal(last)}"
-        return query[: peek.end("mart")] + where + query[peek.end("mart") :]
 
 
 def ranges_of(sizes: pl.DataFrame, columns: int) -> list[Range]:

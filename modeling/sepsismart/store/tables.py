@@ -150,14 +150,13 @@ class Tables:
         40
         """
         try:
-            result = self.connection.sql(self._narrowed(query), params=parameters)
-            return pl.DataFrame() if result is None else result.pl()
+            return self._result(query, parameters)
         except duckdb.Error as error:
             raise SepsismartError(str(error)) from error
 
-    def _narrowed(self, query: str) -> str:
-        """The query, or a quicker one that answers it."""
-        return query
+    def _result(self, query: str, parameters: Any) -> pl.DataFrame:
+        result = self.connection.sql(query, params=parameters)
+        return pl.DataFrame() if result is None else result.pl()
 
     def table(self, name: str) -> pl.DataFrame:
         """Reads a whole table.
