@@ -99,8 +99,11 @@ def _texts(result: duckdb.DuckDBPyRelation) -> Iterator[pl.DataFrame]:
     # As text, DuckDB spells a 32-bit 0.1 as 0.1, where Python would add eight digits of noise.
     texts: Any = result.query("result", "select columns(*)::varchar from result")
     names = [f"column_{place}" for place in range(len(result.columns))]
-    for batch in texts.to_arrow_reader(_TEXTS_AT_ONCE // len(names) + 1):
-        yield pl.DataFrame(batch.rename_columns(names))
+    try:
+        for batch in texts.to_arrow_reader(_TEXTS_AT_ONCE // len(names) + 1):
+            yield pl.DataFrame(batch.rename_columns(names))
+    except OSError as error:  # Arrow passes on a fault in a later row as this.
+        raise SepsismartError(str(error)) from error
 
 
 def _write_csv(result: duckdb.DuckDBPyRelation, text: TextIO) -> None:

@@ -132,6 +132,12 @@ def test_csv_loses_no_empty_row_and_keeps_formulas_inert_in_every_batch(warehous
     assert sql(warehouse, "select '=1'::enum('=1') as a, '' as b").output == "a,b\n'=1,\n"
 
 
+def test_a_fault_in_a_late_row_is_a_plain_error(warehouse):
+    failed = sql(warehouse, "select if(range = 2500000, error('late'), 1) from range(3000000)")
+    assert failed.exit_code == 1
+    assert failed.stderr == "Error: Invalid Input Error: late\n"
+
+
 def test_sql_exports_and_a_failed_query_keeps_the_last_export(warehouse, tmp_path):
     out = tmp_path / "it's [1].parquet"
     sql(warehouse, "from stays", "--out", out)
