@@ -24,6 +24,9 @@ _TEXTS_AT_ONCE = 1_000_000
 
 
 def show(warehouse: Path, query: str, out: Path | None) -> None:
+    # Before a whole view is computed, which can take minutes.
+    if out is not None:
+        _check_suffix(out)
     with Store(warehouse) as store, ExitStack() as scratch:
         try:
             if parts := parts_of_whole_mart(store.marts, query):
@@ -42,9 +45,13 @@ def show(warehouse: Path, query: str, out: Path | None) -> None:
             raise SepsismartError(str(error)) from error
 
 
-def write_file(result: duckdb.DuckDBPyRelation, out: Path) -> None:
+def _check_suffix(out: Path) -> None:
     if out.suffix.lower() not in (".csv", ".parquet", ".xlsx"):
         raise SepsismartError(f"{out} must end in .csv, .parquet or .xlsx.")
+
+
+def write_file(result: duckdb.DuckDBPyRelation, out: Path) -> None:
+    _check_suffix(out)
     with replacing(out) as draft:
         if out.suffix.lower() == ".parquet":
             result.write_parquet(str(draft))
