@@ -5,7 +5,7 @@ import pytest
 
 from sepsismart import Store
 from sepsismart.quality.diff import diff
-from sepsismart.quality.drift import feature_changes
+from sepsismart.quality.drift import Side, feature_changes
 from sepsismart.store.marts import ranges_of
 
 
@@ -105,7 +105,7 @@ def test_changes_that_are_summed_over_ranges_of_stays_equal_those_of_the_whole_m
     names = ["creatinine_max_24h", "platelets_min_24h", "sofa", "heart_rate_mean_6h"]
     query = f"select source, stay_id, hour, {', '.join(names)} from features_window"
     with Store(path) as new:
-        found = feature_changes(demo_store, new, "features_window")
+        found = feature_changes(Side(demo_store), Side(new), "features_window")
         whole = [store.sql(query) for store in (demo_store, new)]
     assert len(ranges_of(demo_store.marts.sizes("features_window"), 300)) >= 2
     for source, name in product(["mimic3", "eicu"], names):
@@ -127,7 +127,7 @@ def test_a_changed_definition_is_computed_on_both_sides_though_the_facts_are_ali
 ):
     path = edited("update main.stored_definitions set sql = '7' where name = 'pulse_pressure'")
     with Store(path) as new:
-        found = feature_changes(demo_store, new, "features_window")
+        found = feature_changes(Side(demo_store), Side(new), "features_window")
     assert found.select("feature", "new_mean").unique().rows() == [("pulse_pressure", 7)]
 
 

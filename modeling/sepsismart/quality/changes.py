@@ -1,6 +1,5 @@
 """What differs between two warehouses, as frames. `old` and `warehouse` are both attached."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import polars as pl
@@ -9,19 +8,12 @@ from sepsismart.engine import identifier, literal
 from sepsismart.store import Store
 
 KEYS = ("source", "stay_id", "hour")
-# A join of two wide marts is compared a few columns at a time, to stay within memory.
-_COLUMNS_PER_QUERY = 60
 
 
 def differs(first: str, second: str) -> str:
     """SQL that is true where two numbers differ by more than single precision explains."""
     a, b = f"cast({first} as double)", f"cast({second} as double)"
     return f"coalesce(abs({a} - {b}) > 1e-5 * (1e-3 + abs({a})), {a} is distinct from {b})"
-
-
-def in_chunks(columns: list[str]) -> Iterator[list[str]]:
-    for start in range(0, len(columns), _COLUMNS_PER_QUERY):
-        yield columns[start : start + _COLUMNS_PER_QUERY]
 
 
 @dataclass

@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from sepsismart.quality.changes import Comparison
-from sepsismart.quality.drift import feature_changes
+from sepsismart.quality.drift import Side, feature_changes
 from sepsismart.report.page import Table, cell
 from sepsismart.store import Store
 
@@ -150,10 +150,8 @@ def _labels(labels: pl.DataFrame) -> Table:
 
 def _drifted(comparison: Comparison) -> pl.DataFrame:
     """The features that changed or drifted, the largest change first."""
-    frames = [
-        feature_changes(comparison.old, comparison.new, mart)
-        for mart in comparison.marts_of_stays("features_")
-    ]
+    old, new = Side(comparison.old), Side(comparison.new)
+    frames = [feature_changes(old, new, mart) for mart in comparison.marts_of_stays("features_")]
     if not any(frame.height for frame in frames):
         return pl.DataFrame()
     shift = ((pl.col("new_mean") - pl.col("old_mean")) / pl.col("spread")).fill_nan(None)

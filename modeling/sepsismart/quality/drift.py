@@ -1,5 +1,8 @@
 """How the features of one mart differ between two warehouses, a range of stays at a time."""
 
+from dataclasses import dataclass
+from functools import cached_property
+
 import polars as pl
 from polars import selectors
 
@@ -12,12 +15,57 @@ from sepsismart.store.marts import ranges_of
 _READ_OF_A_FACT = ("concept", "event_minute", "known_minute", "value", "only_clock")
 
 
-def feature_changes(old: Store, new: Store, mart: str) -> pl.DataFrame:
+@dataclass
+class Side:
+    """One warehouse, with the digests that all its marts share."""
+
+    store: Store
+
+    @cached_property
+    def definitions(self) -> Definitions:
+        return Definitions(self.store.sql)
+
+    def digests_of_features(self, plan: Plan) -> dict[str, int]:
+        """Of each one's SQL, and of the rows that the SQL reads."""
+        made: dict[str, int] = {}
+        for name, step in plan.items():
+            facts = self._digests_of_concepts.get(step.get("concept"))
+            reads = (self._digest_of_timelines, facts, *(made[n] for n in step["needs"]))
+            made[name] = hash((step["sql"], step.get("scale"), reads))
+        return made
+
+    @cached_property
+    def digests_of_stays(self) -> pl.DataFrame:
+        """Of all that each one's features read, but for the keys, which are one build's own."""
+        return self.store.sql(f"""
+            select source, stay_id, md5(
+                row(*columns(* exclude (timeline_key, stay_key, encounter_key)))::varchar
+            ) as digest
+            from {TIMELINES}
+            left join (
+                select encounter_key, sum(hash(hash({", ".join(_READ_OF_A_FACT)}))) as facts
+                from {FACTS} group by encounter_key
+            ) using (encounter_key)
+            where stay_id is not null
+        """)
+
+    @cached_property
+    def _digest_of_timelines(self) -> object:
+        return digest_of_rows(self.store.connection, TIMELINES).get(None)
+
+    @cached_property
+    def _digests_of_concepts(self) -> dict[object, object]:
+        read = ["encounter_key", *_READ_OF_A_FACT]
+        return digest_of_rows(self.store.connection, FACTS, read, by="concept")
+
+
+def feature_changes(old_side: Side, new_side: Side, mart: str) -> pl.DataFrame:
     """By source and feature: each side's distribution, and how many shared rows changed.
 
     A feature that must have the same values on both sides is not computed, and has no row here.
     A stay that must have the same values is computed only once.
     """
+    old, new = old_side.store, new_side.store
     before, after = (s.sql(f"from marts.{identifier(mart)} where false") for s in (old, new))
     keys = [column for column in KEYS if column in before and column in after]
     numbers = (selectors.numeric() | selectors.boolean()) - selectors.by_name(
@@ -27,12 +75,12 @@ def feature_changes(old: Store, new: Store, mart: str) -> pl.DataFrame:
     features = [column for column in after.select(numbers).columns if column in old_numbers]
     alike = before.select("source", "stay_id")
     if old.marts.is_view_of_facts(mart) and new.marts.is_view_of_facts(mart):
-        plans = [Definitions(s.sql).plan(features, on_hours=True) for s in (old, new)]
-        first, second = map(_digests_of_features, (old, new), plans)
+        plans = [side.definitions.plan(features, on_hours=True) for side in (old_side, new_side)]
+        first, second = map(Side.digests_of_features, (old_side, new_side), plans)
         features = [name for name in features if first[name] != second[name]]
         if features and plans[0] == plans[1]:
-            alike = _digests_of_stays(old).join(
-                _digests_of_stays(new), on=[*alike.columns, "digest"]
+            alike = old_side.digests_of_stays.join(
+                new_side.digests_of_stays, on=[*alike.columns, "digest"]
             )
     sources = sorted(set(old.sources) & set(new.sources))
     if not features or not sources:
@@ -49,32 +97,6 @@ def feature_changes(old: Store, new: Store, mart: str) -> pl.DataFrame:
     if not summaries:
         return pl.DataFrame()
     return _pooled(pl.concat(summaries)).with_columns(mart=pl.lit(mart))
-
-
-def _digests_of_features(store: Store, plan: Plan) -> dict[str, int]:
-    """Of each one's SQL, and of the rows that the SQL reads."""
-    timelines = digest_of_rows(store.connection, TIMELINES).get(None)
-    read = ["encounter_key", *_READ_OF_A_FACT]
-    facts = digest_of_rows(store.connection, FACTS, read, by="concept")
-    made: dict[str, int] = {}
-    for name, step in plan.items():
-        reads = (timelines, facts.get(step.get("concept")), *(made[n] for n in step["needs"]))
-        made[name] = hash((step["sql"], step.get("scale"), reads))
-    return made
-
-
-def _digests_of_stays(store: Store) -> pl.DataFrame:
-    """Of all that each one's features read, but for the keys, which are one build's own."""
-    return store.sql(f"""
-        select source, stay_id,
-            md5(row(*columns(* exclude (timeline_key, stay_key, encounter_key)))::varchar) as digest
-        from {TIMELINES}
-        left join (
-            select encounter_key, sum(hash(hash({", ".join(_READ_OF_A_FACT)}))) as facts
-            from {FACTS} group by encounter_key
-        ) using (encounter_key)
-        where stay_id is not null
-    """)
 
 
 def _summary(parts: dict[str, pl.DataFrame], keys: list[str], features: list[str]) -> pl.DataFrame:

@@ -4,6 +4,7 @@ The cut is made in the input contract's tables, so it serves every source. It pr
 after the adapters, and takes their word for when each fact became known.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from sepsismart import engine
 from sepsismart.bundle import BUNDLE
 from sepsismart.engine import identifier, literal
 from sepsismart.errors import SepsismartError
-from sepsismart.quality.changes import KEYS, differs, in_chunks
+from sepsismart.quality.changes import KEYS, differs
 from sepsismart.store import FORMAT_VERSION, Store
 from sepsismart.warehouse.dbt import Dbt, only
 from sepsismart.warehouse.project import Project
@@ -28,6 +29,8 @@ _MARTS = {
 }
 _TABLES = ("encounters", "stays", "observations", "intervals", "attributes", "outcomes")
 _CONTRACT = " ".join([*(f"+all_{table}" for table in _TABLES), "+code_map"])
+# A join of two wide marts is compared a few columns at a time, to stay within memory.
+_COLUMNS_PER_QUERY = 60
 
 
 @dataclass(frozen=True)
@@ -119,6 +122,11 @@ def _cut(space: Workspace, published: Path, stays: int, memory_limit: str) -> No
             """)
 
 
+def _in_chunks(columns: list[str]) -> Iterator[list[str]]:
+    for start in range(0, len(columns), _COLUMNS_PER_QUERY):
+        yield columns[start : start + _COLUMNS_PER_QUERY]
+
+
 def _compare(store: Store) -> Proof:
     values = 0
     leaks: dict[str, int] = {}
@@ -132,7 +140,7 @@ def _compare(store: Store) -> Proof:
             create or replace temporary table cut as from rebuilt.marts.{mart};
         """)
         keys = ", ".join(column for column in columns if column in KEYS)
-        for chunk in in_chunks([name for name in columns if name not in (*KEYS, "stay_key")]):
+        for chunk in _in_chunks([name for name in columns if name not in (*KEYS, "stay_key")]):
             pairs = [(f"published.{name}", f"cut.{name}") for name in map(identifier, chunk)]
             [(present, changed)] = store.sql(f"""
                 select
