@@ -42,7 +42,9 @@ models:
       +schema: core
       # A model enters the definition_hash of every feature below it, unless `only_for` narrows that.
       # Apart from a whole kind, what it lists is also made from the concepts that its SQL names.
-      core_intervals: {+meta: {only_for: ["kind:state", "kind:event", "kind:amount", "feed:infusions", "feed:fluids"]}}
+      core_intervals: &of_intervals
+        +meta: {only_for: ["kind:state", "kind:event", "kind:amount", "feed:infusions", "feed:fluids"]}
+      converted_intervals: *of_intervals
       unread_intervals: {+meta: {only_for: ["kind:state", "kind:event", "kind:amount"]}}
     clinical:
       +schema: clinical

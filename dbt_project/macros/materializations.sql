@@ -137,3 +137,12 @@
     {% endfor %}
     {{ return(queries) }}
 {% endmacro %}
+
+
+{#
+    For a large model that one query reads twice. DuckDB would hold all the rows of an ephemeral one, and spill them,
+    where it computes only what each reader needs of a view. Spark computes either twice.
+#}
+{% macro read_anew() %}
+    {{ return('view' if target.type == 'duckdb' else 'ephemeral') }}
+{% endmacro %}

@@ -17,6 +17,7 @@ matched as (
         facts.part + coalesce(codes.later_parts, 0) as fact_part,
         encounters.encounter_key,
         encounters.discharge_minute,
+        shared.encounter_key is not null as shares_its_minute,
         case
             -- An order for a sedative or for insulin is mostly as needed, and does not show what was given.
             when facts.is_order and coalesce(coded.window_level, named.window_level) < 0 then null
@@ -69,6 +70,10 @@ matched as (
         -- A date-only row is known, and ends, at the end of its day.
         case when facts.precision_minutes > 1 then facts.precision_minutes else 0 end as rest_of_day
     from {{ ref('all_intervals') }} as facts
+    left join {{ ref('core_encounters') }} as encounters
+        on facts.source = encounters.source and facts.encounter_id = encounters.encounter_id
+    left join {{ ref('shared_minutes') }} as shared
+        on encounters.encounter_key = shared.encounter_key and facts.start_minute = shared.minute
     left join {{ ref('code_concepts') }} as codes on facts.source = codes.source and facts.code = codes.code
     -- An ATC code begins with that of its group, such as J01 for the antibacterials.
     left join {{ ref('code_map') }} as classes
@@ -79,8 +84,6 @@ matched as (
     left join {{ ref('all_concepts') }} as named on drugs.concept = named.concept
     left join {{ ref('all_concepts') }} as coded on codes.concept = coded.concept
     left join {{ ref('route_map') }} as routes on facts.route = routes.route
-    left join {{ ref('core_encounters') }} as encounters
-        on facts.source = encounters.source and facts.encounter_id = encounters.encounter_id
     left join first_stays on encounters.encounter_key = first_stays.encounter_key
 )
 

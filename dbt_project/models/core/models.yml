@@ -3,6 +3,10 @@ models:
     description: One row per drug name in use, with its concept.
   - name: matched_intervals
     description: One row per interval, with what its code, name and route say of it.
+  - name: converted_intervals
+    description: One row per interval of a concept, with its rate and volume in the concept's unit.
+  - name: shared_minutes
+    description: One row per encounter and minute at which two intervals have the same names.
   - name: stay_demographics
     description: One row per stay of the input contract, with its age and sex where they can be read.
   - name: code_concepts

@@ -1,4 +1,4 @@
-{{ config(enabled=adapter_enabled('clif'), materialized='ephemeral') }}
+{{ config(enabled=adapter_enabled('clif'), materialized=read_anew()) }}
 
 {% set unventilated = "('high flow nc', 'face mask', 'trach collar', 'nasal cannula', 'room air')" %}
 

@@ -12,11 +12,11 @@ with observations as (
 ),
 
 specimens as (
-    {{ term_meanings('culture_terms', 'specimen', 'observations', 'coalesce(value_text, value)') }}
+    {{ term_meanings('culture_terms', 'specimen', source('events', 'observations'), 'coalesce(value_text, value)') }}
 ),
 
 no_growth as (
-    {{ term_meanings('culture_terms', 'organism', 'observations', 'coalesce(value_text, value)') }}
+    {{ term_meanings('culture_terms', 'organism', source('events', 'observations'), 'coalesce(value_text, value)') }}
 )
 
 select

@@ -1,4 +1,4 @@
-{{ config(enabled=adapter_enabled('meds'), materialized='ephemeral') }}
+{{ config(enabled=adapter_enabled('meds'), materialized=read_anew()) }}
 
 select
     events.source,

@@ -10,14 +10,10 @@ totals as (
     {{ mimic_total_codes() }}
 ),
 
-metavision as (
-    select * from {{ ref('stg_mimic3__inputevents_mv') }}
-),
-
 -- A stay that spans the change of system can be charted in both. MetaVision wins from its first row.
 metavision_starts as (
     select encounter_id, min(start_minute) as start_minute
-    from metavision
+    from {{ ref('stg_mimic3__inputevents_mv') }}
     group by encounter_id
 ),
 
@@ -38,7 +34,7 @@ inputs as (
         'inputevents_mv' as origin,
         row_id,
         case when lower(status) = 'rewritten' then 'rewritten, so never given' end as rejection
-    from metavision
+    from {{ ref('stg_mimic3__inputevents_mv') }}
 
     union all
 

@@ -8,17 +8,13 @@ terms as (
     select * from {{ ref('mimic_terms') }}
 ),
 
-labevents as (
-    select * from {{ ref('stg_mimic3__labevents') }}
-),
-
 admission_windows as (
     {{ mimic_admission_windows('mimic3') }}
 ),
 
 venous_gases as (
     select distinct labevents.patient_id, labevents.event_minute
-    from labevents
+    from {{ ref('stg_mimic3__labevents') }} as labevents
     inner join codes on labevents.code = codes.code and codes.concept = 'specimen'
     inner join terms on terms.meaning = 'venous' and upper(labevents.value_text) = terms.term
 ),
@@ -36,7 +32,7 @@ labs as (
         labevents.value_text,
         labevents.unit,
         labevents.row_id
-    from labevents
+    from {{ ref('stg_mimic3__labevents') }} as labevents
     left join codes on labevents.code = codes.code
     left join venous_gases
         on labevents.patient_id = venous_gases.patient_id and labevents.event_minute = venous_gases.event_minute

@@ -1,4 +1,4 @@
-{{ config(enabled=adapter_enabled('eicu')) }}
+{{ config(enabled=adapter_enabled('eicu'), schema='adapters', materialized=read_anew()) }}
 
 select
     intakeoutputid as row_id,

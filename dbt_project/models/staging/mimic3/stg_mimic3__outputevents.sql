@@ -1,4 +1,4 @@
-{{ config(enabled=adapter_enabled('mimic3')) }}
+{{ config(enabled=adapter_enabled('mimic3'), schema='adapters', materialized=read_anew()) }}
 
 select
     row_id,

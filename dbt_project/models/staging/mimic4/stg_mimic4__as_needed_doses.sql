@@ -2,13 +2,9 @@
 
 -- The doses of orders that do not show what was given: an antibiotic or a steroid only as needed, and any
 -- antipsychotic. The ICU's own chart has the infusions and the fluids.
-with prescriptions as (
-    select * from {{ ref('stg_mimic4__prescriptions') }}
-),
-
-drugs as (
+with drugs as (
     select names.drug, patterns.concept
-    from (select distinct drug, {{ words_of('drug') }} as words from prescriptions) as names
+    from (select distinct drug, {{ words_of('drug') }} as words from {{ ref('stg_mimic4__prescriptions') }}) as names
     inner join {{ ref('all_drug_names') }} as patterns
         on {{ name_matches('names.drug', 'names.words', 'patterns.pattern') }}
     where patterns.concept in ('antibiotic', 'steroid', 'delirium_drug')
@@ -16,7 +12,7 @@ drugs as (
 
 orders as (
     select pharmacy_id, min(encounter_id) as encounter_id, min(drug) as drug, min(route) as route
-    from prescriptions
+    from {{ ref('stg_mimic4__prescriptions') }}
     where
         drug in (select drug from drugs where concept = 'delirium_drug')
         or (
