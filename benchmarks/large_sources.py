@@ -1,6 +1,7 @@
 """Makes input of full size by repeating patients under new ids. It says nothing about accuracy.
 
 python benchmarks/large_sources.py mimic3 DEMO_DIR OUT --copies 450 [--copies-a-file 5]
+    [--scattered]
 python benchmarks/large_sources.py night DEMO_DIR OUT --copies 450
 python benchmarks/large_sources.py eicu OUT --copies 106
 """
@@ -19,13 +20,19 @@ from sepsismart.synthetic import simulate, write_eicu
 ID_COLUMNS = {"subject_id", "hadm_id", "icustay_id", "patientunitstayid"}
 ID_COLUMNS |= {"patienthealthsystemstayid", "stay_id", "specimen_id", "pharmacy_id"}
 ID_STEP = 10_000_000
+# Multiplying by one of these, modulo a prime above every id, gives each id another, far away.
+SCATTER, PRIME = {"hadm_id": 1_103_515_245, "icustay_id": 1_664_525_017}, 4_999_999_937
 MOST_ROWS = 1_000_000
 YEAR_MINUTES = 365 * 1440
 CHARTED_ALL_YEAR = {"vitalperiodic", "vitalaperiodic", "nursecharting", "lab", "intakeoutput"}
 
 
 def repeat(
-    rows: pl.DataFrame, target: Path, turns: range, extra: pl.DataFrame | None = None
+    rows: pl.DataFrame,
+    target: Path,
+    turns: range,
+    extra: pl.DataFrame | None = None,
+    is_scattered: bool = False,
 ) -> int:
     """Appends the copies. With `extra`, any stretch of the file holds rows of every copy."""
     copies, is_new = turns.stop, not target.exists()
@@ -39,6 +46,8 @@ def repeat(
         for turn in turns:
             copy = pl.lit(turn) if extra is None else (place + turn) % copies
             part = rows.with_columns(pl.col(ids) + copy.cast(pl.Int64) * ID_STEP)
+            for name in SCATTER.keys() & ids if is_scattered else ():
+                part = part.with_columns(pl.col(name) * SCATTER[name] % PRIME)
             if "uniquepid" in rows.columns:
                 part = part.with_columns(uniquepid=pl.format("{}-{}", "uniquepid", copy))
             if extra is not None:
@@ -65,7 +74,14 @@ def year_long_stay(name: str, rows: pl.DataFrame, stay: dict[str, str]) -> pl.Da
     return pl.concat(own.with_columns((offsets + shift).cast(pl.String)) for shift in shifts)
 
 
-def enlarge(source: Path, target: Path, copies: int, is_skewed: bool, a_file: int = 0) -> None:
+def enlarge(
+    source: Path,
+    target: Path,
+    copies: int,
+    is_skewed: bool,
+    a_file: int = 0,
+    is_scattered: bool = False,
+) -> None:
     target.mkdir(parents=True)
     if is_skewed:
         stays = pl.read_csv(source / "patient.csv", infer_schema=False)
@@ -77,11 +93,17 @@ def enlarge(source: Path, target: Path, copies: int, is_skewed: bool, a_file: in
             continue
         extra = year_long_stay(name.lower(), rows, longest) if is_skewed else None
         if not a_file:
-            written = repeat(rows, target / f"{name}.csv.gz", range(copies), extra)
+            written = repeat(rows, target / f"{name}.csv.gz", range(copies), extra, is_scattered)
         else:
             (target / name).mkdir()
             written = sum(
-                repeat(rows, target / name / f"{first:05}.csv.gz", range(copies)[first:][:a_file])
+                repeat(
+                    rows,
+                    target / name / f"{first:05}.csv.gz",
+                    range(copies)[first:][:a_file],
+                    None,
+                    is_scattered,
+                )
                 for first in range(0, copies, a_file)
             )
         print(f"{name:<24} {written:>12,} rows")
@@ -126,12 +148,24 @@ def main() -> None:
     for kind in (mimic3, night):
         kind.add_argument("demo", type=Path)
     mimic3.add_argument("--copies-a-file", type=int, default=0, help="makes each table a folder")
+    mimic3.add_argument(
+        "--scattered",
+        action="store_true",
+        help="puts ids in no order, as the real database has them",
+    )
     for kind, copies in ((mimic3, 45), (night, 45), (eicu, 106)):
         kind.add_argument("out", type=Path)
         kind.add_argument("--copies", type=int, default=copies)
     arguments = parser.parse_args()
     if arguments.kind == "mimic3":
-        enlarge(arguments.demo, arguments.out, arguments.copies, False, arguments.copies_a_file)
+        enlarge(
+            arguments.demo,
+            arguments.out,
+            arguments.copies,
+            False,
+            arguments.copies_a_file,
+            arguments.scattered,
+        )
         return
     if arguments.kind == "night":
         add_a_night(arguments.demo, arguments.out, arguments.copies)

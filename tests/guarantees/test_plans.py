@@ -1,4 +1,4 @@
-"""DuckDB's plans for the bundled sources. A large table that one holds whole would spill at size."""
+"""DuckDB's plans for the bundled sources. A table that one holds whole would spill at size."""
 
 import json
 
