@@ -131,6 +131,19 @@ def test_a_changed_definition_is_computed_on_both_sides_though_the_facts_are_ali
     assert found.select("feature", "new_mean").unique().rows() == [("pulse_pressure", 7)]
 
 
+def test_a_view_that_other_macros_assembled_is_read_through_its_own_sql(demo_store, edited):
+    view = demo_store.marts.views["features_hourly"].replace("CREATE", "CREATE OR REPLACE", 1)
+    assert view.count('THEN ("value")') > 50
+    shifted = view.replace("= 'chloride')) THEN (\"value\")", "= 'chloride')) THEN (\"value\" + 1)")
+    with Store(edited(shifted)) as new:
+        found = feature_changes(Side(demo_store), Side(new), "features_hourly")
+    moved = found.filter(pl.col("changed") > 0)
+    assert set(moved["feature"]) == {f"chloride_{s}" for s in ("min", "max", "mean", "median")}
+    assert (moved["new_mean"] - moved["old_mean"]).to_list() == pytest.approx(
+        [1] * moved.height, 1e-3
+    )
+
+
 def test_warehouses_with_no_source_in_common_differ_in_their_cohorts(demo_warehouse, edited):
     other = edited("update marts.stays set source = 'other_' || source")
     assert "features" not in [table.name for table in diff(demo_warehouse, other).tables]

@@ -74,7 +74,11 @@ def feature_changes(old_side: Side, new_side: Side, mart: str) -> pl.DataFrame:
     old_numbers = before.select(numbers).columns
     features = [column for column in after.select(numbers).columns if column in old_numbers]
     alike = before.select("source", "stay_id")
-    if old.marts.is_view_of_facts(mart) and new.marts.is_view_of_facts(mart):
+    readers = [old.marts, new.marts]
+    # Views that differ may have been assembled by other macros than today's.
+    if old.marts.views.get(mart) != new.marts.views.get(mart):
+        readers = [marts.as_written() for marts in readers]
+    elif old.marts.is_view_of_facts(mart):
         plans = [side.definitions.plan(features, on_hours=True) for side in (old_side, new_side)]
         first, second = map(Side.digests_of_features, (old_side, new_side), plans)
         features = [name for name in features if first[name] != second[name]]
@@ -89,9 +93,9 @@ def feature_changes(old_side: Side, new_side: Side, mart: str) -> pl.DataFrame:
     sizes = pl.concat([s.marts.sizes(mart, sources) for s in (old, new)], how="vertical_relaxed")
     columns, summaries = [*keys, *features], []
     for stays in ranges_of(sizes, len(features)):
-        old_rows = old.marts.part(mart, columns, stays)
+        old_rows = readers[0].part(mart, columns, stays)
         kept = old_rows.join(alike, on=["source", "stay_id"], how="semi")
-        others = new.marts.part(mart, columns, stays, without=kept["stay_id"].unique().to_list())
+        others = readers[1].part(mart, columns, stays, without=kept["stay_id"].unique().to_list())
         parts = {"old": old_rows, "new": pl.concat([kept, others]) if kept.height else others}
         summaries.append(_summary(parts, keys, features).with_columns(source=pl.lit(stays[0])))
     if not summaries:

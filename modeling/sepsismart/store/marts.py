@@ -1,7 +1,7 @@
 """Reading the wide marts without computing more of them than is asked for."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
@@ -44,6 +44,10 @@ class Marts:
         """The same, or one of our views of hourly scores."""
         is_ours = TIMELINES.removeprefix("main.") in self.views.get(mart, "")
         return self.is_computed(mart) or (mart in SCORE_MARTS and is_ours)
+
+    def as_written(self) -> "Marts":
+        """The same marts, but a view is read through its own SQL, as by any other client."""
+        return replace(self, views={})
 
     def rows(self, mart: str) -> str | None:
         """SQL for a mart's rows, less any feature that would have to be computed."""
