@@ -16,11 +16,13 @@ from sepsismart.engine import file_literal
 from sepsismart.errors import SepsismartError
 from sepsismart.store import Store
 from sepsismart.store.plain_queries import narrowed, parts_of_whole_mart
+from sepsismart.store.tables import query_fault
 from sepsismart.tasks.training_set import CELLS_AT_ONCE
 from sepsismart.writing import inert, replacing, scratch_folder
 
 _CATALOG_SIZE = 1000
 _TEXTS_AT_ONCE = 1_000_000
+_ROW = "#row of the points"
 
 
 def show(warehouse: Path, query: str, out: Path | None) -> None:
@@ -42,7 +44,7 @@ def show(warehouse: Path, query: str, out: Path | None) -> None:
             else:
                 _write_csv(result, sys.stdout)
         except duckdb.Error as error:
-            raise SepsismartError(str(error)) from error
+            raise query_fault(error) from error
 
 
 def _check_suffix(out: Path) -> None:
@@ -65,17 +67,28 @@ def write_file(result: duckdb.DuckDBPyRelation, out: Path) -> None:
 def write_features(
     store: Store, points: pl.DataFrame, columns: list[str] | None, out: Path
 ) -> None:
+    _check_suffix(out)
     at_once = CELLS_AT_ONCE // ((len(columns) if columns else _CATALOG_SIZE) + points.width)
-
-    def part(start: int) -> pl.DataFrame:
+    is_shuffled = False
+    if points.height > at_once:
+        # A faulty point is named by its row in the file, and before the long work.
+        store.features_at(points.drop("age_years", strict=False), ["age_years"])
+        # A part computes each of its stays from the start, so a stay's points go together.
+        whose = [name for name in ("source", "stay_id", "encounter_id") if name in points]
+        together = points.with_row_index(_ROW).sort(pl.col(_ROW).min().over(whose), _ROW)
+        if is_shuffled := not together[_ROW].is_sorted():
+            points = together
+    starts = range(0, points.height or 1, at_once)
+    parts = (store.features_at(points.slice(start, at_once), columns) for start in starts)
+    with _through_the_disk(store, parts) as result:
+        if is_shuffled:
+            result = result.order(f'"{_ROW}"').project(f'* exclude ("{_ROW}")')
         try:
-            return store.features_at(points.slice(start, at_once), columns)
-        except SepsismartError as error:
-            after = f" Rows count from point {start + 1:,}." * bool(start)
-            raise SepsismartError(f"{error}{after}") from error
-
-    with _through_the_disk(store, map(part, range(0, points.height or 1, at_once))) as result:
-        write_file(result, out)
+            write_file(result, out)
+        except duckdb.OutOfMemoryException as error:
+            raise SepsismartError(
+                f"Writing {out} ran out of memory. Raise --memory-limit."
+            ) from error
 
 
 @contextmanager
@@ -110,7 +123,7 @@ def _texts(result: duckdb.DuckDBPyRelation) -> Iterator[pl.DataFrame]:
         for batch in texts.to_arrow_reader(_TEXTS_AT_ONCE // len(names) + 1):
             yield pl.DataFrame(batch.rename_columns(names))
     except OSError as error:  # Arrow passes on a fault in a later row as this.
-        raise SepsismartError(str(error)) from error
+        raise query_fault(error) from error
 
 
 def _write_csv(result: duckdb.DuckDBPyRelation, text: TextIO) -> None:

@@ -8,6 +8,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from sepsismart import Store, synthetic
+from sepsismart.errors import SepsismartError
 from sepsismart.export import show
 from sepsismart.store.plain_queries import narrowed
 from sepsismart.warehouse import build
@@ -80,6 +81,14 @@ def test_a_whole_view_read_in_parts_is_what_a_plain_client_gets(demo_store, mart
     show(demo_store.path, f"select * from marts.{mart};", tmp_path / "rows.parquet")
     for found in (demo_store.table(mart), pl.read_parquet(tmp_path / "rows.parquet")):
         assert_frame_equal(found, expected.sort("source", "stay_id", "hour"), abs_tol=1e-5)
+
+
+def test_a_query_of_a_view_that_runs_out_of_memory_says_what_to_do(demo_warehouse):
+    with (
+        Store(demo_warehouse, "20MB") as store,
+        pytest.raises(SepsismartError, match="--materialize"),
+    ):
+        store.sql("select * from train_onset where fold = 0")
 
 
 def test_a_sessions_own_table_with_a_views_name_is_the_one_read(demo_warehouse):

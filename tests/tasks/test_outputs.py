@@ -11,6 +11,7 @@ import pytest
 import yaml
 from click.testing import CliRunner
 
+from sepsismart import Store
 from sepsismart.cli import main
 from sepsismart.ingest.points import read_points
 from sepsismart.ingest.schema import Reading
@@ -125,6 +126,31 @@ def test_features_at_the_points_of_a_file(run, tmp_path, kind):
     found = pl.read_csv("out.csv").select("note", "stay_id", "minute", "lactate_last", "age_years")
     assert found.rows() == [("'=first", "treated", 170, 4, 60), ("second", "left", 49, None, 60)]
     assert found["minute"].dtype.is_integer()
+
+
+def test_shuffled_points_are_computed_a_stay_at_a_time_and_keep_their_order(
+    run, hospital_warehouse, monkeypatch
+):
+    monkeypatch.setattr("sepsismart.export.CELLS_AT_ONCE", 3 * 20)
+    points = pl.DataFrame({"stay_id": ["treated", "left"] * 20, "minute": range(400, 0, -10)})
+    points.write_csv("points.csv")
+    with Store(hospital_warehouse) as store:
+        expected = store.features_at(points, ["lactate_last"])
+    computed, usual = [], Store.features_at
+
+    def noting(store, part, columns):
+        computed.append(set(part["stay_id"]))
+        return usual(store, part, columns)
+
+    monkeypatch.setattr(Store, "features_at", noting)
+    result = run("features", "points.csv", "--columns", "lactate_last", "--out", "out.parquet")
+    assert result.exit_code == 0, result.output
+    assert pl.read_parquet("out.parquet").equals(expected)
+    assert computed[-2:] == [{"treated"}, {"left"}]
+
+    points.with_columns(points["stay_id"].clone().scatter(30, "nobody")).write_csv("points.csv")
+    result = run("features", "points.csv", "--columns", "lactate_last", "--out", "out.parquet")
+    assert result.exit_code == 1 and "the first in row 31." in result.output
 
 
 @pytest.mark.parametrize("minute", [90.5, 1e30])

@@ -18,6 +18,16 @@ from sepsismart.errors import SepsismartError
 from sepsismart.writing import scratch_folder
 
 FORMAT_VERSION = 2
+_OUT_OF_MEMORY = (
+    "The query ran out of memory. A view of features, such as train_onset, computes the columns "
+    "that you select for all stays at once. Select fewer columns, or filter on stay_id, or read "
+    "the whole view with no `where`, or store it with `sepsismart build --materialize MART`."
+)
+
+
+def query_fault(error: Exception) -> SepsismartError:
+    """DuckDB's own advice on memory names settings, none of which helps with a view."""
+    return SepsismartError(_OUT_OF_MEMORY if "Out of Memory Error" in str(error) else str(error))
 
 
 class Tables:
@@ -152,7 +162,7 @@ class Tables:
         try:
             return self._result(query, parameters)
         except duckdb.Error as error:
-            raise SepsismartError(str(error)) from error
+            raise query_fault(error) from error
 
     def _result(self, query: str, parameters: Any) -> pl.DataFrame:
         result = self.connection.sql(query, params=parameters)
