@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 import numpy as np
 import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 
 from features.patients import (
     NEWS,
@@ -101,6 +102,19 @@ def test_a_points_features_do_not_depend_on_the_other_points(store):
     together = at(store, minutes, names, stay_id=1)
     assert len(set(together)) > 20
     assert [at(store, [minute], names, stay_id=1)[0] for minute in minutes[:6]] == together[:6]
+
+
+@pytest.mark.parametrize("key", ["stay_id", "encounter_id"])
+def test_every_feature_is_the_same_from_a_copy_of_the_facts(demo_store, monkeypatch, key):
+    draw = random.Random(3)
+    stays = demo_store.sql(f"select source, {key} from stays where is_timed order by all").sample(
+        40, with_replacement=True, seed=3
+    )
+    points = stays.with_columns(minute=pl.Series([draw.randrange(-600, 6000) for _ in range(40)]))
+    from_copy = demo_store.features_at(points)
+    assert from_copy["heart_rate_last"].n_unique() > 10
+    monkeypatch.setattr("sepsismart.store.features._MOST_HOURS_COPIED", 0)
+    assert_frame_equal(from_copy, demo_store.features_at(points))
 
 
 def test_a_features_definition_does_not_depend_on_what_was_asked_before(store):

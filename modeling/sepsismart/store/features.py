@@ -1,6 +1,7 @@
 """Computes features at points, a few stays at a time, so that memory is bounded."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from itertools import chain
 
 import duckdb
@@ -13,6 +14,9 @@ from sepsismart.store.points import AT_ANY_TIME
 
 CELLS_AT_ONCE = 60_000_000
 _CONCEPTS_AT_ONCE = 10
+_MOST_HOURS_COPIED = 200_000
+# Those of a timeline, up to its last point.
+_HOURS = pl.col("minute").max().clip(24) // 60
 
 
 def features_at(
@@ -42,13 +46,18 @@ def features_at(
         order by position""").pl()
     if not points.height:
         return pl.DataFrame(schema=dict.fromkeys(names, pl.Float32))
-    found = pl.concat(
-        [
-            _computed(connection, definitions, group, define, points)
-            for group in _groups(names, plan)
-        ],
-        how="horizontal",
-    )
+    groups = _groups(names, plan)
+    hours = points.group_by("timeline_key").agg(hours=_HOURS)["hours"].sum()
+    is_worth_copying = len(groups) > 1 and hours <= _MOST_HOURS_COPIED
+    with (
+        _copy_of_facts(connection, points, plan)
+        if is_worth_copying
+        else nullcontext(FACTS) as facts
+    ):
+        found = pl.concat(
+            [_computed(connection, definitions, group, define, points, facts) for group in groups],
+            how="horizontal",
+        )
     if points["is_inside"].all():
         return found.select(names)
     is_inside_point = pl.when(points["is_inside"])
@@ -68,19 +77,46 @@ def _groups(names: Sequence[str], plan: Plan) -> list[Sequence[str]]:
     return [group for group in (scores, *groups) if group]
 
 
+@contextmanager
+def _copy_of_facts(
+    connection: duckdb.DuckDBPyConnection, points: pl.DataFrame, plan: Plan
+) -> Iterator[str]:
+    """A table of the facts that the points can need.
+
+    Stays with neighbouring ids may lie all over the warehouse, as MIMIC's do. Each of several
+    queries would then read all of it.
+    """
+    concepts = sorted({step["concept"] for step in plan.values() if "concept" in step})
+    connection.register("batch", points)
+    try:
+        connection.execute(f"""
+            create or replace temp table batch_facts as
+            select facts.* exclude (origin, row_id) from {FACTS} as facts
+            join (
+                select encounter_key, max(start_minute::bigint + minute) as last_minute
+                from batch join {TIMELINES} using (timeline_key) group by encounter_key
+            ) using (encounter_key)
+            where known_minute <= last_minute
+                and concept in ({", ".join(map(engine.literal, concepts))})""")
+        yield "temp.batch_facts"
+    finally:
+        connection.execute("drop view if exists batch; drop table if exists temp.batch_facts")
+
+
 def _computed(
     connection: duckdb.DuckDBPyConnection,
     definitions: Definitions,
     names: Sequence[str],
     define: Define | None,
     points: pl.DataFrame,
+    facts: str,
 ) -> pl.DataFrame:
     plan = definitions.plan(names, define)
     minutes = [step.get("minutes") or 0 for step in plan.values()]
     on_hours = not any(m % 60 for m in minutes) and (points["minute"] % 60 == 0).all()
     if on_hours:
         plan = definitions.plan(names, define, on_hours=True)
-    query = _query(plan, names, on_hours)
+    query = _query(plan, names, on_hours, facts)
     parts = [pl.DataFrame(schema={"timeline_key": pl.Int32, "minute": pl.Int32})]
     try:
         for batch in _batches(points, plan, on_hours):
@@ -99,19 +135,18 @@ def _computed(
     ).select(names)
 
 
-def _query(plan: Plan, names: Sequence[str], on_hours: bool) -> str:
+def _query(plan: Plan, names: Sequence[str], on_hours: bool, facts: str = FACTS) -> str:
     points = "select timeline_key, minute from temp.batch_points"
-    query = macros().features_query(plan, names, points, TIMELINES, FACTS, False, on_hours)
+    query = macros().features_query(plan, names, points, TIMELINES, facts, False, on_hours)
     columns = "".join(f', cast("{name}" as float) as "{name}"' for name in names)
     return f"select timeline_key, minute{columns} from ({query})"
 
 
 def _batches(points: pl.DataFrame, plan: Plan, on_hours: bool) -> list[pl.DataFrame]:
     """Ranges of timelines, whose facts lie together, of about equal work."""
-    hours = pl.col("minute").max().clip(24) // 60
     is_hourly = any(step["reach"] for step in plan.values())
     series = (pl.col("minute") % 60).n_unique() if is_hourly else 0
-    rows = pl.len().cast(pl.Int64) + hours * ((1 if on_hours else 3) + series)
+    rows = pl.len().cast(pl.Int64) + _HOURS * ((1 if on_hours else 3) + series)
     rows_at_once = min(CELLS_AT_ONCE // len(plan), 1_500_000)
     batches = (
         points.group_by("timeline_key")
