@@ -14,6 +14,7 @@ import polars as pl
 
 from sepsismart.engine import file_literal
 from sepsismart.errors import SepsismartError
+from sepsismart.progress import counted
 from sepsismart.store import Store
 from sepsismart.store.plain_queries import narrowed, parts_of_whole_mart
 from sepsismart.store.tables import query_fault
@@ -32,7 +33,7 @@ def show(warehouse: Path, query: str, out: Path | None) -> None:
     with Store(warehouse) as store, ExitStack() as scratch:
         try:
             if parts := parts_of_whole_mart(store.marts, query):
-                result = scratch.enter_context(_through_the_disk(store, parts))
+                result = scratch.enter_context(_through_the_disk(store, counted(parts)))
             else:
                 result = store.connection.sql(narrowed(store.marts, query))
             if result is None:
@@ -80,7 +81,7 @@ def write_features(
             points = together
     starts = range(0, points.height or 1, at_once)
     parts = (store.features_at(points.slice(start, at_once), columns) for start in starts)
-    with _through_the_disk(store, parts) as result:
+    with _through_the_disk(store, counted(parts, points.height)) as result:
         if is_shuffled:
             result = result.order(f'"{_ROW}"').project(f'* exclude ("{_ROW}")')
         try:

@@ -128,6 +128,15 @@ def test_features_at_the_points_of_a_file(run, tmp_path, kind):
     assert found["minute"].dtype.is_integer()
 
 
+def test_a_terminal_sees_the_rows_counted_and_a_pipe_does_not(run, monkeypatch):
+    pl.DataFrame({"stay_id": ["treated"] * 3, "minute": [1, 2, 3]}).write_csv("points.csv")
+    words = ("features", "points.csv", "--columns", "lactate_last", "--out", "out.csv")
+    assert run(*words).stderr == ""
+    monkeypatch.setenv("TTY_COMPATIBLE", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    assert "computed 3 rows" in run(*words).stderr
+
+
 def test_shuffled_points_are_computed_a_stay_at_a_time_and_keep_their_order(
     run, hospital_warehouse, monkeypatch
 ):

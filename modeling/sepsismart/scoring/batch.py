@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 
 from sepsismart.engine import identifier, literal
 from sepsismart.errors import SepsismartError
+from sepsismart.progress import counted
 from sepsismart.scoring.model import Model, Redefined
 from sepsismart.scoring.task_rows import rows_of_task
 from sepsismart.store import Store
@@ -98,7 +99,7 @@ def score(
                 for points, marts in plans
                 for rows in _batches(store, points, marts, model.predicts_death)
             )
-        frames = (_predict(model, rows, reasons) for rows in batches)
+        frames = (_predict(model, rows, reasons) for rows in counted(batches))
         if (first := next(frames, None)) is None:
             hint = _EMPTY_COHORT if model.predicts_death and not all_stays else ""
             raise SepsismartError(f"{store.path} has no stay that this model can score.{hint}")

@@ -12,6 +12,7 @@ import psutil
 import pyarrow.parquet as pq
 
 from sepsismart.errors import SepsismartError
+from sepsismart.progress import counted
 from sepsismart.tasks.overlay import Warehouse
 from sepsismart.tasks.proof import Proof, prove, reads_of, refuse_look_ahead
 from sepsismart.tasks.queries import ENCOUNTER
@@ -152,7 +153,7 @@ class TrainingSet:
         if (out := Path(out).expanduser()).suffix.lower() != ".parquet":
             raise SepsismartError(f"{out} must end in .parquet.")
         metadata = {k: v if type(v) is str else json.dumps(v) for k, v in self.provenance.items()}
-        tables = (part.to_arrow() for part in self.parts())
+        tables = (part.to_arrow() for part in counted(self.parts(), self.rows))
         first = next(tables)
         schema = first.schema.with_metadata(metadata)
         with replacing(out) as draft, pq.ParquetWriter(draft, schema, compression="zstd") as writer:
