@@ -156,6 +156,8 @@ def test_shuffled_points_are_computed_a_stay_at_a_time_and_keep_their_order(
     assert result.exit_code == 0, result.output
     assert pl.read_parquet("out.parquet").equals(expected)
     assert computed[-2:] == [{"treated"}, {"left"}]
+    run("features", "points.csv", "--columns", "lactate_last", "--out", "out.csv")
+    assert pl.read_csv("out.csv", columns=points.columns).equals(points)
 
     points.with_columns(points["stay_id"].clone().scatter(30, "nobody")).write_csv("points.csv")
     result = run("features", "points.csv", "--columns", "lactate_last", "--out", "out.parquet")

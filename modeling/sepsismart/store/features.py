@@ -49,11 +49,8 @@ def features_at(
     groups = _groups(names, plan)
     hours = points.group_by("timeline_key").agg(hours=_HOURS)["hours"].sum()
     is_worth_copying = len(groups) > 1 and hours <= _MOST_HOURS_COPIED
-    with (
-        _copy_of_facts(connection, points, plan)
-        if is_worth_copying
-        else nullcontext(FACTS) as facts
-    ):
+    table = _copy_of_facts(connection, points, plan) if is_worth_copying else nullcontext(FACTS)
+    with table as facts:
         found = pl.concat(
             [_computed(connection, definitions, group, define, points, facts) for group in groups],
             how="horizontal",
