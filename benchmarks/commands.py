@@ -29,6 +29,7 @@ def commands(given: argparse.Namespace, out: Path, source: str, stay: str) -> di
     reading = {
         "sql": ["sql", "select definition, count(*) from label_sepsis group by all"],
         "peek": ["sql", "select * from features_hourly limit 10"],
+        "fold": ["sql", "select * from train_onset where fold = 0", *to("fold.parquet")],
         "csv": ["sql", "from measurements limit 1000000", *to("measurements.csv")],
         "explain": ["explain", source, stay],
         "table1": ["table1", COHORT, "--by", "is_septic"],

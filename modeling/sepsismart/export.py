@@ -4,7 +4,7 @@ import csv
 import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from itertools import chain, compress
 from pathlib import Path
 from typing import Any, TextIO
@@ -12,18 +12,15 @@ from typing import Any, TextIO
 import duckdb
 import polars as pl
 
-from sepsismart.engine import file_literal
 from sepsismart.errors import SepsismartError
-from sepsismart.progress import counted
 from sepsismart.store import Store
-from sepsismart.store.plain_queries import narrowed, parts_of_whole_mart
+from sepsismart.store.answers import as_relation
+from sepsismart.store.parts import in_parts, rows_at_once
 from sepsismart.store.tables import query_fault
-from sepsismart.tasks.training_set import CELLS_AT_ONCE
-from sepsismart.writing import inert, replacing, scratch_folder
+from sepsismart.writing import inert, replacing
 
 _CATALOG_SIZE = 1000
 _TEXTS_AT_ONCE = 1_000_000
-_ROW = "#row of the points"
 
 
 def show(warehouse: Path, query: str, out: Path | None) -> None:
@@ -32,10 +29,7 @@ def show(warehouse: Path, query: str, out: Path | None) -> None:
         _check_suffix(out)
     with Store(warehouse) as store, ExitStack() as scratch:
         try:
-            if parts := parts_of_whole_mart(store.marts, query):
-                result = scratch.enter_context(_through_the_disk(store, counted(parts)))
-            else:
-                result = store.connection.sql(narrowed(store.marts, query))
+            result = scratch.enter_context(as_relation(store.marts, query))
             if result is None:
                 return
             if out is not None:
@@ -69,38 +63,17 @@ def write_features(
     store: Store, points: pl.DataFrame, columns: list[str] | None, out: Path
 ) -> None:
     _check_suffix(out)
-    at_once = CELLS_AT_ONCE // ((len(columns) if columns else _CATALOG_SIZE) + points.width)
-    is_shuffled = False
-    if points.height > at_once:
+    features = len(columns) if columns else _CATALOG_SIZE
+    if points.height > rows_at_once(points, features):
         # A faulty point is named by its row in the file, and before the long work.
         store.features_at(points.drop("age_years", strict=False), ["age_years"])
-        # A part computes each of its stays from the start, so a stay's points go together.
-        whose = [name for name in ("source", "stay_id", "encounter_id") if name in points]
-        together = points.with_row_index(_ROW).sort(pl.col(_ROW).min().over(whose), _ROW)
-        if is_shuffled := not together[_ROW].is_sorted():
-            points = together
-    starts = range(0, points.height or 1, at_once)
-    parts = (store.features_at(points.slice(start, at_once), columns) for start in starts)
-    with _through_the_disk(store, counted(parts, points.height)) as result:
-        if is_shuffled:
-            result = result.order(f'"{_ROW}"').project(f'* exclude ("{_ROW}")')
+    with in_parts(points, features, lambda part: store.features_at(part, columns)) as rows:
         try:
-            write_file(result, out)
+            write_file(store.connection.sql(f"from {rows}"), out)
         except duckdb.OutOfMemoryException as error:
             raise SepsismartError(
                 f"Writing {out} ran out of memory. Raise --memory-limit."
             ) from error
-
-
-@contextmanager
-def _through_the_disk(store: Store, parts: Iterator[pl.DataFrame]) -> Iterator[Any]:
-    """The parts as one relation, which memory need not hold."""
-    with scratch_folder() as folder:
-        files = []
-        for number, part in enumerate(parts):
-            files.append(folder / f"{number}.parquet")
-            part.write_parquet(files[-1])
-        yield store.connection.sql(f"from read_parquet([{', '.join(map(file_literal, files))}])")
 
 
 def _write_xlsx(result: duckdb.DuckDBPyRelation, out: Path) -> None:

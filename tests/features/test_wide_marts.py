@@ -10,7 +10,8 @@ from polars.testing import assert_frame_equal
 from sepsismart import Store, synthetic
 from sepsismart.errors import SepsismartError
 from sepsismart.export import show
-from sepsismart.store.plain_queries import narrowed
+from sepsismart.store.answers import narrowed
+from sepsismart.store.selects import Select
 from sepsismart.warehouse import build
 
 
@@ -54,7 +55,7 @@ def test_a_bare_limit_gives_so_many_of_a_views_rows_from_few_stays(demo_store, q
     for count in (0, 3, 500, len(whole), len(whole) + 1):
         rows = demo_store.sql(query.format(count)).rows()
         assert len(set(rows) & set(whole)) == len(rows) == min(count, len(whole))
-    unlimited = narrowed(demo_store.marts, query.format(3)).lower().partition("limit")[0]
+    unlimited = narrowed(Select.of_views(demo_store.marts, query.format(3))).partition("LIMIT")[0]
     assert demo_store.sql(unlimited).height < len(whole) / 10
 
 
@@ -65,11 +66,12 @@ def test_a_bare_limit_gives_so_many_of_a_views_rows_from_few_stays(demo_store, q
         "select count(*) from features_hourly limit 1",
         "select hour from features_hourly order by hour desc limit 1",
         "select hour from features_hourly limit 1 offset 1000",
-        "from stays limit 1",
+        "select hour from features_hourly limit 1%",
+        "select hour from features_hourly where hour = 90 limit 1",
     ],
 )
 def test_any_other_query_with_a_limit_sees_all_the_stays(demo_store, query):
-    assert narrowed(demo_store.marts, query) == query
+    assert narrowed(Select.of_views(demo_store.marts, query)) is None
 
 
 @pytest.mark.parametrize(
@@ -88,7 +90,7 @@ def test_a_query_of_a_view_that_runs_out_of_memory_says_what_to_do(demo_warehous
         Store(demo_warehouse, "20MB") as store,
         pytest.raises(SepsismartError, match="--materialize"),
     ):
-        store.sql("select * from train_onset where fold = 0")
+        store.sql("summarize train_onset")
 
 
 def test_a_sessions_own_table_with_a_views_name_is_the_one_read(demo_warehouse):

@@ -140,7 +140,7 @@ def test_a_terminal_sees_the_rows_counted_and_a_pipe_does_not(run, monkeypatch):
 def test_shuffled_points_are_computed_a_stay_at_a_time_and_keep_their_order(
     run, hospital_warehouse, monkeypatch
 ):
-    monkeypatch.setattr("sepsismart.export.CELLS_AT_ONCE", 3 * 20)
+    monkeypatch.setattr("sepsismart.store.parts.CELLS_AT_ONCE", 3 * 20)
     points = pl.DataFrame({"stay_id": ["treated", "left"] * 20, "minute": range(400, 0, -10)})
     points.write_csv("points.csv")
     with Store(hospital_warehouse) as store:

@@ -8,10 +8,10 @@ import polars as pl
 
 from sepsismart.errors import SepsismartError
 from sepsismart.store import first_release
+from sepsismart.store.answers import as_frame
 from sepsismart.store.definitions import Define, Definitions
 from sepsismart.store.features import features_at
 from sepsismart.store.marts import Marts
-from sepsismart.store.plain_queries import narrowed, parts_of_whole_mart
 from sepsismart.store.points import clock_of, keys_of
 from sepsismart.store.tables import FORMAT_VERSION, Tables, known_names
 from sepsismart.tasks import Batch, TrainingSet
@@ -47,9 +47,7 @@ class Store(Tables):
         return Marts(self, self._views)
 
     def _result(self, query: str, parameters: Any) -> pl.DataFrame:
-        if parts := parts_of_whole_mart(self.marts, query):
-            return pl.concat(parts)
-        return super()._result(narrowed(self.marts, query), parameters)
+        return as_frame(self.marts, query, parameters)
 
     @cached_property
     def _views(self) -> dict[str, str]:

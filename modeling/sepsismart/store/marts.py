@@ -58,8 +58,19 @@ class Marts:
                 return stand_in
         return f"marts.{identifier(mart)}" if f"marts.{mart}" in self.store.tables else None
 
+    def features(self, mart: str) -> list[str]:
+        """Those of a mart's columns that `rows` leaves out."""
+        stored = self.store.connection.sql(f"from {self.rows(mart)}").columns
+        return [name for name in self.store.columns(mart) if name not in stored]
+
     def count(self, mart: str) -> int:
         return int(self.store.sql(f"select count(*) from {self.rows(mart)}").item())
+
+    @property
+    def hours(self) -> int:
+        """How many hours the stays have in all."""
+        query = f"select coalesce(sum(last_hour - first_hour + 1), 0) from {TIMELINES}"
+        return int(self.store.sql(query).item())
 
     def sizes(self, mart: str, sources: Sequence[str] = ()) -> pl.DataFrame:
         """The number of `rows` of each source and stay."""
@@ -85,13 +96,14 @@ class Marts:
         present = self.store.connection.sql(f"from {rows}").columns
         stored = present if self.is_computed(mart) else columns
         features = [name for name in columns if name not in stored]
-        part = self.store.sql(
+        # Not through `Store.sql`, which would compute the features of a view in its own way.
+        part = self.store.connection.sql(
             f"""select {", ".join(map(identifier, stored))} from {rows}
             where source = ? and stay_id between ? and ?
                 {"and stay_id not in (select unnest(?))" if without else ""}
             order by stay_id{", hour" if "hour" in present else ""}""",
-            [*stays, list(without)] if without else stays,
-        )
+            params=[*stays, list(without)] if without else stays,
+        ).pl()
         return (self.store.features_at(part, features) if features else part).select(columns)
 
 

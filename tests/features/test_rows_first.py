@@ -1,0 +1,150 @@
+"""A query whose rows are chosen before their features gives what the view gives any client."""
+
+import random
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+from sepsismart import Store
+from sepsismart.errors import SepsismartError
+from sepsismart.export import show
+
+THREE = "map_min, lactate_last, heart_rate_max"
+
+
+@pytest.fixture(autouse=True)
+def computed(monkeypatch):
+    """Every warehouse counts as large. Notes the points and features that are added afterwards."""
+    monkeypatch.setattr("sepsismart.store.rows_first.LEAST_HOURS", 0)
+    monkeypatch.setattr("sepsismart.store.rows_first.FEW_FEATURES", 0)
+    calls, usual = [], Store.features_at
+
+    def noting(store, points, columns):
+        calls.append((len(points), set(columns)))
+        return usual(store, points, columns)
+
+    monkeypatch.setattr(Store, "features_at", noting)
+    return calls
+
+
+def assert_as_the_view(store, query, parameters=None, in_order=False):
+    expected = store.connection.sql(query, params=parameters).pl()
+    found = store.sql(query, parameters)
+    if not in_order:
+        expected, found = (rows.sort(pl.all()) for rows in (expected, found))
+    assert_frame_equal(found, expected, abs_tol=1e-5)
+    return found
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "select * from train_onset where fold = 0",
+        "from warehouse.marts.train_later_sepsis where label = 0",
+        "select * exclude (map_min) from features_hourly where hour = 2",
+        "select stay_id, columns('^lactate_') from marts.Features_Hourly where hour < 3",
+        f"select {THREE} from features_hourly where false",
+        f"select stay_id, hour, {THREE}, map_min + 1, 7 as sofa from train_onset where hour < 3",
+        f"select {THREE} from features_hourly where lactate_last > 2",
+        f"select h.hour, {THREE} from stays join features_hourly h using (stay_key) where hour = 1",
+        """select stays.stay_id, h.hour, h.map_min, h.lactate_last from stays
+        left join features_hourly h on stays.stay_key = h.stay_key and hour = 70""",
+        """select stay_id, hour, lactate_last, sofa, age_years
+        from features_hourly
+        full join train_later_sepsis using (source, stay_id, hour, lactate_last)""",
+        """select h.stay_id, h.map_min, w.sofa from features_hourly h
+        join features_window w on h.stay_key = w.stay_key and w.hour = h.hour + 5
+        where h.hour = 1""",
+        """select d.map_min, h.lactate_last from features_hourly h
+        join features_first_day d using (stay_key) where hour = 3""",
+        """with old as (select * from stays where age_years > 70)
+        select map_min from features_hourly semi join old using (stay_key) where hour = 4""",
+        f"""select stay_id, {THREE} from features_hourly
+        qualify row_number() over (partition by stay_key order by hour desc) = 2""",
+        f"select distinct on (stay_key) {THREE} from features_hourly order by stay_key, hour desc",
+    ],
+)
+def test_passed_on_features_are_added_to_the_chosen_rows(demo_store, computed, query):
+    assert_as_the_view(demo_store, query)
+    assert computed
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "select source, count(*), max(hour) from features_hourly group by all order by all",
+        "select distinct map_min from features_hourly where hour = 1",
+        "select map_min, count(*) from features_hourly where hour = 1 group by 1",
+        "select map_min from features_hourly where hour = 1 order by 1 desc limit 3",
+        "select map_min from features_hourly where hour = 1 order by all desc limit 3",
+        "select map_min from features_hourly where hour = 1 order by #1 desc limit 3",
+        "select hour from features_hourly where columns('^map_m') > 90",
+        "select h.lactate_last as map_min from features_hourly h where hour = 9",
+        "select map_min, map_min from features_hourly where hour = 1",
+        "select * replace (0 as map_min) from train_later_sepsis",
+        "select to_json(t) ->> 'map_min' from train_later_sepsis t",
+        "select lactate_last from features_hourly natural join (select 70 as map_min)",
+        "select * from features_first_day semi join features_hourly using (stay_key)",
+        """select d.map_min from features_first_day d
+        join features_hourly using (stay_key) where hour = 1""",
+        """select hour from features_hourly h
+        where hour = 1 and exists (select 1 from range(80) r(n) where n > h.map_min)""",
+        "select marts.features_hourly.map_min from marts.features_hourly where hour = 1",
+        "with features_hourly as (select 7 as map_min) select map_min from features_hourly",
+    ],
+)
+def test_a_feature_that_decides_anything_is_left_to_the_view(demo_store, computed, query):
+    assert assert_as_the_view(demo_store, query).height
+    assert not computed
+
+
+def test_random_queries_give_the_views_rows_in_the_views_order(demo_store, monkeypatch):
+    monkeypatch.setattr("sepsismart.store.parts.CELLS_AT_ONCE", 9000)
+    chance = random.Random(20)
+    for _ in range(12):
+        items = chance.sample([*THREE.split(", "), "hour", "2 * map_max as twice", "gcs_last"], 4)
+        where = chance.choice(["hour % 7 = $n", "map_max > 60 + $n", "hash(stay_id) % 5 = $n"])
+        order = chance.choice(["hour desc", "1", "gcs_last nulls first", "hash(stay_id, hour)"])
+        query = f"""
+            select {", ".join(items)} from {chance.choice(["features_hourly", "train_onset"])}
+            where {where} order by {order}, source, stay_id, hour
+            limit {chance.choice([5, 5000])} offset {chance.randrange(3)}"""
+        assert assert_as_the_view(demo_store, query, {"n": chance.randrange(5)}, True).height
+
+
+def test_only_the_rows_of_the_result_are_computed(demo_store, computed):
+    rows = demo_store.sql(f"select {THREE} from features_hourly where map_min < ? limit 4", [70])
+    assert computed == [(4, {"lactate_last", "heart_rate_max"})]
+    assert rows["map_min"].max() < 70
+
+
+def test_a_random_filter_is_applied_once_to_each_hour(demo_store):
+    sizes = demo_store.marts.sizes("features_hourly")
+    half = demo_store.sql(
+        "select source, stay_id, map_min from features_hourly where random() < .5"
+    )
+    assert half.height == pytest.approx(sizes["rows"].sum() / 2, rel=0.15)
+    assert half.n_unique(["source", "stay_id"]) > 0.9 * sizes.height
+
+
+def test_a_filtered_wide_view_is_written_within_a_memory_that_the_view_exceeds(demo_warehouse):
+    query = "select * from train_onset where fold = 0"
+    with Store(demo_warehouse, "90MB") as store:
+        with pytest.raises(SepsismartError, match="ran out of memory"):
+            store.sql(f"from ({query})")
+        rows = store.sql("select count(*) from main.stored_onset_rows where fold = 0").item()
+        assert store.sql(query).shape == (rows, len(store.columns("train_onset")))
+
+
+def test_the_command_writes_the_same_text(demo_store, computed, tmp_path):
+    query = "select to_hours(hour), map_min from features_hourly where hour = 2 order by stay_key"
+    show(demo_store.path, query, tmp_path / "first.csv")
+    assert computed
+    show(demo_store.path, f"from ({query})", tmp_path / "view.csv")
+    assert (tmp_path / "first.csv").read_text() == (tmp_path / "view.csv").read_text()
+
+
+def test_a_faulty_query_fails_as_it_does_in_any_client(demo_store):
+    with pytest.raises(SepsismartError, match='"map_minn" not found'):
+        demo_store.sql("select map_minn from features_hourly where hour = 1")
