@@ -7,7 +7,6 @@ from typing import Any
 from sepsismart.dictionary import origins
 from sepsismart.dictionary.model import Column, Table
 from sepsismart.store import Store
-from sepsismart.store.definitions import Definitions
 from sepsismart.store.marts import HOURLY_MARTS
 
 # These compute the same features as the hourly marts, and do not read them.
@@ -132,7 +131,7 @@ def _add_definitions(tables: list[Table], store: Store) -> None:
         return
     homes = [t for t in tables if t.layer == "marts" and t.name in _COMPUTED_ON_READING]
     on_request = [c.name for t in homes if t.name == _ON_REQUEST for c in t.columns]
-    definitions = Definitions(store.sql)
+    definitions = store.definitions
     plan = definitions.plan(list(dict.fromkeys([*definitions.catalog_names, *on_request])))
     for column in (column for table in homes for column in table.columns if column.name in plan):
         steps = [column.name]

@@ -9,7 +9,7 @@ from polars import selectors
 from sepsismart.engine import digest_of_rows, identifier
 from sepsismart.quality.changes import KEYS, differs
 from sepsismart.store import Store
-from sepsismart.store.definitions import FACTS, TIMELINES, Definitions, Plan
+from sepsismart.store.definitions import FACTS, TIMELINES, Plan
 from sepsismart.store.marts import ranges_of
 
 _READ_OF_A_FACT = ("concept", "event_minute", "known_minute", "value", "only_clock")
@@ -20,10 +20,6 @@ class Side:
     """One warehouse, with the digests that all its marts share."""
 
     store: Store
-
-    @cached_property
-    def definitions(self) -> Definitions:
-        return Definitions(self.store.sql)
 
     def digests_of_features(self, plan: Plan) -> dict[str, int]:
         """Of each one's SQL, and of the rows that the SQL reads."""
@@ -79,7 +75,9 @@ def feature_changes(old_side: Side, new_side: Side, mart: str) -> pl.DataFrame:
     if old.marts.views.get(mart) != new.marts.views.get(mart):
         readers = [marts.as_written() for marts in readers]
     elif old.marts.is_view_of_facts(mart):
-        plans = [side.definitions.plan(features, on_hours=True) for side in (old_side, new_side)]
+        plans = [
+            side.store.definitions.plan(features, on_hours=True) for side in (old_side, new_side)
+        ]
         first, second = map(Side.digests_of_features, (old_side, new_side), plans)
         features = [name for name in features if first[name] != second[name]]
         if features and plans[0] == plans[1]:

@@ -223,7 +223,7 @@ class Store(Tables):
         found = self.unproved_features_at(points, columns, define)
         if self.format_version > 1:
             key, _ = clock_of(found)
-            reaching = self._definitions.reaching_past_their_point(columns, define)
+            reaching = self.definitions.reaching_past_their_point(columns, define)
             if reaching and (proved := (key, *reaching.items())) not in self._proved:
                 prove_features(self, list(reaching), define, key)
                 self._proved.add(proved)
@@ -243,7 +243,7 @@ class Store(Tables):
         key, clock = clock_of(frame)
         is_stored = self.format_version == 1 and (key, clock) == ("stay_id", "hour") and not define
         stored = self._stored_features() if is_stored else {}
-        listed = list(stored) or [*self._definitions.catalog_names, *(define or ())]
+        listed = list(stored) or [*self.definitions.catalog_names, *(define or ())]
         names = list(dict.fromkeys(columns or listed))
         if clash := [name for name in names if name in frame.columns]:
             raise SepsismartError(f"The points already have a column {clash[0]}. Rename it.")
@@ -261,7 +261,7 @@ class Store(Tables):
                 homes = {name: stored[name] for name in known_names(names, listed, "feature")}
                 return frame.hstack(first_release.look_up(self.sql, homes))
             return frame.hstack(
-                features_at(self.connection, self._definitions, names, define, key, clock == "hour")
+                features_at(self.connection, self.definitions, names, define, key, clock == "hour")
             )
         finally:
             self.connection.unregister("given_points")
@@ -286,11 +286,12 @@ class Store(Tables):
         >>> store.describe_features(["lactate_max_12h"])["description"].item()
         'Lactate: highest that became known in the last 12h'
         """
-        names = columns or [*self._definitions.catalog_names, *(define or ())]
-        return self._definitions.describe(list(dict.fromkeys(names)), define)
+        names = columns or [*self.definitions.catalog_names, *(define or ())]
+        return self.definitions.describe(list(dict.fromkeys(names)), define)
 
     @cached_property
-    def _definitions(self) -> Definitions:
+    def definitions(self) -> Definitions:
+        """The package's own way of reading the features' definitions."""
         if self.format_version == 1:
             raise SepsismartError(
                 f"{self.path} has format version 1, which holds only the catalog's features of "

@@ -1,47 +1,76 @@
-"""Answers a query without having a view of features compute all the stays at once."""
+"""Answers a query without having a view of features compute more than the query needs."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
+import duckdb
 import polars as pl
 
 from sepsismart.engine import literal
 from sepsismart.store.marts import EVERY_HOUR, SCORE_MARTS, Marts
 from sepsismart.store.parts import through_the_disk
 from sepsismart.store.rows_first import rows_first
-from sepsismart.store.selects import Select, is_bare, mart_of
+from sepsismart.store.selects import Select, is_bare, mart_of, parsed, selects_of_views
+from sepsismart.store.stand_ins import STAND_IN, standing_in
+from sepsismart.store.uses import uses_of
+
+# Up to this many ICU hours in all, a view is quick and fits in memory.
+LEAST_HOURS = 30_000
+# To assemble a view of more features would take longer than it spares.
+_MOST_STANDING_IN = 100
 
 
 def as_frame(marts: Marts, query: str, parameters: Any) -> pl.DataFrame:
-    select = Select.of_views(marts, query)
-    if select and (parts := _parts_of_whole_mart(select)):
+    selects = selects_of_views(marts, query)
+    if selects and (parts := _parts_of_whole_mart(selects[0])):
         return pl.concat(parts)
-    with _result(marts, query, select, parameters) as result:
+    with ExitStack() as scratch:
+        result = _result(marts, query, selects, parameters, scratch)
         return pl.DataFrame() if result is None else result.pl()
 
 
 @contextmanager
 def as_relation(marts: Marts, query: str) -> Iterator[Any]:
     """The result, which lasts for the block and which memory need not hold, or None."""
-    select = Select.of_views(marts, query)
-    if select and (parts := _parts_of_whole_mart(select)):
-        with through_the_disk(parts) as rows:
-            yield marts.store.connection.sql(f"from {rows}")
-    else:
-        with _result(marts, query, select, None) as result:
-            yield result
+    selects = selects_of_views(marts, query)
+    with ExitStack() as scratch:
+        if selects and (parts := _parts_of_whole_mart(selects[0])):
+            query, selects = f"from {scratch.enter_context(through_the_disk(parts))}", []
+        yield _result(marts, query, selects, None, scratch)
 
 
-@contextmanager
-def _result(marts: Marts, query: str, select: Select | None, parameters: Any) -> Iterator[Any]:
-    of_first_stays = select and narrowed(select)
-    with (
-        rows_first(select, parameters) if select and not of_first_stays else nullcontext() as found
-    ):
-        if found is None:
-            found = marts.store.connection.sql(of_first_stays or query, params=parameters)
-        yield found
+def _result(
+    marts: Marts, query: str, selects: list[Select], parameters: Any, scratch: ExitStack
+) -> Any:
+    sql = marts.store.connection.sql
+    if selects and (of_first_stays := narrowed(selects[0])):
+        return sql(of_first_stays, params=parameters)
+    names = _names(selects, parameters) if selects and marts.hours > LEAST_HOURS else []
+    uses = [use for select in selects for use in uses_of(select, names)] if names else []
+    if not (uses := [use for use in uses if len(use.read) <= _MOST_STANDING_IN]):
+        return sql(query, params=parameters)
+    for use in uses:
+        scratch.enter_context(standing_in(marts, use.view, use.read))
+    if passing := [use for use in uses if use.passed_on]:
+        return sql(scratch.enter_context(rows_first(selects[0], passing, names, parameters)))
+    return sql(selects[0].sql(), params=parameters)
+
+
+def _names(selects: list[Select], parameters: Any) -> list[str]:
+    """The result's columns. There are none if stand-ins would make the query fail or differ."""
+    marts = selects[0].marts
+    with ExitStack() as stand_ins:
+        for view in (view for select in selects for view in select.views):
+            if marts.is_computed(mart_of(view)):
+                stand_ins.enter_context(standing_in(marts, view, []))
+        try:
+            described = marts.store.connection.execute(f"describe {selects[0].sql()}", parameters)
+        except duckdb.Error:
+            return []
+        names = [column[0] for column in described.fetchall()]
+    # A subquery with no alias is named by its own text.
+    return [] if any(STAND_IN in name for name in names) else names
 
 
 def narrowed(select: Select) -> str | None:
@@ -61,7 +90,7 @@ def narrowed(select: Select) -> str | None:
         where rows_so_far >= {count["text"]}""").item()
     if last is None:
         return None
-    first_stays = select.clause("where_clause", f"select 1 where stay_id <= {literal(last)}")
+    first_stays = parsed(marts, f"select 1 where stay_id <= {literal(last)}")["where_clause"]
     return select.sql(where_clause=first_stays)
 
 
@@ -78,4 +107,4 @@ def _parts_of_whole_mart(select: Select) -> Iterator[pl.DataFrame] | None:
 
 def _is_plain(select: Select) -> bool:
     is_more = select.is_joined or select.is_filtered or select.is_grouped
-    return not is_more and all(map(is_bare, select.node["select_list"]))
+    return select.is_outermost and not is_more and all(map(is_bare, select.node["select_list"]))

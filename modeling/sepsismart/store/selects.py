@@ -1,11 +1,12 @@
-"""A user's SELECT that reads a view of features, as DuckDB's own parser sees it."""
+"""The selects of a user's query that read a view of features, as DuckDB's own parser sees them."""
 
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 from sepsismart.store.marts import Marts
+from sepsismart.tasks.guard import nodes_of
 
 Node = dict[str, Any]
 # A session's own table of the same name comes first, and so does another schema that it uses.
@@ -19,37 +20,22 @@ class Select:
     """`views` are the nodes of its own `from` that name one of our views of facts."""
 
     marts: Marts
+    query: Node
     node: Node
     views: list[Node]
 
-    @classmethod
-    def of_views(cls, marts: Marts, query: str) -> Self | None:
-        """None for any other statement, and for text that DuckDB will refuse."""
-        if not any(mart in query.lower() and marts.is_view_of_facts(mart) for mart in marts.views):
-            return None
-        if not (node := _parsed(marts, query)) or node["type"] != "SELECT_NODE":
-            return None
-        steps = {step["key"].lower() for step in node["cte_map"]["map"]}
-        views = [
-            table
-            for table in _joined(node["from_table"])
-            if _names_a_view(marts, table) and mart_of(table) not in steps
-        ]
-        return cls(marts, node, views) if views else None
-
     def sql(self, **clauses: Any) -> str:
-        """The query's text, with these of its node's `clauses` replaced."""
-        tree = json.dumps({"error": False, "statements": [{"node": self.node | clauses}]})
-        query = "select json_deserialize_sql(?)"
-        return str(self.marts.store.connection.execute(query, [tree]).fetchall()[0][0])
-
-    def clause(self, name: str, query: str) -> Any:
-        """One clause of another query, for `sql`."""
-        return _parsed(self.marts, query)[name]
+        """The text of the whole query as it now stands, with these of its `clauses` replaced."""
+        tree = json.dumps({"error": False, "statements": [{"node": self.query | clauses}]})
+        return str(self.marts.store.sql("select json_deserialize_sql(?)", [tree]).item())
 
     def modifiers(self, kind: str) -> list[Node]:
         """Its clauses of the kind "ORDER", "LIMIT" or "DISTINCT"."""
         return [clause for clause in self.node["modifiers"] if clause["type"].startswith(kind)]
+
+    @property
+    def is_outermost(self) -> bool:
+        return self.node is self.query
 
     @property
     def is_joined(self) -> bool:
@@ -64,9 +50,34 @@ class Select:
     def is_filtered(self) -> bool:
         return any(self.node[clause] for clause in ("where_clause", "qualify", "sample"))
 
+    @property
+    def is_of_one_stay(self) -> bool:
+        where = self.node["where_clause"] or {"type": None}
+        return any(
+            test["type"] == "COMPARE_EQUAL"
+            and test["left"].get("column_names", [""])[-1].lower() in ("stay_id", "stay_key")
+            and test["right"]["class"] in ("CONSTANT", "PARAMETER")
+            for test in (where["children"] if where["type"] == "CONJUNCTION_AND" else [where])
+        )
 
-def _parsed(marts: Marts, query: str) -> Node:
-    [(text,)] = marts.store.connection.execute("select json_serialize_sql(?)", [query]).fetchall()
+
+def selects_of_views(marts: Marts, query: str) -> list[Select]:
+    """The outermost comes first. Any other statement has none, nor has text that DuckDB refuses."""
+    if not any(mart in query.lower() and marts.is_view_of_facts(mart) for mart in marts.views):
+        return []
+    # A part that was built with --select may have a view, and not the catalog of its features.
+    if not {"marts.feature_catalog", "marts.stays"} <= set(marts.store.tables):
+        return []
+    tree, selects = parsed(marts, query), []
+    for node, steps in nodes_of(tree, frozenset()):
+        tables = _joined(node["from_table"]) if node.get("type") == "SELECT_NODE" else []
+        if views := [table for table in tables if _names_a_view(marts, table, steps)]:
+            selects.append(Select(marts, tree, node, views))
+    return sorted(selects, key=lambda select: not select.is_outermost)
+
+
+def parsed(marts: Marts, query: str) -> Node:
+    text = marts.store.sql("select json_serialize_sql(?)", [query]).item()
     statements = json.loads(text).get("statements", [])
     return statements[0]["node"] if len(statements) == 1 else {}
 
@@ -103,12 +114,13 @@ def _joined(table: Node) -> list[Node]:
     return _joined(table["left"]) + ([] if is_filter else _joined(table["right"]))
 
 
-def _names_a_view(marts: Marts, table: Node) -> bool:
+def _names_a_view(marts: Marts, table: Node, steps: frozenset[str]) -> bool:
     if table["type"] != "BASE_TABLE" or table["sample"] or table["column_name_alias"]:
         return False
     *place, mart = (part.lower() for part in table["qualified_name"]["path"])
     return (
         place in ([], ["marts"], ["warehouse"], ["warehouse", "marts"])
+        and mart not in steps
         and marts.is_view_of_facts(mart)
         and not marts.store.sql(_IS_HIDDEN, [mart]).item()
     )

@@ -19,9 +19,9 @@ from sepsismart.writing import scratch_folder
 
 FORMAT_VERSION = 2
 _OUT_OF_MEMORY = (
-    "The query ran out of memory. A view of features, such as train_onset, computes them for all "
-    "stays at once if it is read in a subquery or they are used in expressions. Use fewer, or "
-    "filter on stay_id, or store the view with `sepsismart build --materialize MART`."
+    "The query ran out of memory. A view such as train_onset computes for all stays at once the "
+    "features that an expression uses or a subquery selects. Use fewer, or filter on stay_id, or "
+    "store the view with `sepsismart build --materialize MART`."
 )
 
 

@@ -61,7 +61,7 @@ class Guard:
 
     def _reads(self, tree: Any, where: str) -> Reads:
         reads = Reads()
-        for node, steps in _nodes(tree, frozenset()):
+        for node, steps in nodes_of(tree, frozenset()):
             kind = str(node.get("type"))
             if kind == "SHOW_REF" or (kind.endswith("_NODE") and kind not in _QUERIES):
                 raise _refusal(where, "it must be one SELECT")
@@ -94,20 +94,20 @@ class Guard:
         raise SepsismartError(f"{_refusal(where, f'the warehouse has no table {name!r}')}{hint}")
 
 
-def _nodes(tree: Any, steps: frozenset[str]) -> Iterator[tuple[dict[str, Any], frozenset[str]]]:
+def nodes_of(tree: Any, steps: frozenset[str]) -> Iterator[tuple[dict[str, Any], frozenset[str]]]:
     """Each node, with the names that `with` clauses have given at that place."""
     if isinstance(tree, list):
         for item in tree:
-            yield from _nodes(item, steps)
+            yield from nodes_of(item, steps)
     elif isinstance(tree, dict):
         for step in (tree.get("cte_map") or {}).get("map", []):
-            yield from _nodes(step["value"], steps)
+            yield from nodes_of(step["value"], steps)
             steps |= _plain_name(step["key"])
         yield tree, steps
         for key, child in tree.items():
             is_recursion = tree.get("type") == "RECURSIVE_CTE_NODE" and key == "right"
             if key != "cte_map":
-                yield from _nodes(
+                yield from nodes_of(
                     child, steps | _plain_name(tree["cte_name"]) if is_recursion else steps
                 )
 

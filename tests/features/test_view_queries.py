@@ -1,7 +1,9 @@
-"""A query whose rows are chosen before their features gives what the view gives any client."""
+"""`Store.sql` computes less of a view than another client does, and gives the same result."""
 
 import random
+import shutil
 
+import duckdb
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
@@ -16,8 +18,7 @@ THREE = "map_min, lactate_last, heart_rate_max"
 @pytest.fixture(autouse=True)
 def computed(monkeypatch):
     """Every warehouse counts as large. Notes the points and features that are added afterwards."""
-    monkeypatch.setattr("sepsismart.store.rows_first.LEAST_HOURS", 0)
-    monkeypatch.setattr("sepsismart.store.rows_first.FEW_FEATURES", 0)
+    monkeypatch.setattr("sepsismart.store.answers.LEAST_HOURS", 0)
     calls, usual = [], Store.features_at
 
     def noting(store, points, columns):
@@ -94,9 +95,68 @@ def test_passed_on_features_are_added_to_the_chosen_rows(demo_store, computed, q
         "with features_hourly as (select 7 as map_min) select map_min from features_hourly",
     ],
 )
-def test_a_feature_that_decides_anything_is_left_to_the_view(demo_store, computed, query):
+def test_a_feature_that_decides_anything_is_computed_inside_the_query(demo_store, computed, query):
     assert assert_as_the_view(demo_store, query).height
     assert not computed
+
+
+@pytest.mark.parametrize(
+    ("query", "asked"),
+    [
+        ("select count(*) from train_onset", set()),
+        ("select hour, avg(Lactate_Max) from features_hourly group by hour", {"lactate_max"}),
+        (
+            "select label, fold, max(sofa), min(age_years) from train_onset group by all",
+            {"sofa", "age_years"},
+        ),
+        (
+            """with worst as (select stay_key, min(map_min) as low from features_hourly group by 1)
+            select stay_id, low from stays join worst using (stay_key)""",
+            {"map_min"},
+        ),
+        (
+            """select stay_id, gcs_last from features_hourly where hour = 1
+            union all select stay_id, sofa from features_window where hour = 2""",
+            {"gcs_last", "sofa"},
+        ),
+        (
+            """select stay_id, (
+                select max(map_max) from features_hourly h where h.stay_key = stays.stay_key
+            ) as highest from stays""",
+            {"map_max"},
+        ),
+        ("select (select max(map_max) from features_hourly)", set()),
+        ("select hour, map_last from features_hourly where stay_id = '200001'", {"map_last"}),
+        ("with hours as (from features_hourly) select max(map_min) from hours", set()),
+        ("select count(*) from (select distinct * from train_later_sepsis)", set()),
+    ],
+)
+def test_a_select_assembles_only_the_features_that_it_names(demo_store, monkeypatch, query, asked):
+    planned, usual = set(), demo_store.definitions.plan
+
+    def noting(names, **options):
+        planned.update(names)
+        return usual(names, **options)
+
+    monkeypatch.setattr(demo_store.definitions, "plan", noting)
+    assert assert_as_the_view(demo_store, query).height
+    assert planned == asked
+    assert demo_store.sql("from duckdb_views() where temporary and not internal").is_empty()
+
+
+@pytest.mark.parametrize("mart", ["features_hourly", "features_window", "train_onset"])
+def test_any_features_have_the_views_values_in_a_subquery(demo_store, mart):
+    features = random.Random(mart).sample(demo_store.marts.features(mart), 60)
+    query = f"from (select source, stay_id, hour, {', '.join(features)} from {mart})"
+    assert assert_as_the_view(demo_store, query).height
+
+
+def test_a_view_that_was_built_without_the_catalog_is_read_as_it_is(demo_warehouse, tmp_path):
+    with duckdb.connect(copy := shutil.copy(demo_warehouse, tmp_path / "part.duckdb")) as client:
+        client.execute("drop table marts.feature_catalog")
+    with Store(copy) as store:
+        for query in ("from features_hourly", "select map_min from features_hourly where hour = 1"):
+            assert assert_as_the_view(store, query).height
 
 
 def test_random_queries_give_the_views_rows_in_the_views_order(demo_store, monkeypatch):

@@ -1,4 +1,4 @@
-"""Finds the features that a query only passes on, and so can be added to its rows afterwards."""
+"""Finds the features that a select reads, and those that it only passes on to the result."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,34 +8,37 @@ from sepsismart.store.selects import Node, Select, alias_of, inside, is_bare, ma
 
 @dataclass(frozen=True)
 class Use:
-    """How a query uses one view.
-
-    `passed_on` has each such feature by its place in the result. `is_read` says that the query
-    itself needs some other feature of the view.
-    """
+    """How a select uses one view. `passed_on` has each such feature by its place in the result."""
 
     view: Node
+    alias: str
+    read: list[str]
     passed_on: dict[int, str]
-    is_read: bool
 
 
-def uses_of(select: Select, views: list[Node], names: Sequence[str]) -> list[Use]:
-    """`names` are the result's columns. In doubt, a feature counts as read."""
-    if _may_read_any_column(select):
-        return [Use(view, {}, True) for view in views]
-    names = [name.lower() for name in names]
-    words = {word.lower() for word in inside(_all_but_bare_items(select)) if isinstance(word, str)}
-    needed = words | set(_compared(select, names))
+def uses_of(select: Select, names: Sequence[str]) -> list[Use]:
+    """`names` are the columns of the whole query's result. In doubt, a feature counts as read."""
+    marts, items = select.marts, select.node["select_list"]
+    has_star = any(item["class"] == "STAR" for item in items)
+    if _may_read_any_column(select) or (has_star and not select.is_outermost):
+        return []
+    names = [name.lower() for name in names] if select.is_outermost else []
+    needed = _words(_all_but_bare_items(select) if names else [_all_but_bare_items(select), items])
+    needed |= set(names if select.is_of_one_stay else _compared(select, names))
     single = {place: name for place, name in enumerate(names) if names.count(name) == 1}
-    passed = []
+    views, passed = [view for view in select.views if marts.is_computed(mart_of(view))], []
     for view in views:
         given = _given(select, view) - needed
         passed.append({place: name for place, name in single.items() if name in given})
     needed |= set(names).difference(*(features.values() for features in passed))
     return [
-        Use(view, features, not needed.isdisjoint(select.marts.features(mart_of(view))))
-        for view, features in zip(views, passed, strict=True)
+        Use(view, alias_of(view), [n for n in marts.features(mart_of(view)) if n in needed], found)
+        for view, found in zip(views, passed, strict=True)
     ]
+
+
+def _words(tree: object) -> set[str]:
+    return {word.lower() for word in inside(tree) if isinstance(word, str)}
 
 
 def _all_but_bare_items(select: Select) -> list[object]:
