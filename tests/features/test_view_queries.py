@@ -45,7 +45,7 @@ def assert_as_the_view(store, query, parameters=None, in_order=False):
         "from warehouse.marts.train_later_sepsis where label = 0",
         "select * exclude (map_min) from features_hourly where hour = 2",
         "select stay_id, columns('^lactate_') from marts.Features_Hourly where hour < 3",
-        f"select {THREE} from features_hourly where false",
+        f"select {THREE} from features_hourly where hour = 900",
         f"select stay_id, hour, {THREE}, map_min + 1, 7 as sofa from train_onset where hour < 3",
         f"select {THREE} from features_hourly where lactate_last > 2",
         f"select h.hour, {THREE} from stays join features_hourly h using (stay_key) where hour = 1",
@@ -63,6 +63,13 @@ def assert_as_the_view(store, query, parameters=None, in_order=False):
         select map_min from features_hourly semi join old using (stay_key) where hour = 4""",
         f"""select stay_id, {THREE} from features_hourly
         qualify row_number() over (partition by stay_key order by hour desc) = 2""",
+        """select * from (select stay_key, 5 as map_min from stays)
+        join features_hourly using (stay_key) where hour = 1""",
+        "select lactate_last from features_hourly natural join (select 70 as map_min)",
+        """select h.* exclude (map_min), d.map_min from features_hourly h
+        join features_first_day d using (stay_key) where hour = 1""",
+        """select gcs_last from features_hourly
+        qualify row_number() over (partition by stay_key order by map_min, hour) = 1""",
         f"select distinct on (stay_key) {THREE} from features_hourly order by stay_key, hour desc",
     ],
 )
@@ -82,10 +89,11 @@ def test_passed_on_features_are_added_to_the_chosen_rows(demo_store, computed, q
         "select map_min from features_hourly where hour = 1 order by #1 desc limit 3",
         "select hour from features_hourly where columns('^map_m') > 90",
         "select h.lactate_last as map_min from features_hourly h where hour = 9",
+        "select hour from features_hourly order by * limit 5",
         "select map_min, map_min from features_hourly where hour = 1",
         "select * replace (0 as map_min) from train_later_sepsis",
         "select to_json(t) ->> 'map_min' from train_later_sepsis t",
-        "select lactate_last from features_hourly natural join (select 70 as map_min)",
+        "select map_min from features_hourly natural full join (select 700 as map_min)",
         "select * from features_first_day semi join features_hourly using (stay_key)",
         """select d.map_min from features_first_day d
         join features_hourly using (stay_key) where hour = 1""",
@@ -126,8 +134,21 @@ def test_a_feature_that_decides_anything_is_computed_inside_the_query(demo_store
             {"map_max"},
         ),
         ("select (select max(map_max) from features_hourly)", set()),
-        ("select hour, map_last from features_hourly where stay_id = '200001'", {"map_last"}),
-        ("with hours as (from features_hourly) select max(map_min) from hours", set()),
+        ("select hour, map_last from features_hourly where stay_id = '200001'", set()),
+        ("with hours as (from features_hourly) select max(map_min) from hours", {"map_min"}),
+        ("select count(*) from features_hourly where map_min is null", {"map_min"}),
+        ("select count(map_min), min(columns('^gcs_l')) from train_onset", {"map_min", "gcs_last"}),
+        (
+            "from stays anti join train_onset using (stay_id, age_years)",
+            {"age_years"},
+        ),
+        (
+            """select count(*) from (
+                select lactate_last from features_hourly tablesample 100%
+                where coalesce(sbp_min, 0) < 90
+            )""",
+            {"sbp_min"},
+        ),
         ("select count(*) from (select distinct * from train_later_sepsis)", set()),
     ],
 )
@@ -177,6 +198,31 @@ def test_only_the_rows_of_the_result_are_computed(demo_store, computed):
     rows = demo_store.sql(f"select {THREE} from features_hourly where map_min < ? limit 4", [70])
     assert computed == [(4, {"lactate_last", "heart_rate_max"})]
     assert rows["map_min"].max() < 70
+
+
+@pytest.mark.parametrize(
+    ("query", "parameters"),
+    [
+        ("select avg(map_min) from features_hourly where hour = ?", [2]),
+        ("select ?, avg(map_min) from features_hourly where list_contains(?, hour)", [1, [2, 3]]),
+        ("select max(gcs_last) from train_onset where fold in (select unnest(?))", [[0, 1]]),
+        ("select max(sofa) from features_window where $a is null or hour < $a", {"a": 5}),
+        ("select avg(case when ? then map_min else map_max end) from features_hourly", [True]),
+        ("select max(map_min + ?) from features_hourly where ? = ?", [1, "a", "a"]),
+        ("select min(columns(?)) from features_hourly", ["^map_"]),
+        ("select map_min from features_hourly order by stay_key, hour limit ? offset ?", [9, 1]),
+    ],
+)
+def test_parameters_hide_no_feature_that_is_read(demo_store, query, parameters):
+    assert assert_as_the_view(demo_store, query, parameters)[:, -1].count()
+
+
+def test_a_list_or_a_frame_of_the_users_spares_the_other_rows(demo_warehouse, computed):
+    with Store(demo_warehouse) as store:
+        store.connection.register("mine", pl.DataFrame({"stay_key": [1]}))
+        query = "select map_min from features_hourly join mine using (stay_key) where hour in ?"
+        assert_as_the_view(store, query, [[1, 2]])
+    assert computed == [(2, {"map_min"})]
 
 
 def test_a_random_filter_is_applied_once_to_each_hour(demo_store):

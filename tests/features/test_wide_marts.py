@@ -11,7 +11,7 @@ from sepsismart import Store, synthetic
 from sepsismart.errors import SepsismartError
 from sepsismart.export import show
 from sepsismart.store.answers import narrowed
-from sepsismart.store.selects import selects_of_views
+from sepsismart.store.view_query import ViewQuery
 from sepsismart.warehouse import build
 
 
@@ -55,7 +55,7 @@ def test_a_bare_limit_gives_so_many_of_a_views_rows_from_few_stays(demo_store, q
     for count in (0, 3, 500, len(whole), len(whole) + 1):
         rows = demo_store.sql(query.format(count)).rows()
         assert len(set(rows) & set(whole)) == len(rows) == min(count, len(whole))
-    unlimited = narrowed(*selects_of_views(demo_store.marts, query.format(3))).partition("LIMIT")[0]
+    unlimited = narrowed(ViewQuery.of(demo_store.marts, query.format(3))).partition("LIMIT")[0]
     assert demo_store.sql(unlimited).height < len(whole) / 10
 
 
@@ -71,7 +71,7 @@ def test_a_bare_limit_gives_so_many_of_a_views_rows_from_few_stays(demo_store, q
     ],
 )
 def test_any_other_query_with_a_limit_sees_all_the_stays(demo_store, query):
-    assert narrowed(*selects_of_views(demo_store.marts, query)) is None
+    assert narrowed(ViewQuery.of(demo_store.marts, query)) is None
 
 
 @pytest.mark.parametrize(

@@ -10,101 +10,102 @@ import polars as pl
 from sepsismart.engine import literal
 from sepsismart.store.marts import EVERY_HOUR, SCORE_MARTS, Marts
 from sepsismart.store.parts import through_the_disk
-from sepsismart.store.rows_first import rows_first
-from sepsismart.store.selects import Select, is_bare, mart_of, parsed, selects_of_views
-from sepsismart.store.stand_ins import STAND_IN, standing_in
-from sepsismart.store.uses import uses_of
+from sepsismart.store.rows_first import RowsFirst
+from sepsismart.store.stand_ins import STAND_IN, features_read, marked, standing_in
+from sepsismart.store.view_query import ViewQuery, parsed
 
-# Up to this many ICU hours in all, a view is quick and fits in memory.
+# Up to this many ICU hours in all, as for one stay, a view is quick and fits in memory.
 LEAST_HOURS = 30_000
 # To assemble a view of more features would take longer than it spares.
 _MOST_STANDING_IN = 100
 
 
-def as_frame(marts: Marts, query: str, parameters: Any) -> pl.DataFrame:
-    selects = selects_of_views(marts, query)
-    if selects and (parts := _parts_of_whole_mart(selects[0])):
+def as_frame(marts: Marts, text: str, parameters: Any) -> pl.DataFrame:
+    query = ViewQuery.of(marts, text)
+    if query and (parts := _parts_of_whole_mart(query)):
         return pl.concat(parts)
     with ExitStack() as scratch:
-        result = _result(marts, query, selects, parameters, scratch)
+        text, parameters = (query and _cheaper(query, parameters, scratch)) or (text, parameters)
+        result = marts.store.connection.sql(text, params=parameters)
         return pl.DataFrame() if result is None else result.pl()
 
 
 @contextmanager
-def as_relation(marts: Marts, query: str) -> Iterator[Any]:
+def as_relation(marts: Marts, text: str) -> Iterator[Any]:
     """The result, which lasts for the block and which memory need not hold, or None."""
-    selects = selects_of_views(marts, query)
+    query = ViewQuery.of(marts, text)
     with ExitStack() as scratch:
-        if selects and (parts := _parts_of_whole_mart(selects[0])):
-            query, selects = f"from {scratch.enter_context(through_the_disk(parts))}", []
-        yield _result(marts, query, selects, None, scratch)
+        if query and (parts := _parts_of_whole_mart(query)):
+            text = f"from {scratch.enter_context(through_the_disk(parts))}"
+        elif query and (cheaper := _cheaper(query, None, scratch)):
+            text, _ = cheaper
+        yield marts.store.connection.sql(text)
 
 
-def _result(
-    marts: Marts, query: str, selects: list[Select], parameters: Any, scratch: ExitStack
-) -> Any:
-    sql = marts.store.connection.sql
-    if selects and (of_first_stays := narrowed(selects[0])):
-        return sql(of_first_stays, params=parameters)
-    names = _names(selects, parameters) if selects and marts.hours > LEAST_HOURS else []
-    uses = [use for select in selects for use in uses_of(select, names)] if names else []
-    if not (uses := [use for use in uses if len(use.read) <= _MOST_STANDING_IN]):
-        return sql(query, params=parameters)
-    for use in uses:
-        scratch.enter_context(standing_in(marts, use.view, use.read))
-    if passing := [use for use in uses if use.passed_on]:
-        return sql(scratch.enter_context(rows_first(selects[0], passing, names, parameters)))
-    return sql(selects[0].sql(), params=parameters)
+def _cheaper(query: ViewQuery, parameters: Any, scratch: ExitStack) -> tuple[str, Any] | None:
+    """Another query with the same result, and its parameters. It works while `scratch` lasts."""
+    if of_first_stays := narrowed(query):
+        return of_first_stays, parameters
+    marts = query.marts
+    views = [view for view in query.views if marts.is_computed(view.mart)]
+    if not views or query.is_of_one_stay or marts.hours <= LEAST_HOURS:
+        return None
+    with ExitStack() as marks:
+        for view in views:
+            marks.enter_context(marked(marts, view))
+        if not (names := _names(query, parameters)):
+            return None
+        plan = RowsFirst.of(query, names)
+        read = features_read(marts, plan.rows(), parameters, views)
+    if all(len(features) > _MOST_STANDING_IN for features in read.values()):
+        return None
+    for view, features in read.items():
+        if len(features) <= _MOST_STANDING_IN:
+            scratch.enter_context(standing_in(marts, view, features))
+    if (plan := plan.less(read)).later:
+        return scratch.enter_context(plan.result(parameters)), None
+    return query.sql(), parameters
 
 
-def _names(selects: list[Select], parameters: Any) -> list[str]:
+def _names(query: ViewQuery, parameters: Any) -> list[str]:
     """The result's columns. There are none if stand-ins would make the query fail or differ."""
-    marts = selects[0].marts
-    with ExitStack() as stand_ins:
-        for view in (view for select in selects for view in select.views):
-            if marts.is_computed(mart_of(view)):
-                stand_ins.enter_context(standing_in(marts, view, []))
-        try:
-            described = marts.store.connection.execute(f"describe {selects[0].sql()}", parameters)
-        except duckdb.Error:
-            return []
-        names = [column[0] for column in described.fetchall()]
+    try:
+        described = query.marts.store.connection.execute(f"describe {query.sql()}", parameters)
+    except duckdb.Error:
+        return []
+    names = [column[0] for column in described.fetchall()]
     # A subquery with no alias is named by its own text.
     return [] if any(STAND_IN in name for name in names) else names
 
 
-def narrowed(select: Select) -> str | None:
+def narrowed(query: ViewQuery) -> str | None:
     """With a bare `limit`, the query of only the first stays that have enough rows."""
-    clauses = select.node["modifiers"]
+    clauses = query.tree["modifiers"]
     limit = clauses[0] if len(clauses) == 1 else {}
     count = (limit.get("limit") or {}).get("literal", {})
     is_count = count.get("kind") == "INTEGER" and limit["limit_type"] == "ROW_COUNT"
-    if not is_count or limit["offset"] or not _is_plain(select):
+    if not is_count or limit["offset"] or not (view := query.only_view):
         return None
-    marts, mart = select.marts, mart_of(select.views[0])
+    marts = query.marts
     last = marts.store.sql(f"""
         select min(stay_id) from (
             select stay_id, sum(count(*)) over (order by stay_id) as rows_so_far
-            from {EVERY_HOUR if mart in SCORE_MARTS else marts.rows(mart)} group by stay_id
+            from {EVERY_HOUR if view.mart in SCORE_MARTS else marts.rows(view.mart)}
+            group by stay_id
         )
         where rows_so_far >= {count["text"]}""").item()
     if last is None:
         return None
     first_stays = parsed(marts, f"select 1 where stay_id <= {literal(last)}")["where_clause"]
-    return select.sql(where_clause=first_stays)
+    return query.sql(where_clause=first_stays)
 
 
-def _parts_of_whole_mart(select: Select) -> Iterator[pl.DataFrame] | None:
+def _parts_of_whole_mart(query: ViewQuery) -> Iterator[pl.DataFrame] | None:
     """The result a few stays at a time, if the query is for all of a wide view."""
-    first, *others = select.node["select_list"]
-    chooses = (first.get(key) for key in ("expr", "exclude_list", "qualified_exclude_list"))
-    is_star = first["class"] == "STAR" and not (others or first["relation_name"] or any(chooses))
-    if not is_star or not _is_plain(select) or select.node["modifiers"]:
+    if not (view := query.only_view) or query.tree["modifiers"]:
         return None
-    mart = mart_of(select.views[0])
-    return select.marts.parts(mart, select.marts.store.columns(mart))
-
-
-def _is_plain(select: Select) -> bool:
-    is_more = select.is_joined or select.is_filtered or select.is_grouped
-    return select.is_outermost and not is_more and all(map(is_bare, select.node["select_list"]))
+    first, *others = query.tree["select_list"]
+    choices = map(first.get, ("expr", "exclude_list", "qualified_exclude_list"))
+    if first["class"] != "STAR" or others or any(choices):
+        return None
+    return query.marts.parts(view.mart, query.marts.store.columns(view.mart))

@@ -1,0 +1,115 @@
+"""A user's query that reads views of features, as DuckDB's own parser sees it."""
+
+import json
+from dataclasses import dataclass
+from typing import Any, Self
+
+from sepsismart.store.marts import Marts
+from sepsismart.tasks.guard import nodes_of
+
+Node = dict[str, Any]
+# A session's own table of the same name comes first, and so does another schema that it uses.
+_IS_HIDDEN = """
+    select current_database() != 'warehouse' or current_schema() != 'marts' or count(*) > 0
+    from information_schema.tables where table_catalog = 'temp' and lower(table_name) = ?"""
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """One place at which the query names one of our views of facts."""
+
+    node: Node
+    mart: str
+    alias: str
+
+
+@dataclass(frozen=True)
+class ViewQuery:
+    marts: Marts
+    tree: Node
+    views: list[View]
+
+    @classmethod
+    def of(cls, marts: Marts, text: str) -> Self | None:
+        """None for any other statement, and for text that DuckDB will refuse."""
+        if not any(mart in text.lower() and marts.is_view_of_facts(mart) for mart in marts.views):
+            return None
+        # A part that was built with --select may have a view, and not the catalog of its features.
+        if not {"marts.feature_catalog", "marts.stays"} <= set(marts.store.tables):
+            return None
+        tree, views = parsed(marts, text), []
+        for node, steps in nodes_of(tree, frozenset()):
+            if node.get("type") == "BASE_TABLE" and _names_a_view(marts, node, steps):
+                mart = node["table_name"].lower()
+                views.append(View(node, mart, node["alias"].lower() or mart))
+        return cls(marts, tree, views) if views else None
+
+    def sql(self, **clauses: Any) -> str:
+        """Its text as the tree now stands, with these `clauses` of its outermost select."""
+        tree = json.dumps({"error": False, "statements": [{"node": self.tree | clauses}]})
+        return str(self.marts.store.sql("select json_deserialize_sql(?)", [tree]).item())
+
+    @property
+    def selected_views(self) -> list[View]:
+        """Those whose columns the outermost select list can name, if it merges no rows."""
+        if self.tree["type"] != "SELECT_NODE" or self._merges_rows:
+            return []
+        tables = _joined(self.tree["from_table"])
+        return [view for view in self.views if any(view.node is table for table in tables)]
+
+    @property
+    def only_view(self) -> View | None:
+        """The view, if the query is just some of its columns, with at most an order and a limit."""
+        if not (views := self.selected_views) or views[0].node is not self.tree["from_table"]:
+            return None
+        filters = [self.tree[clause] for clause in ("where_clause", "qualify", "sample")]
+        is_plain = all(map(is_bare, self.tree["select_list"]))
+        return views[0] if is_plain and not any([*filters, views[0].node["sample"]]) else None
+
+    @property
+    def is_of_one_stay(self) -> bool:
+        where = self.tree.get("where_clause") or {"type": None}
+        return any(
+            test["type"] == "COMPARE_EQUAL"
+            and test["left"].get("column_names", [""])[-1].lower() in ("stay_id", "stay_key")
+            and test["right"]["class"] in ("CONSTANT", "PARAMETER")
+            for test in (where["children"] if where["type"] == "CONJUNCTION_AND" else [where])
+        )
+
+    @property
+    def _merges_rows(self) -> bool:
+        return bool(
+            self.tree["aggregate_handling"] != "STANDARD_HANDLING"
+            or self.tree["group_sets"]
+            or any(clause.get("distinct_on_targets") == [] for clause in self.tree["modifiers"])
+        )
+
+
+def parsed(marts: Marts, text: str) -> Node:
+    tree = marts.store.sql("select json_serialize_sql(?)", [text]).item()
+    statements = json.loads(tree).get("statements", [])
+    return statements[0]["node"] if len(statements) == 1 else {}
+
+
+def is_bare(item: Node) -> bool:
+    """Whether an item of a select list gives columns as they are, under their own names."""
+    changes = map(item.get, ("alias", "replace_list", "rename_list"))
+    return item["class"] in ("COLUMN_REF", "STAR") and not any(changes)
+
+
+def _joined(table: Node) -> list[Node]:
+    if table["type"] != "JOIN":
+        return [table]
+    is_filter = table["join_type"] in ("SEMI", "ANTI")
+    return _joined(table["left"]) + ([] if is_filter else _joined(table["right"]))
+
+
+def _names_a_view(marts: Marts, table: Node, steps: frozenset[str]) -> bool:
+    *place, mart = (part.lower() for part in table["qualified_name"]["path"])
+    return (
+        place in ([], ["marts"], ["warehouse"], ["warehouse", "marts"])
+        and mart not in steps
+        and not table["column_name_alias"]
+        and marts.is_view_of_facts(mart)
+        and not marts.store.sql(_IS_HIDDEN, [mart]).item()
+    )
