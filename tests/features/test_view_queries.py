@@ -225,6 +225,11 @@ def test_a_list_or_a_frame_of_the_users_spares_the_other_rows(demo_warehouse, co
     assert computed == [(2, {"map_min"})]
 
 
+@pytest.mark.parametrize("terms", [60, 150, 700])
+def test_a_long_sum_is_answered(demo_store, terms):
+    assert_as_the_view(demo_store, f"select max({'1 + ' * terms} map_min) from features_hourly")
+
+
 def test_a_random_filter_is_applied_once_to_each_hour(demo_store):
     sizes = demo_store.marts.sizes("features_hourly")
     half = demo_store.sql(

@@ -35,6 +35,12 @@ STAYS = "select source, stay_id from stays"
         ({"features": ["lactat_max_12h"]}, "lactate_max_12h"),
         ({"features": ["zz*"]}, "no feature of the catalog matches zz*"),
         ({"define": {"label": "1"}}, "cannot be called label"),
+        ({"define": {"own": "1 + " * 700 + "1"}}, "define.own: the SQL is nested too deeply"),
+        (
+            {"cohort": f"from stays where {'1 + ' * 700} 1 > 0"},
+            "cohort: the SQL is nested too deep",
+        ),
+        ({"cohort": f"from stays where {'1 + ' * 150} 1 > 0"}, "cohort: Serialization Error"),
         ({"define": {"own": "1 +"}}, "define.own: the SQL has a syntax error"),
         ({"define": {"own": "timeline__last_hour"}}, "may look ahead"),
         ({"mart": "onset"}, "remove predict and outcome"),

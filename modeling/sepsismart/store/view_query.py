@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import Any, Self
 
+from sepsismart.errors import SepsismartError
 from sepsismart.store.marts import Marts
 from sepsismart.tasks.guard import nodes_of
 
@@ -37,12 +38,17 @@ class ViewQuery:
         # A part that was built with --select may have a view, and not the catalog of its features.
         if not {"marts.feature_catalog", "marts.stays"} <= set(marts.store.tables):
             return None
-        tree, views = parsed(marts, text), []
-        for node, steps in nodes_of(tree, frozenset()):
+        try:
+            query = cls(marts, parsed(marts, text), [])
+            if not query.tree or not query.sql():
+                return None
+        except (SepsismartError, RecursionError):  # DuckDB writes back no tree of over 256 levels.
+            return None
+        for node, steps in nodes_of(query.tree, frozenset()):
             if node.get("type") == "BASE_TABLE" and _names_a_view(marts, node, steps):
                 mart = node["table_name"].lower()
-                views.append(View(node, mart, node["alias"].lower() or mart))
-        return cls(marts, tree, views) if views else None
+                query.views.append(View(node, mart, node["alias"].lower() or mart))
+        return query if query.views else None
 
     def sql(self, **clauses: Any) -> str:
         """Its text as the tree now stands, with these `clauses` of its outermost select."""

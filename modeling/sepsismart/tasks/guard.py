@@ -7,6 +7,7 @@ import difflib
 import json
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -41,14 +42,16 @@ class Guard:
 
     def query(self, sql: str, where: str) -> Reads:
         """What one SELECT reads. `where` names its place in the task, for the refusal."""
-        return self._reads(self._parse(sql, where), where)
+        with _refusing_depth(where):
+            return self._reads(self._parse(sql, where), where)
 
     def expression(self, sql: str, where: str) -> Reads:
         # The engine's columns of a timeline describe the whole stay.
         if internal := re.search(r"\btimeline__\w+", sql):
             raise SepsismartError(f"{where}: {internal[0]} is no feature, and may look ahead.")
         # Bare, it cannot close a bracket that it did not open. In brackets, it cannot add a clause.
-        self._parse(f"select {sql}", where)
+        with _refusing_depth(where):
+            self._parse(f"select {sql}", where)
         return self.query(f"select ({sql}\n)", where)
 
     def _parse(self, sql: str, where: str) -> Any:
@@ -115,6 +118,16 @@ def nodes_of(tree: Any, steps: frozenset[str]) -> Iterator[tuple[dict[str, Any],
 def _plain_name(name: str) -> set[str]:
     """A step called "x.csv" must not vouch for the file."""
     return {name.lower()} if re.fullmatch(r"[\w ]+", name) else set()
+
+
+@contextmanager
+def _refusing_depth(where: str) -> Iterator[None]:
+    try:
+        yield
+    except RecursionError:
+        raise SepsismartError(
+            f"{where}: the SQL is nested too deeply. Bracket a long sum in groups of 50 terms."
+        ) from None
 
 
 def _refusal(where: str, cause: str) -> SepsismartError:

@@ -34,7 +34,7 @@ class Query:
             types = dict(zip(relation.columns, map(str, relation.types), strict=True))
             # DuckDB's own spelling has no comment and no semicolon, so it fits inside brackets.
             sql = store.sql("select json_deserialize_sql(json_serialize_sql(?))", [sql]).item()
-        except duckdb.Error as error:
+        except (duckdb.Error, SepsismartError) as error:
             raise SepsismartError(f"{where}: {_cause(error)}") from error
         types = {name.lower(): kind for name, kind in types.items()}
         lacking = [name for name in needs if name not in types]
