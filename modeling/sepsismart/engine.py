@@ -52,6 +52,9 @@ def connect(
         }
     )
     connection.execute("set enable_progress_bar = false")
+    # It splits a large filtered `group by` in up to 64 parts, and each then scans the whole table.
+    if connection.sql("from duckdb_optimizers() where name = 'partitioned_execution'").fetchall():
+        connection.execute("set disabled_optimizers = 'partitioned_execution'")
     return connection
 
 

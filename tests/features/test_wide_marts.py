@@ -85,6 +85,14 @@ def test_a_whole_view_read_in_parts_is_what_a_plain_client_gets(demo_store, mart
         assert_frame_equal(found, expected.sort("source", "stay_id", "hour"), abs_tol=1e-5)
 
 
+@pytest.mark.parametrize("mart", ["scores_hourly", "features_scores", "train_onset"])
+def test_a_views_rows_are_counted_without_its_facts(demo_store, mart):
+    [(expected,)] = demo_store.connection.sql(f"select count(*) from {mart}").fetchall()
+    assert demo_store.marts.count(mart) == expected
+    [(_, plan)] = demo_store.sql(f"explain from {demo_store.marts.keys(mart)}").rows()
+    assert "stored_observations" not in plan
+
+
 def test_a_query_of_a_view_that_runs_out_of_memory_says_what_to_do(demo_warehouse):
     with (
         Store(demo_warehouse, "20MB") as store,

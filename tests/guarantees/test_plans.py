@@ -1,9 +1,11 @@
-"""DuckDB's plans for the bundled sources. A table that one holds whole would spill at size."""
+"""DuckDB's plans. A table that one holds whole, or scans many times, is slow only at size."""
 
 import json
 
 import duckdb
 import pytest
+
+from sepsismart import engine
 
 # These have a few rows for each stay.
 SMALL = {"__dbt__cte__stg_eicu__patient", "cultures"}
@@ -44,3 +46,15 @@ def test_no_table_of_facts_is_held_whole_while_it_is_read(plan_of, model):
     plan = plan_of(model)
     assert passes_on_an_extract(plan)
     assert held(plan) <= SMALL
+
+
+def test_a_large_filtered_table_is_scanned_once_to_be_grouped():
+    with engine.connect() as connection:
+        connection.execute("""
+            set threads = 2;
+            create table facts as
+            select (n // 20)::int as key, (n % 3)::text as concept, nullif(n % 7, 0)::int1 as value
+            from range(40_000_000) as numbers (n)""")
+        query = "select key, concept, avg(value) from facts where value is not null group by all"
+        [(_, plan)] = connection.sql(f"explain (format json) {query}").fetchall()
+    assert plan.count("SEQ_SCAN") == 1

@@ -8,7 +8,7 @@ import duckdb
 import polars as pl
 
 from sepsismart.engine import literal
-from sepsismart.store.marts import EVERY_HOUR, SCORE_MARTS, Marts
+from sepsismart.store.marts import Marts
 from sepsismart.store.parts import through_the_disk
 from sepsismart.store.rows_first import RowsFirst
 from sepsismart.store.stand_ins import STAND_IN, features_read, marked, standing_in
@@ -90,8 +90,7 @@ def narrowed(query: ViewQuery) -> str | None:
     last = marts.store.sql(f"""
         select min(stay_id) from (
             select stay_id, sum(count(*)) over (order by stay_id) as rows_so_far
-            from {EVERY_HOUR if view.mart in SCORE_MARTS else marts.rows(view.mart)}
-            group by stay_id
+            from {marts.keys(view.mart)} group by stay_id
         )
         where rows_so_far >= {count["text"]}""").item()
     if last is None:

@@ -63,8 +63,13 @@ class Marts:
         stored = self.store.connection.sql(f"from {self.rows(mart)}").columns
         return [name for name in self.store.columns(mart) if name not in stored]
 
+    def keys(self, mart: str) -> str | None:
+        """SQL for at least the source and stay of each row, which computes no score either."""
+        is_of_scores = mart in SCORE_MARTS and self.is_view_of_facts(mart)
+        return EVERY_HOUR if is_of_scores else self.rows(mart)
+
     def count(self, mart: str) -> int:
-        return int(self.store.sql(f"select count(*) from {self.rows(mart)}").item())
+        return int(self.store.sql(f"select count(*) from {self.keys(mart)}").item())
 
     @property
     def hours(self) -> int:
@@ -75,7 +80,7 @@ class Marts:
     def sizes(self, mart: str, sources: Sequence[str] = ()) -> pl.DataFrame:
         """The number of `rows` of each source and stay."""
         return self.store.sql(
-            f"""select source, stay_id, count(*) as rows from {self.rows(mart)}
+            f"""select source, stay_id, count(*) as rows from {self.keys(mart)}
             {"where list_contains(?, source)" if sources else ""} group by source, stay_id""",
             [list(sources)] if sources else None,
         )
