@@ -16,13 +16,13 @@ _QUOTES_A_VALUE = re.compile(
 )
 
 
-def default_memory_limit() -> str:
-    """Half of what the machine or its container has, which leaves room for Python and dbt."""
+def default_memory_limit(databases: int = 1) -> str:
+    """Each one's share of half the machine or its container. Python and dbt need the rest."""
     sizes = [psutil.virtual_memory().total]
     for file in map(Path, _CONTAINER_LIMITS):
         if file.exists() and (text := file.read_text().strip()).isdigit():
             sizes.append(int(text))
-    return f"{min(sizes) // 2 // 10**6}MB"
+    return f"{min(sizes) // 2 // databases // 10**6}MB"
 
 
 def checked_memory_limit(limit: str | None) -> str:

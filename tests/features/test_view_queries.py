@@ -18,7 +18,7 @@ THREE = "map_min, lactate_last, heart_rate_max"
 @pytest.fixture(autouse=True)
 def computed(monkeypatch):
     """Every warehouse counts as large. Notes the points and features that are added afterwards."""
-    monkeypatch.setattr("sepsismart.store.answers.LEAST_HOURS", 0)
+    monkeypatch.setattr("sepsismart.store.stand_ins.LEAST_HOURS", 0)
     calls, usual = [], Store.features_at
 
     def noting(store, points, columns):

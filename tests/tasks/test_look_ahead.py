@@ -1,5 +1,7 @@
 """The proof passes what was known, and refuses each way of copying the future in."""
 
+import re
+
 import polars as pl
 import pytest
 from click.testing import CliRunner
@@ -7,6 +9,8 @@ from click.testing import CliRunner
 from sepsismart import SepsismartError
 from sepsismart.cli import main
 from sepsismart.tasks.cut import cut_short, placed_marts
+from sepsismart.tasks.guard import Guard
+from sepsismart.tasks.queries import Query
 from tasks.hospital import VASOPRESSOR
 
 OWN = "source = point.source and stay_id = point.stay_id"
@@ -107,6 +111,36 @@ def test_a_cohort_that_is_known_by_its_prediction_time_passes(store, task, condi
     outcome = task()["outcome"] | {"within": "2d"}
     training = store.task(task(cohort=cohort, predict={"at": "24h"}, outcome=outcome, features=[]))
     assert training.proof.cuts > 100
+
+
+@pytest.mark.parametrize(
+    "stays",
+    [
+        "select stay_id from features_hourly where lactate_max > 3",
+        "select stay_id from (from features_hourly) where columns('^lactate_m') > 3",
+        "select stay_id from features_hourly natural join (select 4 as lactate_last)",
+        """select stay_id from features_window join features_hourly using (stay_id, hour)
+        where sofa > 0 or lactate_max > 3""",
+    ],
+)
+def test_a_large_view_is_computed_once_and_gives_the_same_proof(store, task, monkeypatch, stays):
+    cohort = f"{ADULTS} and stay_id in ({stays})"
+    chosen = task(cohort=cohort, predict={"from": "1h", "every": "1h"}, features=[])
+    with pytest.raises(SepsismartError, match="chosen by the future") as through_the_view:
+        store.task(chosen)
+    monkeypatch.setattr("sepsismart.store.stand_ins.LEAST_HOURS", 0)
+    with pytest.raises(SepsismartError, match=re.escape(str(through_the_view.value))):
+        store.task(chosen)
+    with store.keeping_features([Query.checked(store, Guard(store), stays, "")]) as twin:
+        assert "stored_observations" not in twin.sql(f"explain {stays}")[0, 1]
+        assert sorted(twin.sql(stays).rows()) == sorted(store.connection.sql(stays).fetchall())
+
+
+def test_a_cohort_that_enters_at_an_hours_feature_passes_when_it_is_kept(store, task, monkeypatch):
+    monkeypatch.setattr("sepsismart.store.stand_ins.LEAST_HOURS", 0)
+    cohort = """select source, stay_id, 60 * min(hour) as minute from features_hourly
+        where heart_rate_last > 0 group by all"""
+    assert store.task(task(cohort=cohort, features=[])).proof.cuts > 100
 
 
 def test_prediction_times_that_the_future_chooses_must_say_so(store, task):

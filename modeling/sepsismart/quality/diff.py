@@ -6,6 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
+from sepsismart.engine import default_memory_limit
 from sepsismart.quality.changes import Comparison
 from sepsismart.quality.drift import Side, feature_changes
 from sepsismart.report.page import Table, cell
@@ -46,7 +47,8 @@ class Diff:
 
 
 def diff(old_path: Path, new_path: Path) -> Diff:
-    with Store(old_path) as old, Store(new_path) as new:
+    limit = default_memory_limit(databases=2)
+    with Store(old_path, limit) as old, Store(new_path, limit) as new:
         comparison = Comparison(old, new)
         members, labels = comparison.members(), comparison.labels()
         features = _drifted(comparison)

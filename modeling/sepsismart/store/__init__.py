@@ -1,6 +1,7 @@
 """Reading a warehouse from Python."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
 from functools import cached_property
 from typing import Any
 
@@ -11,11 +12,13 @@ from sepsismart.store import first_release
 from sepsismart.store.answers import as_frame
 from sepsismart.store.definitions import Define, Definitions
 from sepsismart.store.features import features_at
+from sepsismart.store.kept_features import keeping_features
 from sepsismart.store.marts import Marts
 from sepsismart.store.points import clock_of, keys_of
 from sepsismart.store.tables import FORMAT_VERSION, Tables, known_names
 from sepsismart.tasks import Batch, TrainingSet
 from sepsismart.tasks.proof import prove_features
+from sepsismart.tasks.queries import Query
 from sepsismart.tasks.sequences import sequences
 from sepsismart.tasks.spec import TaskSource, names_a_mart
 
@@ -48,6 +51,10 @@ class Store(Tables):
 
     def _result(self, query: str, parameters: Any) -> pl.DataFrame:
         return as_frame(self.marts, query, parameters)
+
+    def keeping_features(self, queries: Sequence[Query]) -> AbstractContextManager[Any]:
+        """For the package's own use: a twin of the store that answers these queries quickly."""
+        return keeping_features(self.marts, queries)
 
     @cached_property
     def _views(self) -> dict[str, str]:

@@ -8,14 +8,12 @@ import duckdb
 import polars as pl
 
 from sepsismart.engine import literal
+from sepsismart.store import stand_ins
 from sepsismart.store.marts import Marts
 from sepsismart.store.parts import through_the_disk
 from sepsismart.store.rows_first import RowsFirst
-from sepsismart.store.stand_ins import STAND_IN, features_read, marked, standing_in
-from sepsismart.store.view_query import ViewQuery, parsed
+from sepsismart.store.view_query import STAND_IN, ViewQuery, parsed
 
-# Up to this many ICU hours in all, as for one stay, a view is quick and fits in memory.
-LEAST_HOURS = 30_000
 # To assemble a view of more features would take longer than it spares.
 _MOST_STANDING_IN = 100
 
@@ -48,22 +46,24 @@ def _cheaper(query: ViewQuery, parameters: Any, scratch: ExitStack) -> tuple[str
         return of_first_stays, parameters
     marts = query.marts
     views = [view for view in query.views if marts.is_computed(view.mart)]
-    if not views or query.is_of_one_stay or marts.hours <= LEAST_HOURS:
+    if not views or query.is_of_one_stay or not stand_ins.is_large(marts):
         return None
     with ExitStack() as marks:
         for view in views:
-            marks.enter_context(marked(marts, view))
+            marks.enter_context(query.replacing(view, stand_ins.marked(marts, view.mart, id(view))))
         if not (names := _names(query, parameters)):
             return None
-        plan = RowsFirst.of(query, names)
-        read = features_read(marts, plan.rows(), parameters, views)
-    if all(len(features) > _MOST_STANDING_IN for features in read.values()):
+        steps = RowsFirst.of(query, names)
+        plan = stand_ins.plan_of(marts, steps.rows(), parameters)
+    read = {view: stand_ins.features_read(marts, view.mart, id(view), plan) for view in views}
+    if not (narrow := [view for view in views if len(read[view]) <= _MOST_STANDING_IN]):
         return None
-    for view, features in read.items():
-        if len(features) <= _MOST_STANDING_IN:
-            scratch.enter_context(standing_in(marts, view, features))
-    if (plan := plan.less(read)).later:
-        return scratch.enter_context(plan.result(parameters)), None
+    for view in narrow:
+        rows = stand_ins.computed(marts, view.mart, read[view])
+        stand_in = stand_ins.with_only(marts, view.mart, read[view], rows)
+        scratch.enter_context(query.replacing(view, stand_in))
+    if (steps := steps.less(read)).later:
+        return scratch.enter_context(steps.result(parameters)), None
     return query.sql(), parameters
 
 

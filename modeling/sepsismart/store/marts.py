@@ -71,12 +71,6 @@ class Marts:
     def count(self, mart: str) -> int:
         return int(self.store.sql(f"select count(*) from {self.keys(mart)}").item())
 
-    @property
-    def hours(self) -> int:
-        """How many hours the stays have in all."""
-        query = f"select coalesce(sum(last_hour - first_hour + 1), 0) from {TIMELINES}"
-        return int(self.store.sql(query).item())
-
     def sizes(self, mart: str, sources: Sequence[str] = ()) -> pl.DataFrame:
         """The number of `rows` of each source and stay."""
         return self.store.sql(

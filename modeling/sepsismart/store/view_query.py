@@ -1,14 +1,20 @@
 """A user's query that reads views of features, as DuckDB's own parser sees it."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import count
 from typing import Any, Self
 
+from sepsismart.engine import identifier
 from sepsismart.errors import SepsismartError
 from sepsismart.store.marts import Marts
 from sepsismart.tasks.guard import nodes_of
 
 Node = dict[str, Any]
+STAND_IN = "#stand-in"
+_numbers = count()
 # A session's own table of the same name comes first, and so does another schema that it uses.
 _IS_HIDDEN = """
     select current_database() != 'warehouse' or current_schema() != 'marts' or count(*) > 0
@@ -55,6 +61,19 @@ class ViewQuery:
         tree = json.dumps({"error": False, "statements": [{"node": self.tree | clauses}]})
         return str(self.marts.store.sql("select json_deserialize_sql(?)", [tree]).item())
 
+    @contextmanager
+    def replacing(self, view: View, stand_in: str) -> Iterator[None]:
+        """For the block, the tree reads the query `stand_in` in the place of the view."""
+        name, original = f'temp."{STAND_IN} {next(_numbers)}"', dict(view.node)
+        self.marts.store.connection.execute(f"create temp view {name} as {stand_in}")
+        named = parsed(self.marts, f"from {name} as {identifier(view.alias)}")["from_table"]
+        view.node.update(named, sample=original["sample"])
+        try:
+            yield
+        finally:
+            view.node.update(original)
+            self.marts.store.connection.execute(f"drop view {name}")
+
     @property
     def selected_views(self) -> list[View]:
         """Those whose columns the outermost select list can name, if it merges no rows."""
@@ -74,6 +93,7 @@ class ViewQuery:
 
     @property
     def is_of_one_stay(self) -> bool:
+        """The view itself is quickest then."""
         where = self.tree.get("where_clause") or {"type": None}
         return any(
             test["type"] == "COMPARE_EQUAL"

@@ -4,7 +4,7 @@ Each round cuts every patient at one of their own prediction times.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -60,18 +60,16 @@ class Proof:
 
 def prove(schedule: Schedule, features: list[str]) -> Proof:
     store, task, proof = schedule.store, schedule.task, Proof()
-    choosers = [query for query in (schedule.cohort, schedule.when) if query]
-    tables = {table for query in choosers for table in query.reads.tables}
     definitions = features_of_project(store) | task.definitions
     own_tables = reads_of(schedule.guard, definitions, schedule.where)
     own = [name for name in features if name in definitions]
-    for name, (order, step) in _ROUNDS.items():
-        query = _CUTS.format(name=name, order=order, step=step)
-        cuts = query_with(store, query, runs=schedule.runs)
-        proof.cuts += cuts.height
-        if choosers and not task.is_retrospective:
-            with cut_short(store, cuts, schedule.key, tables) as then:
-                proof.chosen_later += _changed_members(schedule, then, cuts)
+    rounds = {
+        name: query_with(store, _CUTS.format(name=name, order=order, step=step), runs=schedule.runs)
+        for name, (order, step) in _ROUNDS.items()
+    }
+    proof.cuts = sum(cuts.height for cuts in rounds.values())
+    proof.chosen_later = _chosen_later(schedule, rounds.values())
+    for name, cuts in rounds.items():
         if (
             name == "outside"
             or not (sample := cuts.filter("is_member").head(POINTS_A_ROUND)).height
@@ -143,6 +141,18 @@ def _compare(
         is_same = np.isclose(whole[name], cut[name], rtol=1e-6, atol=1e-9, equal_nan=True)
         if changed := int((~is_same).sum()):
             proof.leaks[name] = proof.leaks.get(name, 0) + changed
+
+
+def _chosen_later(schedule: Schedule, rounds: Iterable[pl.DataFrame]) -> int:
+    choosers = [query for query in (schedule.cohort, schedule.when) if query]
+    if not choosers or schedule.task.is_retrospective:
+        return 0
+    tables, changed = {table for query in choosers for table in query.reads.tables}, 0
+    with schedule.store.keeping_features(choosers) as store:
+        for cuts in rounds:
+            with cut_short(store, cuts, schedule.key, tables) as then:
+                changed += _changed_members(schedule, then, cuts)
+    return changed
 
 
 def _changed_members(schedule: Schedule, then: Warehouse, cuts: pl.DataFrame) -> int:
