@@ -21,6 +21,7 @@ from features.patients import (
 from manual.pages import blocks
 from sepsismart import SepsismartError
 from sepsismart.store.definitions import Definitions
+from sepsismart.store.steps_of_time import in_steps
 
 CARRY_MINUTES = {"heart_rate": 8 * 60, "lactate": 24 * 60}
 
@@ -92,6 +93,45 @@ def test_every_feature_agrees_with_the_marts_at_whole_hours(real_store):
         found = real_store.features_at(given, names).head(60)
         for name in names:
             np.testing.assert_allclose(found[name], marts[name], rtol=1e-6, atol=1e-5, err_msg=name)
+
+
+@pytest.mark.parametrize("step", [15, 30, 60])
+def test_facts_merged_in_steps_give_the_features_of_single_minutes(real_store, monkeypatch, step):
+    draw = random.Random(step)
+    stays = real_store.sql("""
+        select source, stay_id from stays where is_timed and icu_hours between 20 and 100
+        qualify row_number() over (partition by source order by md5(stay_id)) <= 5 order by all""")
+    points = pl.DataFrame(
+        [
+            (*stay, phase + step * draw.randrange(-8, 3000 // step))
+            for stay, phase in zip(stays.rows(), draw.choices(range(60), k=99), strict=False)
+            for _ in range(12)
+        ],
+        ["source", "stay_id", "minute"],
+        orient="row",
+    )
+    names = [*real_store.definitions.catalog_names, *real_store.columns("features_scores")[3:-1]]
+    names += [f"map_{name}_{3 * step}m" for name in ("min", "median", "count", "change", "last")]
+    steps = []
+
+    def noting(query, step):
+        steps.append(step * (in_steps(query, step) != query))
+        return in_steps(query, step)
+
+    monkeypatch.setattr("sepsismart.store.features.in_steps", noting)
+    merged = real_store.features_at(points, names)
+    assert set(steps) == {step}
+    monkeypatch.setattr("sepsismart.store.features.step_of", lambda points, plan: 1)
+    assert_frame_equal(merged, real_store.features_at(points, names), abs_tol=1e-5)
+
+
+def test_a_lone_point_sees_each_fact_from_its_minute_until_its_window_ends(store):
+    draw, facts = random.Random(4), random_facts()
+    for stay, concept, _, known, _ in draw.sample(facts, 8):
+        own = [fact[3] for fact in facts if fact[:2] == (stay, concept)]
+        for minute in (known - 1, known, known + 89, known + 90):
+            expected = sum(minute - 90 < other <= minute for other in own)
+            assert at(store, [minute], f"{concept}_count_90m", stay_id=stay) == [expected]
 
 
 def test_a_points_features_do_not_depend_on_the_other_points(store):

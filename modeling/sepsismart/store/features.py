@@ -11,6 +11,7 @@ from sepsismart import engine
 from sepsismart.errors import SepsismartError
 from sepsismart.store.definitions import FACTS, TIMELINES, Define, Definitions, Plan, macros
 from sepsismart.store.points import AT_ANY_TIME
+from sepsismart.store.steps_of_time import in_steps, step_of
 
 CELLS_AT_ONCE = 60_000_000
 _CONCEPTS_AT_ONCE = 10
@@ -114,6 +115,8 @@ def _computed(
     if on_hours:
         plan = definitions.plan(names, define, on_hours=True)
     query = _query(plan, names, on_hours, facts)
+    if not on_hours and (step := step_of(points, plan)) > 1:
+        query = in_steps(query, step)
     parts = [pl.DataFrame(schema={"timeline_key": pl.Int32, "minute": pl.Int32})]
     try:
         for batch in _batches(points, plan, on_hours):
