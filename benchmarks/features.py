@@ -26,6 +26,13 @@ MIXED = [
     *("heart_rate_mean_3h", "lactate_max_12h", "creatinine_change_2d", "urine_output_sum_12h"),
     "norepinephrine_max_4h",
 ]
+OF_ALL_STAYS = {
+    "one measured column": "select heart_rate_last from features_hourly",
+    "sofa": "select sofa from features_window",
+    "one column's mean by hour": "select hour, avg(lactate_max) from features_hourly group by hour",
+    "20 columns at hour 24": f"select {', '.join(LATEST)} from features_hourly where hour = 24",
+    "every column of one fold": "select * from train_onset where fold = 0",
+}
 
 
 def timed(label: str, *calls: Callable[[], object]) -> None:
@@ -82,13 +89,9 @@ def main() -> None:
                 "the same, by a plain client's execute",
                 *(lambda s=s, q=query, run=run: run(q, s).fetchall() for s in some.rows()),
             )
-        for mart, column in [
-            ("features_hourly", "heart_rate_last"),
-            ("features_hourly", "lactate_max"),
-            ("features_window", "map_mean_6h"),
-            ("features_window", "sofa"),
-        ]:
-            timed(f"{column} of all stays", lambda q=f"select {column} from {mart}": store.sql(q))
+        for label, query in OF_ALL_STAYS.items():
+            timed(label, lambda q=query: store.sql(q))
+            timed("the same, by a plain client", lambda q=query: store.connection.sql(q).pl())
         joined = "features_hourly join features_window using (source, stay_id, hour)"
         query = f"from {joined} where source = ? and stay_id = ?"
         timed("one stay of both, joined", *(lambda s=s: store.sql(query, s) for s in some.rows()))
