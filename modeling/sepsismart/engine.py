@@ -53,9 +53,16 @@ def connect(
     )
     connection.execute("set enable_progress_bar = false")
     # It splits a large filtered `group by` in up to 64 parts, and each then scans the whole table.
-    if connection.sql("from duckdb_optimizers() where name = 'partitioned_execution'").fetchall():
-        connection.execute("set disabled_optimizers = 'partitioned_execution'")
+    switch_off(connection, "partitioned_execution")
     return connection
+
+
+def switch_off(connection: duckdb.DuckDBPyConnection, optimizer: str) -> None:
+    """One of DuckDB's optimisers, if this version has it."""
+    query = """select concat_ws(',', nullif(current_setting('disabled_optimizers'), ''), name)
+        from duckdb_optimizers() where name = ?"""
+    for (names,) in connection.execute(query, [optimizer]).fetchall():
+        connection.execute(f"set disabled_optimizers = {literal(names)}")
 
 
 def insert(

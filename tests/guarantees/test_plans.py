@@ -6,6 +6,7 @@ import duckdb
 import pytest
 
 from sepsismart import engine
+from sepsismart.standards import exporting, meds
 
 # These have a few rows for each stay.
 SMALL = {"__dbt__cte__stg_eicu__patient", "cultures"}
@@ -46,6 +47,20 @@ def test_no_table_of_facts_is_held_whole_while_it_is_read(plan_of, model):
     plan = plan_of(model)
     assert passes_on_an_extract(plan)
     assert held(plan) <= SMALL
+
+
+def test_a_meds_export_keeps_no_copy_of_the_facts(demo_warehouse, tmp_path, monkeypatch):
+    plans = []
+
+    def write(connection, folder):
+        written = meds.write(connection, folder)
+        plans.extend(connection.sql("explain (format json) from events").fetchall())
+        return written
+
+    monkeypatch.setitem(exporting.WRITERS, "meds", write)
+    exporting.export("meds", tmp_path / "meds", demo_warehouse, "mimic3")
+    [(_, plan)] = plans
+    assert "stored_observations" in plan and "common_subplan" not in plan
 
 
 def test_a_large_filtered_table_is_scanned_once_to_be_grouped():

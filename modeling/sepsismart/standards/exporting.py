@@ -5,7 +5,7 @@ from pathlib import Path
 import duckdb
 import yaml
 
-from sepsismart.engine import checked_memory_limit, memory_bytes
+from sepsismart.engine import checked_memory_limit, memory_bytes, switch_off
 from sepsismart.errors import SepsismartError
 from sepsismart.ingest.files import SYNTHETIC_MARK
 from sepsismart.ingest.manifest import OWN_MANIFEST
@@ -60,6 +60,8 @@ def export(
     for_queries = f"{memory_bytes(checked_memory_limit(memory_limit)) * 3 // 4 // 10**6}MB"
     with Store(warehouse, for_queries) as store, replacing(folder) as draft:
         store.connection.execute("set variable source = ?", [_chosen(store, source)])
+        # It would keep all the facts, and spill them, wherever a query reads them twice.
+        switch_off(store.connection, "common_subplan")
         draft.mkdir()
         try:
             run_script(store.connection, "record.sql")
