@@ -74,6 +74,18 @@ def test_any_other_query_with_a_limit_sees_all_the_stays(demo_store, query):
     assert narrowed(ViewQuery.of(demo_store.marts, query)) is None
 
 
+def test_a_query_of_a_table_is_left_as_it_is(demo_store):
+    assert ViewQuery.of(demo_store.marts, "from stays limit 1") is None
+
+
+def test_a_part_that_runs_out_of_memory_says_so(demo_warehouse):
+    with (
+        Store(demo_warehouse, "20MB") as store,
+        pytest.raises(SepsismartError, match="ran out of memory"),
+    ):
+        next(store.marts.as_written().parts("train_onset", store.columns("train_onset")))
+
+
 @pytest.mark.parametrize(
     "mart",
     ["features_hourly", "features_window", "train_onset", "train_later_sepsis", "scores_hourly"],

@@ -24,8 +24,7 @@ def as_frame(marts: Marts, text: str, parameters: Any) -> pl.DataFrame:
         return pl.concat(parts)
     with ExitStack() as scratch:
         text, parameters = (query and _cheaper(query, parameters, scratch)) or (text, parameters)
-        result = marts.store.connection.sql(text, params=parameters)
-        return pl.DataFrame() if result is None else result.pl()
+        return marts.store.sql_as_written(text, parameters)
 
 
 @contextmanager

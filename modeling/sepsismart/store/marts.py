@@ -95,14 +95,13 @@ class Marts:
         present = self.store.connection.sql(f"from {rows}").columns
         stored = present if self.is_computed(mart) else columns
         features = [name for name in columns if name not in stored]
-        # Not through `Store.sql`, which would compute the features of a view in its own way.
-        part = self.store.connection.sql(
+        part = self.store.sql_as_written(
             f"""select {", ".join(map(identifier, stored))} from {rows}
             where source = ? and stay_id between ? and ?
                 {"and stay_id not in (select unnest(?))" if without else ""}
             order by stay_id{", hour" if "hour" in present else ""}""",
-            params=[*stays, list(without)] if without else stays,
-        ).pl()
+            [*stays, list(without)] if without else stays,
+        )
         return (self.store.features_at(part, features) if features else part).select(columns)
 
 

@@ -165,8 +165,15 @@ class Tables:
             raise query_fault(error) from error
 
     def _result(self, query: str, parameters: Any) -> pl.DataFrame:
-        result = self.connection.sql(query, params=parameters)
-        return pl.DataFrame() if result is None else result.pl()
+        return self.sql_as_written(query, parameters)
+
+    def sql_as_written(self, query: str, parameters: Any = None) -> pl.DataFrame:
+        """For the package's own use: as `sql`, but a view is always read through its own SQL."""
+        try:
+            result = self.connection.sql(query, params=parameters)
+            return pl.DataFrame() if result is None else result.pl()
+        except duckdb.Error as error:
+            raise query_fault(error) from error
 
     def table(self, name: str) -> pl.DataFrame:
         """Reads a whole table.

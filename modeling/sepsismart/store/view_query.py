@@ -39,7 +39,8 @@ class ViewQuery:
     @classmethod
     def of(cls, marts: Marts, text: str) -> Self | None:
         """None for any other statement, and for text that DuckDB will refuse."""
-        if not any(mart in text.lower() and marts.is_view_of_facts(mart) for mart in marts.views):
+        words = text.lower()
+        if not any(mart in words and marts.is_view_of_facts(mart) for mart in marts.views):
             return None
         # A part that was built with --select may have a view, and not the catalog of its features.
         if not {"marts.feature_catalog", "marts.stays"} <= set(marts.store.tables):
