@@ -98,6 +98,18 @@ def test_meds_has_the_standards_types_order_and_shards(demo_warehouse, tmp_path,
     assert sorted(name for names in extensions for name in names) == sorted(shard.schema.names[5:])
 
 
+@pytest.mark.parametrize("source", ["mimic3", "eicu"])
+def test_small_shards_hold_the_events_of_large_ones(demo_warehouse, tmp_path, monkeypatch, source):
+    def events(folder):
+        export("meds", folder, demo_warehouse, source)
+        return pl.read_parquet(folder / "data/*/*.parquet").sort("subject_id", maintain_order=True)
+
+    whole = events(tmp_path / "large")
+    monkeypatch.setattr(meds, "_EVENTS_IN_A_SHARD", whole.height // 8)
+    assert events(tmp_path / "small").equals(whole)
+    assert len(list(tmp_path.glob("small/data/train/*"))) > 2
+
+
 def test_clif_has_utc_times_whole_references_and_no_overlap(standards_store):
     folder = standards_store.path.parent / "clif_mimic3"
     tables = {file.stem: pl.read_parquet(file) for file in folder.glob("*.parquet")}

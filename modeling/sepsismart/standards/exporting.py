@@ -60,8 +60,10 @@ def export(
     for_queries = f"{memory_bytes(checked_memory_limit(memory_limit)) * 3 // 4 // 10**6}MB"
     with Store(warehouse, for_queries) as store, replacing(folder) as draft:
         store.connection.execute("set variable source = ?", [_chosen(store, source)])
-        # It would keep all the facts, and spill them, wherever a query reads them twice.
+        # Each would hold all the facts, and spill them: one wherever a query reads them twice, and
+        # the other as the hash table of an anti join, since it underrates their number.
         switch_off(store.connection, "common_subplan")
+        switch_off(store.connection, "build_side_probe_side")
         draft.mkdir()
         try:
             run_script(store.connection, "record.sql")

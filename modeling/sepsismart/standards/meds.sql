@@ -1,6 +1,8 @@
 -- The events of MEDS, from record.sql. Their codes have the forms of MEDS's own conversion of MIMIC-IV.
 set variable zone = (select coalesce(time_zone, 'UTC') from exported);
 
+set variable last_minute = (select max(event_minute) from charted);
+
 -- MEDS has no time zones, so a time is the hospital's own. Converting one is slow, even to UTC.
 create temp macro clock(minute) as case
     when getvariable('zone') = 'UTC' then make_timestamp(minute * 60000000)
@@ -73,7 +75,7 @@ union all by name
 -- What is known only at discharge is dated then, and so never reaches a model early.
 select
     encounter_key,
-    coalesce(known_minute, discharge_minute, (select max(event_minute) from charted)) as minute,
+    coalesce(known_minute, discharge_minute, getvariable('last_minute')) as minute,
     case
         when name like 'icd%' and stay_id is null then concat_ws(
             '//', if(name like '%procedure', 'PROCEDURE', 'DIAGNOSIS'), 'ICD', regexp_extract(name, '\d+'), value_text
@@ -113,6 +115,7 @@ select distinct
     encounter_key, event_minute as minute, 'CULTURE//' || part(specimen) as code, test as order_id,
     specimen_id as text_value, nullif(precision_minutes, 1) as precision_minutes
 from specimens
+semi join admissions using (encounter_key)
 
 union all by name
 
@@ -139,6 +142,7 @@ with named as (
             else ['PROCEDURE//START', 'PROCEDURE//END']
         end as kinds
     from given
+    semi join admissions using (encounter_key)
 )
 
 select
@@ -196,27 +200,32 @@ select
 from events
 inner join subjects using (patient_id);
 
-create temp table shards as
-select
-    subject_id,
-    split,
-    (sum(count(*)) over (partition by split order by subject_id) - count(*))::bigint
-    // getvariable('shard_size') as shard
-from events
-inner join subjects using (subject_id)
-group by subject_id, split;
+-- Subjects go by their first encounter's key, so that a shard's facts lie close together in the warehouse.
+create temp table sharded_admissions as
+with sizes as (
+    select encounter_key, count(*) as events from main.stored_observations group by encounter_key
+    union all
+    select encounter_key, 2 * count(*) as events from given group by encounter_key
+    union all
+    select encounter_key, 10 as events from admissions
+),
 
--- A shard's events are put aside, so that only one shard at a time has to be sorted. The settings keep the
--- rows that wait to be written few.
-set preserve_insertion_order = false;
-set partitioned_write_flush_threshold = 100000;
-set partitioned_write_max_open_files = 20;
+shards as (
+    select
+        subject_id,
+        patient_id,
+        split,
+        (sum(sum(events)) over (partition by split order by min(encounter_key)) - sum(events))::bigint
+        // getvariable('shard_size') as shard
+    from sizes
+    inner join admissions using (encounter_key)
+    inner join subjects using (patient_id)
+    group by subject_id, patient_id, split
+)
 
-copy (select split, shard, events.* from events inner join shards using (subject_id))
-to (getvariable('scratch')) (format parquet, partition_by (split, shard), row_group_size 30000);
+select split, shard, admissions.* from admissions inner join shards using (patient_id) order by split, shard;
 
-create temp view sharded as
-from read_parquet(getvariable('scratch') || '/*/*/*.parquet', hive_partitioning = true);
+create temp table used_codes (code varchar);
 
 create temp view code_metadata as
 with codes as (
@@ -226,7 +235,7 @@ with codes as (
         parts[1] in ('LAB', 'SUBJECT_FLUID_OUTPUT') as is_charted,
         -- The characters of a diagnosis code that come before its dot.
         if(parts[3] = '9' and parts[4] like 'E%', 4, 3) as stem
-    from (select distinct code from sharded)
+    from used_codes
 ),
 
 -- The first code of each is its usual one. A concept such as glucose stands for several.
