@@ -91,8 +91,6 @@ def test_passed_on_features_are_added_to_the_chosen_rows(demo_store, computed, q
         "select h.lactate_last as map_min from features_hourly h where hour = 9",
         "select hour from features_hourly order by * limit 5",
         "select map_min, map_min from features_hourly where hour = 1",
-        "select * replace (0 as map_min) from train_later_sepsis",
-        "select to_json(t) ->> 'map_min' from train_later_sepsis t",
         "select map_min from features_hourly natural full join (select 700 as map_min)",
         "select * from features_first_day semi join features_hourly using (stay_key)",
         """select d.map_min from features_first_day d
@@ -149,7 +147,6 @@ def test_a_feature_that_decides_anything_is_computed_inside_the_query(demo_store
             )""",
             {"sbp_min"},
         ),
-        ("select count(*) from (select distinct * from train_later_sepsis)", set()),
     ],
 )
 def test_a_select_assembles_only_the_features_that_it_names(demo_store, monkeypatch, query, asked):
@@ -170,6 +167,39 @@ def test_any_features_have_the_views_values_in_a_subquery(demo_store, mart):
     features = random.Random(mart).sample(demo_store.marts.features(mart), 60)
     query = f"from (select source, stay_id, hour, {', '.join(features)} from {mart})"
     assert assert_as_the_view(demo_store, query).height
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "with rows as (select * from train_onset where fold = 0) select * from rows",
+        "select source, max(columns('_m(in|ax)$')) from features_hourly group by source",
+        "select distinct * from train_later_sepsis where stay_id in (select stay_id from stays)",
+        """select column_name, column_type, min, max, count
+        from (summarize select columns('_m(in|ax)$') from train_later_sepsis)""",
+        "select * replace (0 as map_min) from train_later_sepsis",
+        "select to_json(t) ->> 'map_min' from train_later_sepsis t",
+        "select gcs_last from features_hourly where list_min([*columns('_m(in|ax)$')]) > 0",
+    ],
+)
+def test_a_query_of_hundreds_of_features_gets_them_in_parts(demo_store, computed, query):
+    assert assert_as_the_view(demo_store, query).height
+    assert len(computed[0][1]) > 100
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "describe train_onset",
+        "from (from train_onset) limit 0",
+        "from (from features_hourly where stay_key in (1, 2))",
+        "from (from features_window) where hour = 5 and (stay_key = 1 or stay_key between 4 and 5)",
+        "select distinct * from train_later_sepsis where source = 'eicu'",
+    ],
+)
+def test_a_wide_query_of_few_stays_or_none_is_left_to_the_view(demo_store, computed, query):
+    assert_as_the_view(demo_store, query)
+    assert not computed
 
 
 def test_a_view_that_was_built_without_the_catalog_is_read_as_it_is(demo_warehouse, tmp_path):
@@ -243,9 +273,10 @@ def test_a_filtered_wide_view_is_written_within_a_memory_that_the_view_exceeds(d
     query = "select * from train_onset where fold = 0"
     with Store(demo_warehouse, "90MB") as store:
         with pytest.raises(SepsismartError, match="ran out of memory"):
-            store.sql(f"from ({query})")
+            store.sql_as_written(query)
         rows = store.sql("select count(*) from main.stored_onset_rows where fold = 0").item()
-        assert store.sql(query).shape == (rows, len(store.columns("train_onset")))
+        for form in (query, f"from ({query})"):
+            assert store.sql(form).shape == (rows, len(store.columns("train_onset")))
 
 
 def test_the_command_writes_the_same_text(demo_store, computed, tmp_path):

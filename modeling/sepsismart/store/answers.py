@@ -14,7 +14,7 @@ from sepsismart.store.parts import through_the_disk
 from sepsismart.store.rows_first import RowsFirst
 from sepsismart.store.view_query import STAND_IN, ViewQuery, parsed
 
-# To assemble a view of more features would take longer than it spares.
+# A view of more features is slow to assemble and outgrows the memory, so they go through the disk.
 _MOST_STANDING_IN = 100
 
 
@@ -55,11 +55,19 @@ def _cheaper(query: ViewQuery, parameters: Any, scratch: ExitStack) -> tuple[str
         steps = RowsFirst.of(query, names)
         plan = stand_ins.plan_of(marts, steps.rows(), parameters)
     read = {view: stand_ins.features_read(marts, view.mart, id(view), plan) for view in views}
-    if not (narrow := [view for view in views if len(read[view]) <= _MOST_STANDING_IN]):
+    rows = {}
+    for view, features in read.items():
+        if len(features) <= _MOST_STANDING_IN:
+            rows[view] = stand_ins.computed(marts, view.mart, features)
+        elif stand_ins.is_read(id(view), plan) and not query.names_its_stays:
+            unread = set(marts.features(view.mart)).difference(features)
+            columns = [name for name in marts.store.columns(view.mart) if name not in unread]
+            parts = marts.parts(view.mart, columns)
+            rows[view] = scratch.enter_context(through_the_disk(parts, marts.count(view.mart)))
+    if not rows:
         return None
-    for view in narrow:
-        rows = stand_ins.computed(marts, view.mart, read[view])
-        stand_in = stand_ins.with_only(marts, view.mart, read[view], rows)
+    for view, source in rows.items():
+        stand_in = stand_ins.with_only(marts, view.mart, read[view], source)
         scratch.enter_context(query.replacing(view, stand_in))
     if (steps := steps.less(read)).later:
         return scratch.enter_context(steps.result(parameters)), None

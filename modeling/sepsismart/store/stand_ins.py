@@ -40,8 +40,13 @@ def plan_of(marts: Marts, query: str, parameters: Any = None) -> str:
 
 def features_read(marts: Marts, mart: str, tag: object, plan: str) -> list[str]:
     """Those whose marks DuckDB has left in a plan, or all of them if it shows no mark."""
-    found = set(re.findall(rf"#read {tag} (\w+)", plan))
-    return [name for name in marts.features(mart) if name in found or _ALWAYS_READ not in found]
+    found, is_marked = set(re.findall(rf"#read {tag} (\w+)", plan)), is_read(tag, plan)
+    return [name for name in marts.features(mart) if name in found or not is_marked]
+
+
+def is_read(tag: object, plan: str) -> bool:
+    """`describe` and `limit 0` read no row."""
+    return f"#read {tag} {_ALWAYS_READ}" in plan
 
 
 def with_only(marts: Marts, mart: str, features: Collection[str], rows: str) -> str:

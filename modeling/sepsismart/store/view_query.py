@@ -95,13 +95,25 @@ class ViewQuery:
     @property
     def is_of_one_stay(self) -> bool:
         """The view itself is quickest then."""
-        where = self.tree.get("where_clause") or {"type": None}
         return any(
             test["type"] == "COMPARE_EQUAL"
             and test["left"].get("column_names", [""])[-1].lower() in ("stay_id", "stay_key")
             and test["right"]["class"] in ("CONSTANT", "PARAMETER")
-            for test in (where["children"] if where["type"] == "CONJUNCTION_AND" else [where])
+            for test in _conditions(self.tree)
         )
+
+    @property
+    def names_its_stays(self) -> bool:
+        """Whether any `where` tests a key alone, by which a view may skip most of its stays."""
+        keys = {"stay_id", "stay_key"} | ({"source"} if self.marts.store.sources[1:] else set())
+        for select, _ in nodes_of(self.tree, frozenset()):
+            for test in _conditions(select):
+                parts = [node for node, _ in nodes_of(test, frozenset())]
+                columns = {tuple(n["column_names"]) for n in parts if "column_names" in n}
+                is_alone = len(columns) == 1 and all(n.get("class") != "SUBQUERY" for n in parts)
+                if is_alone and columns.pop()[-1].lower() in keys:
+                    return True
+        return False
 
     @property
     def _merges_rows(self) -> bool:
@@ -122,6 +134,12 @@ def is_bare(item: Node) -> bool:
     """Whether an item of a select list gives columns as they are, under their own names."""
     changes = map(item.get, ("alias", "replace_list", "rename_list"))
     return item["class"] in ("COLUMN_REF", "STAR") and not any(changes)
+
+
+def _conditions(select: Node) -> list[Node]:
+    if not (where := select.get("where_clause")):
+        return []
+    return where["children"] if where["type"] == "CONJUNCTION_AND" else [where]
 
 
 def _joined(table: Node) -> list[Node]:
