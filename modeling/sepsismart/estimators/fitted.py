@@ -159,8 +159,10 @@ class Predictor:
                 f"The rows lack {len(missing)} of the model's features, such as {missing[0]}. "
                 f"Give it the columns of {self.training_set or 'its training set'}."
             )
-        X = frame.select(pl.col(name).cast(pl.Float32) for name in self.features).to_numpy()
-        return np.where(np.isfinite(X), X, np.float32("nan"))
+        values = frame.select(pl.col(name).cast(pl.Float32) for name in self.features)
+        X = values.to_numpy(writable=True)
+        X[np.isinf(X)] = np.nan
+        return X
 
     def risk(self, X: np.ndarray | pl.DataFrame, rows: pl.DataFrame | None = None) -> np.ndarray:
         """Each row's calibrated probability of the outcome. `load_final` has an example.

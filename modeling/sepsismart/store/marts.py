@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from sepsismart.engine import identifier
+from sepsismart.engine import identifier, literal
 from sepsismart.store import first_release
 from sepsismart.store.definitions import TIMELINES
 from sepsismart.store.features import CELLS_AT_ONCE
@@ -31,10 +31,11 @@ Range = tuple[Any, ...]
 
 @dataclass(frozen=True)
 class Marts:
-    """`views` has the SQL of each mart that is a view."""
+    """`views` has the SQL of each mart that is a view. With `sites`, only their rows are read."""
 
     store: "Store"
     views: Mapping[str, str]
+    sites: Sequence[str] = ()
 
     def is_computed(self, mart: str) -> bool:
         """Whether it is one of our hourly views, and not a table or a user's view in its place."""
@@ -49,8 +50,16 @@ class Marts:
         """The same marts, but a view is read through its own SQL, as by any other client."""
         return replace(self, views={})
 
+    def at_sites(self, sites: Sequence[str]) -> "Marts":
+        return replace(self, sites=sites)
+
     def rows(self, mart: str) -> str | None:
         """SQL for a mart's rows, less any feature that would have to be computed."""
+        if (rows := self._rows_of_any_site(mart)) and self.sites:
+            return f"(from {rows} where site::varchar in ({', '.join(map(literal, self.sites))}))"
+        return rows
+
+    def _rows_of_any_site(self, mart: str) -> str | None:
         if self.is_computed(mart):
             return EVERY_HOUR if mart in HOURLY_MARTS else _ROWS[mart]
         for name, needed, stand_in in first_release.STAND_INS:

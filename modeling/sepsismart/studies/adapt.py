@@ -1,6 +1,7 @@
 """`sepsismart adapt`: a study of a saved model in another hospital, which saves the adapted one."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -8,10 +9,12 @@ from sepsismart.errors import SepsismartError
 from sepsismart.estimators.hourly.adapted import digest_of, load_source
 from sepsismart.estimators.hourly.boosting import ALONE
 from sepsismart.store import Store
-from sepsismart.studies.cohort import recorded_features
+from sepsismart.store.marts import ranges_of
 from sepsismart.studies.runner import StudyRun, run_study
-from sepsismart.studies.spec import SpecFile
+from sepsismart.studies.sites import units_at_sites
+from sepsismart.studies.spec import Spec, SpecFile
 from sepsismart.studies.study import resolve_spec
+from sepsismart.tasks import TrainingSet
 
 
 def adapt_model(
@@ -68,14 +71,27 @@ def adapt_model(
                 "version and the --var settings that the model was trained with."
             )
         # Named features are kept even if they are constant here, since the model reads them.
-        if task:
-            recorded = [n for n, values in task.read(inputs).to_dict().items() if values.count()]
-        else:
-            recorded = recorded_features(store, resolved, inputs)
-        spec["features"] = {"only": [*recorded, "*"]}
+        spec["features"] = {"only": [*_recorded(store, resolved, task, inputs), "*"]}
     return run_study(
         spec, out=out, warehouse=warehouse, source=source, settings=settings, quick=quick, **options
     )
+
+
+def _recorded(store: Store, spec: Spec, task: TrainingSet | None, names: list[str]) -> list[str]:
+    """Those that hold any value at the spec's sites. Each is computed until it has shown one."""
+    if task:
+        groups = task.groups(units_at_sites(task.schedule, spec))
+        readers = [partial(task.rows_of, units, ()) for units in groups]
+    else:
+        marts, (table,) = store.marts.at_sites(spec.cohort.sites), spec.training_set
+        ranges = ranges_of(marts.sizes(table, spec.sources), len(names))
+        readers = [partial(marts.part, table, stays=stays) for stays in ranges]
+    unseen = names
+    for read in readers:
+        part = read(unseen)
+        if not (unseen := [name for name in unseen if not part[name].count()]):
+            break
+    return [name for name in names if name not in unseen]
 
 
 def _spec(start: dict[str, str], sites: list[str]) -> dict[str, Any]:

@@ -27,6 +27,7 @@ from sepsismart.studies.columns import (
     read_columns,
 )
 from sepsismart.studies.labels import plain_names, plain_unit
+from sepsismart.studies.sites import of_other_sites, sites_of_stays
 from sepsismart.studies.spec import Features, Spec, unknown
 
 RACE = "race:"
@@ -146,14 +147,17 @@ def load_cohort(store: Store, spec: Spec) -> Cohort:
     kept = [name for name in columns.names if name in (*REQUIRED, *OUTCOMES)]
     unusable = [name for name in columns.names if name in columns.unusable and name not in kept]
 
+    exclusions = of_other_sites(sites_of_stays(store, spec), spec) if spec.cohort.sites else []
+    marts = store.marts.at_sites(spec.cohort.sites)
+
     def select(names: list[str]) -> Iterator[pl.DataFrame]:
-        return store.marts.parts(table, list(dict.fromkeys(names)), spec.sources)
+        return marts.parts(table, list(dict.fromkeys(names)), spec.sources)
 
     # One pass, since reading may mean computing. Most of an hourly mart's columns are empty in any
     # one source, and would fill the memory.
     parts, spool, recorded = [], Spool(), set()
     for part in select([*kept, *chosen, *race, *unusable]):
-        recorded |= _recorded(part, spec)
+        recorded |= {column.name for column in part if column.count()}
         parts.append(part.select(*kept, *(pl.col(name).alias(RACE + name) for name in race)))
         filled = [name for name in chosen if part[name].count()]
         for at in parts_of(part.height):
@@ -170,7 +174,7 @@ def load_cohort(store: Store, spec: Spec) -> Cohort:
     baselines = load_baselines(store, spec, rows, columns)
     rows = rows.with_columns(baselines.values)
     store.release_memory()
-    cohort = Cohort(rows, X, features, columns.features, left_out=left_out)
+    cohort = Cohort(rows, X, features, columns.features, exclusions, left_out=left_out)
     cohort.notes, cohort.rising = baselines.notes, baselines.rising
     if not spec.features.race:
         cohort.only_by_name = set(race) - set(spec.features.only or [])
@@ -224,13 +228,7 @@ def _numbers(part: pl.DataFrame, names: list[str], table: str) -> np.ndarray:
 
 
 def narrowed(cohort: Cohort, spec: Spec, values_of: Callable[[Cohort, str], np.ndarray]) -> Cohort:
-    rows, catalog = cohort.rows, cohort.catalog
-    if sites := spec.cohort.sites:
-        present = rows["site"].drop_nulls().unique().to_list()
-        for site in set(sites) - set(present):
-            raise unknown("site", site, present)
-        is_there = rows["site"].is_in(sites).fill_null(False).to_numpy()
-        cohort = cohort.requiring(is_there, f"At site {', '.join(sites)}")
+    catalog = cohort.catalog
     for name, bounds in spec.cohort.where.items():
         if name not in catalog:
             raise unknown("feature", name, catalog, "cohort.where")
@@ -250,19 +248,6 @@ def _require_sound_keys(rows: pl.DataFrame, table: str) -> None:
         )
     if not rows["label"].cast(pl.Float64, strict=False).is_in([0.0, 1.0]).fill_null(False).all():
         raise SepsismartError(f"{table} has a label that is not 0 or 1. Leave those rows out.")
-
-
-def recorded_features(store: Store, spec: Spec, names: list[str]) -> list[str]:
-    """Those of the training set's columns that hold any value in the spec's sources and sites."""
-    parts = store.marts.parts(spec.training_set[0], ["site", *names], spec.sources)
-    recorded = {name for part in parts for name in _recorded(part, spec)}
-    return [name for name in names if name in recorded]
-
-
-def _recorded(part: pl.DataFrame, spec: Spec) -> set[str]:
-    if sites := spec.cohort.sites:
-        part = part.filter(pl.col("site").cast(str).is_in(sites))
-    return {column.name for column in part if column.count()}
 
 
 def named_features(spec: Spec) -> list[str]:

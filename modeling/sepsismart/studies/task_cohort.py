@@ -12,6 +12,7 @@ from sepsismart.store import Store
 from sepsismart.studies.baselines import BASELINE, BEDSIDE_SCORES
 from sepsismart.studies.cohort import Cohort, named_features, narrowed, rows_of, with_patients
 from sepsismart.studies.columns import REQUIRED, choose_features
+from sepsismart.studies.sites import of_other_sites, units_at_sites
 from sepsismart.studies.spec import Spec, SpecFile
 from sepsismart.tasks import TrainingSet
 from sepsismart.tasks.schedule import Schedule
@@ -58,10 +59,12 @@ def load_task_cohort(store: Store, spec: Spec) -> Cohort:
         raise _needs_yes_or_no(task)
     features, key = training.features, training.schedule.key
     baselines, notes = _baselines(training, spec)
-    training.require_memory(2 * len(features))
-    X = np.empty((training.rows, len(features)), dtype=np.float32)
+    exclusions = of_other_sites(training.schedule.chosen, spec)
+    chosen = units_at_sites(training.schedule, spec)
+    training.require_memory(size := int(chosen["rows"].sum()), 2 * len(features))
+    X = np.empty((size, len(features)), dtype=np.float32)
     parts: list[pl.DataFrame] = []
-    for units in training.groups(training.schedule.units):
+    for units in training.groups(chosen):
         part, start = training.rows_of(units, baselines), sum(map(len, parts))
         values = part.select(features).cast(pl.Float32).to_numpy()
         X[start : start + part.height] = np.where(np.isfinite(values), values, np.nan)
@@ -76,7 +79,7 @@ def load_task_cohort(store: Store, spec: Spec) -> Cohort:
         notes.append(f"Baselines that this data lacks: {', '.join(absent)}.")
     notes += [RETROSPECTIVE] * task.is_retrospective
     catalog = {entry["feature"]: entry for entry in training.catalog.to_dicts()}
-    cohort = Cohort(rows, X, features, catalog, notes=notes, rising=list(BEDSIDE_SCORES))
+    cohort = Cohort(rows, X, features, catalog, exclusions, notes, rising=list(BEDSIDE_SCORES))
     cohort = replace(cohort, key=key, attrition=training.attrition.rows())
     cohort = narrowed(cohort, spec, lambda part, name: part.columns([name])[:, 0])
     return cohort.keeping(choose_features(spec.features, catalog))

@@ -161,10 +161,11 @@ class Schedule:
                 source, id, patient_id, fold, members.id is not null as is_member,
                 min(mart.minute) as first_minute, count(*) as steps,
                 (max(mart.minute) - first_minute) // greatest(steps - 1, 1) as step,
-                max(label) as label, null::bigint as event_minute, null::integer as failed_step
+                max(label) as label, null::bigint as event_minute, null::integer as failed_step,
+                min(site) as site
             from (
                 select
-                    source, stay_id as id, patient_id, fold, label,
+                    source, stay_id as id, patient_id, site, fold, label,
                     round(60 * hour)::bigint as minute
                 from {self.store.marts.rows(self._mart)}
             ) as mart

@@ -105,11 +105,11 @@ class TrainingSet:
 
     def read(self, columns: Sequence[str] | None = None) -> pl.DataFrame:
         """All the rows, in the order of source, stay and minute."""
-        self.require_memory(len(columns or self.features))
+        self.require_memory(self.rows, len(columns or self.features))
         return pl.concat(self.parts(columns))
 
-    def require_memory(self, columns: int) -> None:
-        if (size := 4 * self.rows * (columns + 25)) > psutil.virtual_memory().available:
+    def require_memory(self, rows: int, columns: int) -> None:
+        if (size := 4 * rows * (columns + 25)) > psutil.virtual_memory().available:
             raise SepsismartError(
                 f"{self.where} needs {size / 1e9:.1f} GB, which is more than the free memory. "
                 "Ask for fewer rows or features, or use training_batches or `sepsismart task`."
