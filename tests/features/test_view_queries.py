@@ -44,6 +44,7 @@ def assert_as_the_view(store, query, parameters=None, in_order=False):
         "select * from train_onset where fold = 0",
         "from warehouse.marts.train_later_sepsis where label = 0",
         "select * exclude (map_min) from features_hourly where hour = 2",
+        "select * from features_scores where hour % 12 = 0",
         "select stay_id, columns('^lactate_') from marts.Features_Hourly where hour < 3",
         f"select {THREE} from features_hourly where hour = 900",
         f"select stay_id, hour, {THREE}, map_min + 1, 7 as sofa from train_onset where hour < 3",
@@ -162,9 +163,12 @@ def test_a_select_assembles_only_the_features_that_it_names(demo_store, monkeypa
     assert demo_store.sql("from duckdb_views() where temporary and not internal").is_empty()
 
 
-@pytest.mark.parametrize("mart", ["features_hourly", "features_window", "train_onset"])
-def test_any_features_have_the_views_values_in_a_subquery(demo_store, mart):
-    features = random.Random(mart).sample(demo_store.marts.features(mart), 60)
+@pytest.mark.parametrize(
+    ("mart", "count"),
+    [("features_hourly", 60), ("features_window", 60), ("train_onset", 60), ("features_scores", 9)],
+)
+def test_any_features_have_the_views_values_in_a_subquery(demo_store, mart, count):
+    features = random.Random(mart).sample(demo_store.marts.features(mart), count)
     query = f"from (select source, stay_id, hour, {', '.join(features)} from {mart})"
     assert assert_as_the_view(demo_store, query).height
 

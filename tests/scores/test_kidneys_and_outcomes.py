@@ -162,7 +162,7 @@ def test_a_score_is_the_same_in_every_place_that_gives_it(real_store):
         from (from scores_hourly where {some} and hour = 24) as hourly
         join scores_first_day as first_day using (source, stay_id)""")
     assert days.height > 15 and days["is_same"].all()
-    view = real_store.sql(f"from features_scores where {some} and hour % 7 = 1")
+    view = real_store.sql_as_written(f"from features_scores where {some} and hour % 7 = 1")
     names = view.drop("source", "stay_id", "hour", "stay_key").columns
     points = view.select("source", "stay_id", minute=60 * col("hour"))
     odd_point = points.head(1).with_columns(col("minute") + 1)

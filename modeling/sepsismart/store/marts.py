@@ -15,13 +15,15 @@ if TYPE_CHECKING:
     from sepsismart.store import Store
 
 HOURLY_MARTS = ("features_hourly", "features_window")
-SCORE_MARTS = ("features_scores", "scores_hourly")
+OF_EVERY_HOUR = (*HOURLY_MARTS, "features_scores")
+# Its scores go by when things happened, so they are no features, and only the view can give them.
+_AS_IT_HAPPENED = "scores_hourly"
 EVERY_HOUR = f"""(
     select source, stay_id, unnest(range(first_hour, last_hour + 1))::integer as hour, stay_key
     from {TIMELINES} where first_hour is not null
 )"""
 # The views whose other columns are features at each row's hour, and where their rows come from.
-_ROWS = dict.fromkeys(HOURLY_MARTS, TIMELINES) | {
+_ROWS = dict.fromkeys(OF_EVERY_HOUR, TIMELINES) | {
     "train_onset": "main.stored_onset_rows",
     "train_later_sepsis": "main.stored_later_sepsis_rows",
 }
@@ -42,9 +44,9 @@ class Marts:
         return mart in _ROWS and _ROWS[mart].removeprefix("main.") in self.views.get(mart, "")
 
     def is_view_of_facts(self, mart: str) -> bool:
-        """The same, or one of our views of hourly scores."""
+        """The same, or our view of the scores as they happened."""
         is_ours = TIMELINES.removeprefix("main.") in self.views.get(mart, "")
-        return self.is_computed(mart) or (mart in SCORE_MARTS and is_ours)
+        return self.is_computed(mart) or (mart == _AS_IT_HAPPENED and is_ours)
 
     def as_written(self) -> "Marts":
         """The same marts, but a view is read through its own SQL, as by any other client."""
@@ -61,7 +63,7 @@ class Marts:
 
     def _rows_of_any_site(self, mart: str) -> str | None:
         if self.is_computed(mart):
-            return EVERY_HOUR if mart in HOURLY_MARTS else _ROWS[mart]
+            return EVERY_HOUR if mart in OF_EVERY_HOUR else _ROWS[mart]
         for name, needed, stand_in in first_release.STAND_INS:
             if self.store.format_version == 1 and name == mart and needed in self.store.tables:
                 return stand_in
@@ -74,7 +76,7 @@ class Marts:
 
     def keys(self, mart: str) -> str | None:
         """SQL for at least the source and stay of each row, which computes no score either."""
-        is_of_scores = mart in SCORE_MARTS and self.is_view_of_facts(mart)
+        is_of_scores = mart == _AS_IT_HAPPENED and self.is_view_of_facts(mart)
         return EVERY_HOUR if is_of_scores else self.rows(mart)
 
     def count(self, mart: str) -> int:

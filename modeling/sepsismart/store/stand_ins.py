@@ -9,7 +9,7 @@ from typing import Any
 
 from sepsismart.engine import identifier
 from sepsismart.store.definitions import FACTS, TIMELINES, macros
-from sepsismart.store.marts import HOURLY_MARTS, Marts
+from sepsismart.store.marts import OF_EVERY_HOUR, Marts
 
 # Up to this many ICU hours in all, the view itself is quick and fits in memory.
 LEAST_HOURS = 30_000
@@ -61,7 +61,7 @@ def computed(marts: Marts, mart: str, features: list[str]) -> str:
     if not features:
         # Without the offset, DuckDB would apply `where random() < 0.1` to stays, and not to hours.
         return f"(from {rows} offset 0)"
-    if mart not in HOURLY_MARTS:
+    if mart not in OF_EVERY_HOUR:
         spans = f"""(
             select stay_key, first_hour, max(hour) as last_hour
             from {rows} join (select stay_key, first_hour from {TIMELINES}) using (stay_key)
@@ -76,7 +76,7 @@ def computed(marts: Marts, mart: str, features: list[str]) -> str:
         plan, features, hours, TIMELINES, FACTS, is_grid=True, on_hours=True, as_mart=True
     )
     labels = f"join (select * exclude (source, stay_id) from {rows}) using (stay_key, hour)"
-    return f"({values}) {'' if mart in HOURLY_MARTS else labels}"
+    return f"({values}) {'' if mart in OF_EVERY_HOUR else labels}"
 
 
 def _columns(marts: Marts, mart: str, values: Mapping[str, str]) -> str:
