@@ -157,3 +157,15 @@ def test_a_source_that_is_read_otherwise_is_refused_and_the_refit_scores_it(
         refit = CliRunner().invoke(main, shlex.split(left_out["eicu"].splitlines()[-1])[1:])
     assert refit.exit_code == 0, refit.output
     assert score(tmp_path / "my run-refit", changed, out=out, sources=["eicu"]).rows
+
+
+def test_a_hospital_alone_gets_the_risks_that_it_gets_among_all(run_dir, demo_store, tmp_path):
+    options = {"warehouse": demo_store.path, "out": tmp_path / "a.parquet", "sources": ["eicu"]}
+    stays = demo_store.sql("select stay_id, site from stays where source = 'eicu' order by site")
+    site = stays["site"][0]
+    everyone = pl.read_parquet(score(run_dir, **options).file)
+    expected = everyone.join(stays.filter(site=site), "stay_id", "semi", maintain_order="left")
+    assert 0 < expected.height < everyone.height
+    assert pl.read_parquet(score(run_dir, sites=[site], **options).file).equals(expected)
+    with pytest.raises(SepsismartError, match="no site 'nowhere'"):
+        score(run_dir, sites=["nowhere"], **options)

@@ -84,6 +84,17 @@ def test_its_model_scores_every_prediction_time_even_with_no_label_yet(
     assert "child" in pl.read_parquet(everyone.file)["stay_id"]
 
 
+def test_its_model_scores_one_hospital_alone(folder, hospital_warehouse, tmp_path):
+    options = {"warehouse": hospital_warehouse, "out": tmp_path / "scores.parquet"}
+    scores = pl.read_parquet(score(folder, sites=["south"], **options).file)
+    assert set(scores["stay_id"]) == {"unrecorded"}
+    with pytest.raises(SepsismartError, match="no site 'west'"):
+        score(folder, sites=["west"], **options)
+    # Those of the north are enough for this budget, as the next test shows.
+    with pytest.raises(SepsismartError, match="these patients have 0"):
+        set_budget(folder, 60, sites=["south"], **options | {"out": tmp_path / "quiet"})
+
+
 def test_a_budget_moves_only_the_threshold_and_reads_no_label(folder, hospital_warehouse, tmp_path):
     def scores(run_dir):
         file = score(run_dir, hospital_warehouse, out=tmp_path / "scores.parquet").file

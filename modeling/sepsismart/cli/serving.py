@@ -15,6 +15,7 @@ from sepsismart.cli import options
 @options.warehouse
 @click.option("--out", type=options.FILE, required=True, help="The Parquet file to write.")
 @click.option("--source", "sources", multiple=True, help="[default: each that the model fits]")
+@click.option("--site", "sites", multiple=True, help="Score only this hospital of the source.")
 @click.option(
     "--reasons",
     type=click.IntRange(0, 50),

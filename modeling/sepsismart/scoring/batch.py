@@ -14,6 +14,7 @@ from sepsismart.progress import counted
 from sepsismart.scoring.model import Model, Redefined
 from sepsismart.scoring.task_rows import rows_of_task
 from sepsismart.store import Store
+from sepsismart.studies.sites import require_sites
 from sepsismart.writing import replacing
 
 FORMAT_VERSION = 1
@@ -48,6 +49,7 @@ def score(
     *,
     out: str | Path,
     sources: Sequence[str] = (),
+    sites: Sequence[str] = (),
     reasons: int = 0,
     all_stays: bool = False,
 ) -> Scored:
@@ -69,6 +71,8 @@ def score(
     sources : list of str, optional
         The sources to score, each of which must have the model's features with the same meaning.
         By default, every source that does is scored, and the others are left out.
+    sites : list of str, optional
+        The hospitals to score. By default, all.
     reasons : int
         How many of each row's strongest features to add, with their values and SHAP values.
     all_stays : bool
@@ -91,9 +95,12 @@ def score(
     model = Model(run_dir)
     with Store(warehouse) as store:
         if model.task:
-            batches = rows_of_task(store, model, model.task, sources, all_stays, scored.left_out)
+            batches = rows_of_task(
+                store, model, model.task, sources, sites, all_stays, scored.left_out
+            )
         else:
-            plans = _plans(store, model, sources, all_stays, scored.left_out)
+            everyone = _at_sites(store, _points(store, model, all_stays), sites)
+            plans = _plans(store, model, sources, everyone, scored.left_out)
             batches = (
                 rows
                 for points, marts in plans
@@ -128,7 +135,7 @@ def _check_target(out: Path) -> None:
 
 
 def _plans(
-    store: Store, model: Model, named: Sequence[str], all_stays: bool, left_out: dict[str, str]
+    store: Store, model: Model, named: Sequence[str], points: str, left_out: dict[str, str]
 ) -> list[tuple[str, dict[str, str]]]:
     """For each source that fits: the query of its prediction points, and its features' marts."""
     catalog = store.table("feature_catalog")
@@ -146,7 +153,6 @@ def _plans(
             left_out[source] = str(error)
             redefined += [source] if isinstance(error, Redefined) else []
             continue
-        points = _points(store, model, all_stays)
         plans.append((f"select * from ({points}) where source = {literal(source)}", marts))
     if redefined:
         advice = model.how_to_refit(store.path, [*redefined, *is_timed])
@@ -180,6 +186,14 @@ def _points(store: Store, model: Model, all_stays: bool) -> str:
     return (
         f"select source, stay_id, hour, stay_key from ({points}) join marts.stays using (stay_key)"
     )
+
+
+def _at_sites(store: Store, points: str, sites: Sequence[str]) -> str:
+    if not sites:
+        return points
+    require_sites(store.sql("select distinct site from marts.stays"), sites)
+    there = f"from marts.stays where site in ({', '.join(map(literal, sites))})"
+    return f"from ({points}) semi join ({there}) using (stay_key)"
 
 
 def _batches(

@@ -22,7 +22,7 @@ from sepsismart.studies.analyses.overview import SUBTITLE, SYNTHETIC
 from sepsismart.studies.burden import FIRST_HOURS
 from sepsismart.studies.folder import FORMAT_VERSION, read_json, working_in, write_json
 from sepsismart.studies.runner import PRODUCTS, StudyRun
-from sepsismart.studies.spec import unknown
+from sepsismart.studies.sites import require_sites
 from sepsismart.studies.statistics.metrics import Estimate
 
 # Half of the patients must be able to spend this many alarms, or their rate is mostly chance.
@@ -76,15 +76,15 @@ def set_budget(
     with Store(warehouse) as store:
         stays = store.sql("select source, stay_id, patient_id, site from marts.stays")
         is_synthetic, fingerprint = store.is_synthetic, store.fingerprint
-    for site in set(sites) - set(present := stays["site"].drop_nulls().unique()):
-        raise unknown("site", site, present)
+    require_sites(stays, sites)
     key = joblib.hash([model.fingerprint, fingerprint, per_100_days, [*sources], [*sites]])
 
     with working_in(out, "budget", key, PRODUCTS, overwrite) as work:
-        scored = score(run_dir, warehouse, out=work / "scores.parquet", sources=sources)
+        scored = score(
+            run_dir, warehouse, out=work / "scores.parquet", sources=sources, sites=sites
+        )
         rows = pl.read_parquet(scored.file).join(stays, on=["source", "stay_id"])
         scored.file.unlink()
-        rows = rows.filter(pl.col("site").is_in(sites)) if sites else rows
         found = _measure(rows.sort("source", "stay_id", "hour"), per_100_days)
         facts, products = _facts(found), work / "products"
         notes = [f"Left out: {why}" for why in scored.left_out.values()] + [

@@ -7,6 +7,7 @@ import polars as pl
 from sepsismart.errors import SepsismartError
 from sepsismart.scoring.model import Model, Redefined
 from sepsismart.store import Store
+from sepsismart.studies.sites import require_sites, units_at_sites
 from sepsismart.tasks import TrainingSet
 from sepsismart.tasks.spec import Task
 
@@ -16,6 +17,7 @@ def rows_of_task(
     model: Model,
     task: Task,
     named: Sequence[str],
+    sites: Sequence[str],
     all_stays: bool,
     left_out: dict[str, str],
 ) -> Iterator[pl.DataFrame]:
@@ -31,7 +33,8 @@ def rows_of_task(
         everyone = f"select source, {key} from {training.schedule.noun}"
         task = task.model_copy(update={"cohort": everyone})
         training = TrainingSet(store, task, named, features, labelled=False)
-    units = training.schedule.units
+    require_sites(training.schedule.runs, sites)
+    units = units_at_sites(training.schedule, sites)
     entries = {entry["feature"]: entry for entry in training.catalog.iter_rows(named=True)}
     for source in (sources := units["source"].unique().sort()):
         try:

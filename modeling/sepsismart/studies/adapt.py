@@ -80,7 +80,7 @@ def adapt_model(
 def _recorded(store: Store, spec: Spec, task: TrainingSet | None, names: list[str]) -> list[str]:
     """Those that hold any value at the spec's sites. Each is computed until it has shown one."""
     if task:
-        groups = task.groups(units_at_sites(task.schedule, spec))
+        groups = task.groups(units_at_sites(task.schedule, spec.cohort.sites))
         readers = [partial(task.rows_of, units, ()) for units in groups]
     else:
         marts, (table,) = store.marts.at_sites(spec.cohort.sites), spec.training_set

@@ -27,7 +27,7 @@ from sepsismart.studies.columns import (
     read_columns,
 )
 from sepsismart.studies.labels import plain_names, plain_unit
-from sepsismart.studies.sites import of_other_sites, sites_of_stays
+from sepsismart.studies.sites import of_other_sites
 from sepsismart.studies.spec import Features, Spec, unknown
 
 RACE = "race:"
@@ -147,7 +147,11 @@ def load_cohort(store: Store, spec: Spec) -> Cohort:
     kept = [name for name in columns.names if name in (*REQUIRED, *OUTCOMES)]
     unusable = [name for name in columns.names if name in columns.unusable and name not in kept]
 
-    exclusions = of_other_sites(sites_of_stays(store, spec), spec) if spec.cohort.sites else []
+    exclusions = []
+    if spec.cohort.sites:
+        stays = f"""select distinct source, stay_id as id, site from {store.marts.rows(table)}
+            where list_contains(?, source)"""
+        exclusions = of_other_sites(store.sql(stays, [spec.sources]), spec.cohort.sites)
     marts = store.marts.at_sites(spec.cohort.sites)
 
     def select(names: list[str]) -> Iterator[pl.DataFrame]:

@@ -59,8 +59,8 @@ def load_task_cohort(store: Store, spec: Spec) -> Cohort:
         raise _needs_yes_or_no(task)
     features, key = training.features, training.schedule.key
     baselines, notes = _baselines(training, spec)
-    exclusions = of_other_sites(training.schedule.chosen, spec)
-    chosen = units_at_sites(training.schedule, spec)
+    exclusions = of_other_sites(training.schedule.chosen, spec.cohort.sites)
+    chosen = units_at_sites(training.schedule, spec.cohort.sites)
     training.require_memory(size := int(chosen["rows"].sum()), 2 * len(features))
     X = np.empty((size, len(features)), dtype=np.float32)
     parts: list[pl.DataFrame] = []
