@@ -18,8 +18,8 @@
 
 
 {#
-    The first encounter and stay of each shard. One begins where stay_spans has counted `shard_hours` more ICU hours, and
-    also at every 60 times as many observations, since a ward has no ICU hours and a monitor fills an hour densely.
+    The first encounter and stay of each shard. One has at most `shard_hours` ICU hours and 60 times as many
+    observations, since a ward has no ICU hours and a monitor fills an hour densely. An encounter counts by the larger.
     A wide mart's hundreds of columns cannot all spill, so its shards have a sixth of the hours.
 #}
 {% macro first_keys_of_shards(past_every_key) %}
@@ -27,21 +27,23 @@
     {% for name in ['core_encounters', 'core_stays', 'record_ends', 'stay_spans'] %}
         {% do tables.update({name: graph.nodes['model.sepsismart.' ~ name].relation_name}) %}
     {% endfor %}
-    with firsts (encounter) as (
+    {% set hour = 360 if model.name in sepsismart.marts_to_store() else 60 %}
+    with sizes as (
+        select encounter_key, max(size) as size
+        from (
+            select encounter_key, source, observations as size from {{ tables.record_ends }}
+            union all
+            select encounter_key, source, {{ hour }} * sum(last_hour) from {{ tables.stay_spans }} group by all
+        )
+        where {{ sepsismart.is_new_source() }}
+        group by encounter_key
+    ),
+
+    firsts (encounter) as (
         select min(encounter_key) from {{ tables.core_encounters }} where {{ sepsismart.is_new_source() }}
         union
-        (
-            select min(encounter_key) as lowest from {{ tables.stay_spans }} where {{ sepsismart.is_new_source() }}
-            group by shard order by lowest offset 1
-        )
-        union
-        select encounter_key from {{ tables.record_ends }} where {{ sepsismart.is_new_source() }}
-        qualify sum(observations) over (order by encounter_key) % {{ 60 * var('shard_hours', 240000) | int }} < observations
-        {% if model.name in sepsismart.marts_to_store() %}
-            union
-            select encounter_key from {{ tables.stay_spans }} where {{ sepsismart.is_new_source() }}
-            qualify sum(last_hour) over (order by encounter_key, stay_key) % {{ var('shard_hours', 240000) | int // 6 + 1 }} < last_hour
-        {% endif %}
+        select encounter_key from sizes
+        qualify sum(size) over (order by encounter_key) % {{ 60 * var('shard_hours', 240000) | int }} < size
     )
     select
         encounter,

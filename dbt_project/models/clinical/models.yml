@@ -10,7 +10,7 @@ models:
   - name: stay_hours
     description: One row per stay and hour.
   - name: stay_spans
-    description: One row per stay that has hours, with its first and last hour and the shard that builds it.
+    description: One row per stay that has hours, with its first and last hour.
   - name: record_ends
     description: One row per encounter, with the minute of its latest observation, and their number.
   - name: open_records

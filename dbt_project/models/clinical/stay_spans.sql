@@ -1,6 +1,6 @@
 {{ config(meta={'uncompared': ['shard']}) }}
 
--- One row per stay that has hours: which they are, and the shard that builds them.
+-- One row per stay that has hours: which they are.
 with stays as (
     select * from {{ ref('core_stays') }} where is_timed and problem is null
 ),
@@ -37,6 +37,7 @@ spans as (
     left join open_ends on stays.stay_key = open_ends.stay_key
 )
 
+-- Nothing reads `shard`, but to drop it would change every definition_hash, and so refuse all saved models.
 select
     spans.*,
     cast(floor(

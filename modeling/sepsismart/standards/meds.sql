@@ -1,6 +1,7 @@
 -- The events of MEDS, from record.sql. Their codes have the forms of MEDS's own conversion of MIMIC-IV.
 set variable zone = (select coalesce(time_zone, 'UTC') from exported);
 
+-- The end of the whole record. Each shard sees only its own admissions, so this is found first.
 set variable last_minute = (select max(event_minute) from charted);
 
 -- MEDS has no time zones, so a time is the hospital's own. Converting one is slow, even to UTC.
