@@ -294,3 +294,17 @@ def test_the_command_writes_the_same_text(demo_store, computed, tmp_path):
 def test_a_faulty_query_fails_as_it_does_in_any_client(demo_store):
     with pytest.raises(SepsismartError, match='"map_minn" not found'):
         demo_store.sql("select map_minn from features_hourly where hour = 1")
+
+
+@pytest.mark.parametrize("parameters", [None, [1]])
+def test_a_users_transaction_changes_no_answer_and_hides_no_cause(demo_warehouse, parameters):
+    hours = f"from marts.features_hourly where hour = {'?' if parameters else 1}"
+    with Store(demo_warehouse) as store:
+        store.sql("begin")
+        assert_as_the_view(store, f"select max(marts.features_hourly.map_min) {hours}", parameters)
+        assert_as_the_view(store, f"select map_min {hours}", parameters)
+        for item, cause in [("map_minn", '"map_minn" not found'), ("source::int", "convert")]:
+            with pytest.raises(SepsismartError, match=cause):
+                store.sql(f"select {item}, map_min {hours}", parameters)
+        store.sql("rollback")
+        assert store.sql("from duckdb_views() where temporary and not internal").is_empty()

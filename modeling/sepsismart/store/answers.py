@@ -77,10 +77,11 @@ def _cheaper(query: ViewQuery, parameters: Any, scratch: ExitStack) -> tuple[str
 def _names(query: ViewQuery, parameters: Any) -> list[str]:
     """The result's columns. There are none if stand-ins would make the query fail or differ."""
     try:
-        described = query.marts.store.connection.execute(f"describe {query.sql()}", parameters)
+        # A failure of `execute` would abort a transaction of the user's.
+        described = query.marts.store.connection.sql(f"describe {query.sql()}", params=parameters)
+        names = [column[0] for column in described.fetchall()]
     except duckdb.Error:
         return []
-    names = [column[0] for column in described.fetchall()]
     # A subquery with no alias is named by its own text.
     return [] if any(STAND_IN in name for name in names) else names
 

@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
 from typing import Any, Self
+
+import duckdb
 
 from sepsismart.engine import identifier
 from sepsismart.errors import SepsismartError
@@ -73,7 +75,9 @@ class ViewQuery:
             yield
         finally:
             view.node.update(original)
-            self.marts.store.connection.execute(f"drop view {name}")
+            # In a transaction that the query has aborted, the rollback drops it.
+            with suppress(duckdb.TransactionException):
+                self.marts.store.connection.execute(f"drop view {name}")
 
     @property
     def selected_views(self) -> list[View]:
