@@ -88,6 +88,10 @@
         {% endif %}
         {% do adapter.commit() %}
     {% endfor %}
+    {# Later tables can take the room of a large scratch table only after a checkpoint, and DuckDB's own may come late. #}
+    {% if few_values and parts | length > 1 %}
+        {% do run_query('force checkpoint ' ~ adapter.quote(relation.database)) %}
+    {% endif %}
     {{ return({'relations': [relation]}) }}
 {% endmacro %}
 
